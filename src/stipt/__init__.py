@@ -1,0 +1,21 @@
+"""A scheduler that can prove that it was on time, and never stops waiting without saying so."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from stipt.app import App
+    from stipt.errors import StiptError
+    from stipt.schedule import Schedule
+
+__all__ = ["App", "Schedule", "StiptError"]
+__version__ = "0.1.0"
+
+# Loaded on first use, so that `stipt next` does not pay for the database library.
+_HOMES = {"App": "stipt.app", "Schedule": "stipt.schedule", "StiptError": "stipt.errors"}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'stipt' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)

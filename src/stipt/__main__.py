@@ -1,0 +1,3 @@
+from stipt.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""The calls that Stipt makes to the world: destinations and probes."""

@@ -1,0 +1,98 @@
+"""The `stipt` command."""
+
+import os
+import sys
+from importlib import import_module
+
+import click
+
+from stipt.errors import StiptError
+
+# Each command's module is imported only when it runs. Sections are those of `stipt --help`.
+COMMANDS = {
+    "Schedules": {
+        "list": "schedules",
+        "next": "schedules",
+        "check": "check",
+        "tables": "tables",
+    },
+    "Running": {
+        "init": "init",
+        "import-crontab": "crontab",
+        "run": "run",
+        "status": "status",
+        "jobs": "jobs",
+        "logs": "jobs",
+        "test": "controls",
+        "pause": "controls",
+        "resume": "controls",
+        "trigger": "controls",
+        "backfill": "controls",
+        "resend": "controls",
+        "dismiss": "controls",
+        "move": "housekeeping",
+        "prune": "housekeeping",
+    },
+    "Proving": {
+        "audit": "audit",
+        "why": "why",
+        "diff": "diff",
+        "prove": "proofs",
+        "verify": "proofs",
+    },
+    "Waiting": {
+        "watch": "watch",
+        "watches": "watches",
+        "show": "watches",
+        "wait": "watch",
+        "extend": "watch",
+        "cancel": "watches",
+        "resolve": "watches",
+        "inbox": "inbox",
+        "ack": "inbox",
+        "measure": "measure",
+        "mcp": "mcp",
+    },
+}
+_MODULES = {name: module for section in COMMANDS.values() for name, module in section.items()}
+
+
+class _Stipt(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_MODULES)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _MODULES:
+            return None
+        members = vars(import_module(f"stipt.cli.{_MODULES[cmd_name]}")).values()
+        return next(each for each in members if isinstance(each, click.Command) and each.name == cmd_name)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, section in COMMANDS.items():
+            commands = filter(None, (self.get_command(ctx, name) for name in section))
+            with formatter.section(title):
+                formatter.write_dl([(str(each.name), each.get_short_help_str(70)) for each in commands])
+
+
+@click.group(cls=_Stipt, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(package_name="stipt")
+def stipt() -> None:
+    """Fire jobs on time, prove it, and wait for answers until a deadline.
+
+    \b
+    Example:
+      stipt next --cron '0 9 * * 1-5' --tz Europe/Amsterdam
+    """
+
+
+def main() -> None:
+    # numpy starts a third sooner without the thread pool for matrices, which Stipt never multiplies.
+    if "OPENBLAS_NUM_THREADS" not in os.environ:
+        os.environ["OPENBLAS_NUM_THREADS"] = "1"
+        import_module("numpy")
+        del os.environ["OPENBLAS_NUM_THREADS"]
+    try:
+        stipt(prog_name="stipt")
+    except StiptError as error:
+        click.echo(error.render(), err=True)
+        sys.exit(1)

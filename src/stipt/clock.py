@@ -1,0 +1,51 @@
+"""The time of day, and how often a runner attends to it."""
+
+import time
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass
+
+from stipt.timeline.durations import SECOND, Duration
+from stipt.timeline.instants import Instant
+
+
+@dataclass(frozen=True)
+class Pace:
+    step: Duration = SECOND
+    """The longest sleep without reading the clock again, which is how a suspend or a step is noticed."""
+    poll: Duration = 125
+    """How often a SQLite ledger is asked whether another process has left work."""
+    beat: Duration = 2500
+    """How often a runner renews its lease, and looks for work that nobody announced."""
+
+    @property
+    def lease(self) -> Duration:
+        return 4 * self.beat
+
+
+class Clock:
+    """The host's clock. Sleeps and time-outs use asyncio, whose loop a simulated clock replaces."""
+
+    pace = Pace()
+
+    def now(self) -> Instant:
+        return time.time_ns() // 1_000_000
+
+    def real_time(self) -> AbstractContextManager[None]:
+        """Mark a wait for a process or a socket, which a simulated clock must not jump over."""
+        return nullcontext()
+
+
+class FollowingClock(Clock):
+    """Another machine's clock, carried forward from its last reading.
+
+    A reading is already a little old when it arrives, so this clock may lag but never leads.
+    """
+
+    def __init__(self) -> None:
+        self._offset = time.time_ns() - time.monotonic_ns()
+
+    def follow(self, reading: Instant) -> None:
+        self._offset = reading * 1_000_000 - time.monotonic_ns()
+
+    def now(self) -> Instant:
+        return (time.monotonic_ns() + self._offset) // 1_000_000

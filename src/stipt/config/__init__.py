@@ -1,0 +1,1 @@
+"""`stipt.toml`, read into validated settings."""

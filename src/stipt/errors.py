@@ -1,0 +1,67 @@
+"""The errors that users see. Anything else that is raised is a bug."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import Literal
+
+
+class StiptError(Exception):
+    """A fault in the input or the surroundings: what is wrong, where, and what to do about it."""
+
+    def __init__(self, message: str, hint: str | None = None) -> None:
+        super().__init__(message)
+        self.message = message
+        self.hint = hint
+
+    def __str__(self) -> str:
+        return f"{self.message}\n  hint: {self.hint}" if self.hint else self.message
+
+    def render(self) -> str:
+        """The error as a terminal shows it."""
+        return f"error: {self}"
+
+
+class ScheduleError(StiptError):
+    """A definition or its data cannot be evaluated. `kind` is the JSON report's `error.kind`."""
+
+    def __init__(
+        self, message: str, hint: str | None = None, kind: Literal["static", "supply", "usage"] = "static"
+    ) -> None:
+        super().__init__(message, hint)
+        self.kind = kind
+
+
+class NotFound(StiptError):
+    """No job, delivery, watch or report has that name."""
+
+
+class Conflict(StiptError):
+    """The thing exists, but its state does not allow the request."""
+
+
+class LimitReached(StiptError):
+    """A caller has used up its share, and may try again later."""
+
+
+class LedgerUnavailable(StiptError):
+    """The database is locked, full or away. The same request may succeed later."""
+
+
+def nearest(name: str, known: Iterable[str]) -> str | None:
+    """A hint that suggests the known name closest to a misspelt one."""
+    from difflib import get_close_matches
+
+    matches = get_close_matches(name, list(known), n=1)
+    return f"did you mean `{matches[0]}`?" if matches else None
+
+
+@contextmanager
+def needs_extra(extra: str) -> Iterator[None]:
+    """Turn a failed import of an optional dependency into advice on what to install."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise StiptError(
+            f"this needs the package `{error.name}`, which comes with Stipt's `{extra}` extra",
+            f"in a clone of Stipt, run: pip install '.[{extra}]'",
+        ) from error

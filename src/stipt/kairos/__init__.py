@@ -1,0 +1,1 @@
+"""The Kairos schedule language: source text to lazy streams of points."""

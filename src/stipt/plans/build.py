@@ -1,0 +1,67 @@
+"""The two ways to a plan: from a definition and today's data, or from a stored snapshot."""
+
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass
+from typing import Protocol
+
+from stipt.errors import ScheduleError
+from stipt.plans.plan import Plan
+from stipt.plans.snapshot import Definition, Snapshot
+from stipt.plans.table import Calendar, Table
+from stipt.timeline.zones import Zone, load_zone, zone_from_rules
+
+
+class Tables(Protocol):
+    """Where a definition's tables come from."""
+
+    def names(self) -> Collection[str]:
+        """The tables that a bare expression may use by name."""
+
+    def find(self, name: str, source: str | None) -> Table | None:
+        """The table for a name (`binding` or `premise.binding`), else for the `source:` it declares."""
+
+
+@dataclass(frozen=True)
+class FixedTables:
+    """Tables that are already in hand."""
+
+    tables: Mapping[str, Table]
+
+    def names(self) -> Collection[str]:
+        return self.tables.keys()
+
+    def find(self, name: str, source: str | None) -> Table | None:
+        return self.tables.get(name)
+
+
+def build_plan(
+    definition: Definition,
+    tables: Tables | None = None,
+    calendar: Calendar | None = None,
+    zones: Callable[[str], Zone] = load_zone,
+) -> Plan:
+    """Compile a definition. The plan's snapshot holds just the tables and zones that it asked for."""
+    match definition.language:
+        case "kairos":
+            from stipt.plans.kairos import KairosPlan
+
+            return KairosPlan(definition, tables or FixedTables({}), calendar, zones)
+        case "cron":
+            from stipt.plans.cron import CronPlan
+
+            return CronPlan(definition, zones)
+        case "rrule":
+            from stipt.plans.rrule import RRulePlan
+
+            return RRulePlan(definition, zones)
+
+
+def restore_plan(snapshot: Snapshot) -> Plan:
+    """Compile a snapshot, reading nothing but the snapshot."""
+
+    def stored_zone(name: str) -> Zone:
+        if name not in snapshot.zones:
+            raise ScheduleError(f"the snapshot lacks the rules of the zone {name}")
+        return zone_from_rules(name, snapshot.zones[name])
+
+    return build_plan(snapshot.definition, FixedTables(snapshot.tables), snapshot.calendar, stored_zone)

@@ -1,0 +1,150 @@
+"""What the rest of Stipt may ask of a schedule, whatever its language.
+
+Every window is half-open: `lo <= point < hi`.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from stipt.errors import ScheduleError
+from stipt.plans.snapshot import Snapshot
+from stipt.timeline.instants import Instant
+from stipt.timeline.zones import Zone
+
+EVALUATOR_VERSION = 1
+"""Raised whenever the same snapshot can give other points than before."""
+
+PointArray: TypeAlias = NDArray[np.int64]
+
+
+@dataclass(frozen=True)
+class Annotation:
+    """A stretch of the window in which the points rest on data that a table does not cover."""
+
+    start: Instant
+    end: Instant
+    source: str
+    covering: str
+    asof: str | None
+
+
+@dataclass(frozen=True)
+class Coverage:
+    """How far one table that the schedule reads is known. An open edge is None."""
+
+    source: str
+    covering: str
+    asof: str | None
+    start: Instant | None
+    end: Instant | None
+    concluded: bool
+    label_domain: tuple[str, ...] | None = None
+
+
+@dataclass(frozen=True)
+class Stage:
+    """The head or one stage of a pipeline, measured inside the window."""
+
+    text: str
+    points: PointArray
+    annotations: tuple[Annotation, ...] = ()
+    windows: int | None = None
+
+
+@dataclass(frozen=True)
+class Result:
+    """One expression over one window."""
+
+    source: str
+    line: int
+    points: PointArray
+    annotations: tuple[Annotation, ...] = ()
+    labels: Sequence[str | None] | None = None
+    grain: Mapping[str, object] | None = None
+    stages: tuple[Stage, ...] | None = None
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    results: tuple[Result, ...]
+    coverage: tuple[Coverage, ...] = ()
+    warnings: tuple[str, ...] = ()
+
+
+class Firings(NamedTuple):
+    """The points that a job fires, and for each whether it rests on data that has run out."""
+
+    points: PointArray
+    uncovered: NDArray[np.bool_]
+
+
+class Event(NamedTuple):
+    """The row of a labelled table that a firing stands for, and the `asof` of the data that was read."""
+
+    label: str | None = None
+    asof: str | None = None
+
+
+class Plan(ABC):
+    """A compiled snapshot. It is safe to share between threads, and raises only `ScheduleError`.
+
+    The defaults suit a language with one expression and no tables.
+    """
+
+    snapshot: Snapshot
+    zone: Zone
+    """The definition's own zone."""
+
+    @abstractmethod
+    def points(self, lo: Instant, hi: Instant) -> PointArray:
+        """The points of all its expressions, ascending and without repeats."""
+
+    @abstractmethod
+    def first(self, lo: Instant, hi: Instant) -> Instant | None:
+        """The earliest point in the window. The cost follows the distance to it, not the window."""
+
+    @abstractmethod
+    def last(self, lo: Instant, hi: Instant) -> Instant | None:
+        """The latest point in the window. The cost follows the distance to it, not the window."""
+
+    def describe(self) -> str | None:
+        """The schedule in words, where its text does not speak for itself."""
+        return None
+
+    def evaluate(self, lo: Instant, hi: Instant, *, explain: bool = False) -> Evaluation:
+        """The points of each expression, with all that a report says about them."""
+        text, points = self.snapshot.definition.text.strip(), self.points(lo, hi)
+        return Evaluation((Result(text, 1, points, stages=(Stage(text, points),) if explain else None),))
+
+    def coverage(self) -> tuple[Coverage, ...]:
+        return ()
+
+    def firings(self, lo: Instant, hi: Instant) -> Firings:
+        """The points, and those that appear once every covering is extended for ever.
+
+        A point that only the extension finds, or that lies in an annotation, is uncovered.
+        """
+        points = self.points(lo, hi)
+        return Firings(points, np.zeros(len(points), np.bool_))
+
+    def first_firing(self, lo: Instant, hi: Instant) -> Instant | None:
+        """The earliest of `firings`."""
+        return self.first(lo, hi)
+
+    def check_label_from(self, label_from: str | None) -> None:
+        """Refuse a name that is no labelled table of this schedule, or no name where there are several."""
+        if label_from is not None:
+            raise ScheduleError(f"label_from names `{label_from}`, but the schedule reads no labelled table")
+
+    def event(self, point: Instant, label_from: str | None = None) -> Event:
+        """The row, on the point's civil day, of the labelled table that the schedule reads."""
+        return Event()
+
+    def story(self, lo: Instant, hi: Instant) -> list[str]:
+        """For people: how each firing in a short window came about, or which stage left it without one."""
+        return []

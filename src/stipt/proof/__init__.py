@@ -1,0 +1,1 @@
+"""The recomputed plan set against the ledger."""

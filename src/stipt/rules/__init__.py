@@ -1,0 +1,1 @@
+"""Decisions, as pure functions from state, event and the time to what happens next."""

@@ -1,0 +1,124 @@
+"""The life of a delivery: its states, and what the outcome of a call makes of it."""
+
+import hashlib
+from dataclasses import dataclass
+from enum import StrEnum
+
+from stipt.timeline.durations import DAY, MINUTE, SECOND, Duration
+from stipt.timeline.instants import Instant
+
+ATTEMPTS = 3
+FIRST_BACK_OFF = SECOND
+LONGEST_BACK_OFF = 5 * MINUTE
+NOTICE_LIFETIME = DAY
+"""How long a report, an alert, or a firing asked for by hand may wait to be started."""
+
+
+class State(StrEnum):
+    PENDING = "pending"
+    """Claimed and waiting for its turn. Entered by a claim, a repeat or a resend."""
+    SENDING = "sending"
+    """A runner holds the lease and is making the call. Left by the outcome, or when the lease lapses."""
+    DELIVERED = "delivered"
+    """The destination accepted it."""
+    FAILED = "failed"
+    """The destination answered with an error, and it may not be repeated."""
+    EXPIRED = "expired"
+    """Its time ran out, and no call was taken."""
+    SKIPPED = "skipped"
+    """Not sent, on purpose: by `catch_up`, `overlap`, `on_uncovered`, a pause or a removal."""
+    UNKNOWN = "unknown"
+    """A call may have taken effect, and it may not be repeated."""
+
+
+OPEN = (State.PENDING, State.SENDING)
+WENT_WRONG = (State.FAILED, State.EXPIRED, State.UNKNOWN)
+
+
+class Origin(StrEnum):
+    """Why a delivery exists."""
+
+    PLAN = "plan"
+    BACKFILL = "backfill"
+    MANUAL = "manual"
+    REPORT = "report"
+    ALERT = "alert"
+
+
+class Result(StrEnum):
+    ACCEPTED = "accepted"
+    NOT_TAKEN = "not_taken"
+    """Plainly without effect: a refused connection, a name that does not resolve, 429 or 503."""
+    ERROR = "error"
+    """Answered with a failure, perhaps after some effect."""
+    UNKNOWN = "unknown"
+    """No answer: a time-out, a lost connection, a runner that died."""
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    """How one call went. Its texts hold no secrets."""
+
+    result: Result
+    detail: str | None = None
+    """One line for people: `HTTP 503`, `exit code 2`, `timed out after 30s`."""
+    output: str | None = None
+    exit_code: int | None = None
+    retry_after: Duration | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Sending:
+    """A delivery under a runner's lease. The counts include the call being made."""
+
+    id: int
+    fence: int
+    key: str
+    origin: Origin
+    job: str | None
+    destination: str
+    report: str | None
+    body: str
+    attempts: int
+    """Calls that may have taken effect."""
+    calls: int
+    idempotent: bool
+    deadline: Instant
+    """After which no call is made or awaited."""
+
+
+@dataclass(frozen=True, slots=True)
+class Settlement:
+    state: State
+    attempts: int
+    again_at: Instant | None = None
+
+
+_ENDINGS = {Result.ACCEPTED: State.DELIVERED, Result.ERROR: State.FAILED, Result.UNKNOWN: State.UNKNOWN}
+
+
+def settle(sending: Sending, outcome: Outcome, now: Instant) -> Settlement:
+    """A call that was not taken is repeated freely; any other only where a repeat is harmless."""
+    again_at = now + max(back_off(sending.key, sending.calls), outcome.retry_after or 0)
+    if outcome.result is Result.NOT_TAKEN:
+        return Settlement(State.PENDING, sending.attempts - 1, again_at)
+    repeatable = sending.idempotent and sending.attempts < ATTEMPTS and again_at < sending.deadline
+    if outcome.result is not Result.ACCEPTED and repeatable:
+        return Settlement(State.PENDING, sending.attempts, again_at)
+    return Settlement(_ENDINGS[outcome.result], sending.attempts)
+
+
+def run_out(attempts: int) -> State:
+    """What a pending delivery becomes when its time is up: only one that was never taken has `expired`."""
+    return State.UNKNOWN if attempts else State.EXPIRED
+
+
+def back_off(key: str, calls: int) -> Duration:
+    """Doubles with each call. The key spreads it over its upper half, so that repeats do not bunch."""
+    ceiling = min(FIRST_BACK_OFF << min(calls - 1, 20), LONGEST_BACK_OFF)
+    return ceiling - spread(f"{key}/{calls}", ceiling // 2)
+
+
+def spread(seed: str, limit: Duration) -> Duration:
+    """A delay below `limit` that looks random, and is the same on every runner."""
+    return int.from_bytes(hashlib.sha256(seed.encode()).digest()[:8]) % limit if limit else 0

@@ -1,0 +1,1 @@
+"""Holidays, astronomy, files and URLs, read into tables."""
