@@ -6,6 +6,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, Self
 
+SUPPLY = "supply"
+"""The source of a table that came in a supply bundle."""
+
 
 def canonical(value: object) -> str:
     """The one JSON spelling of a value, so that equal content has an equal digest."""
@@ -28,6 +31,11 @@ class Table:
     asof: str
     labels: tuple[str, ...] | None = None
     warnings: tuple[str, ...] = ()
+
+    @property
+    def supplied(self) -> bool:
+        """Whether it was made for one external, which must then declare any labels that it has."""
+        return self.source == SUPPLY
 
     @cached_property
     def stored(self) -> str:

@@ -1,0 +1,201 @@
+"""What all settings are built from, and how a fault in them is told."""
+
+import re
+from collections.abc import Callable, Mapping
+from datetime import UTC, date, datetime, time
+from typing import Annotated, Any, TypeAlias, TypeVar, get_args
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    JsonValue,
+    PlainSerializer,
+    PlainValidator,
+    ValidationError,
+)
+from pydantic_core import ErrorDetails
+
+from stipt.errors import StiptError, nearest
+from stipt.timeline.durations import Duration, format_duration, parse_duration
+from stipt.timeline.instants import parse_instant
+
+Place: TypeAlias = tuple[str | int, ...]
+_Model = TypeVar("_Model", bound=BaseModel)
+_Value = TypeVar("_Value")
+
+MAX_NAME = 200
+_NAME = re.compile(r"\w[\w.-]*")
+
+
+class Settings(BaseModel):
+    """Frozen values whose dump validates to an equal value."""
+
+    model_config = ConfigDict(
+        extra="forbid",
+        frozen=True,
+        allow_inf_nan=False,
+        coerce_numbers_to_str=True,
+        use_attribute_docstrings=True,
+        defer_build=True,
+    )
+
+
+class Refusal(ValueError):
+    """A validator's objection. `keys` lead from the value being checked to the faulty one."""
+
+    def __init__(self, message: str, hint: str | None = None, *keys: str | int) -> None:
+        super().__init__(message)
+        self.hint = hint
+        self.keys = keys
+
+
+class SettingsError(StiptError):
+    """A faulty setting, and the keys that lead to it."""
+
+    def __init__(self, message: str, hint: str | None, place: Place) -> None:
+        super().__init__(message, hint)
+        self.place = place
+
+
+def refusing(check: Callable[[Any], _Value]) -> Callable[[Any], _Value]:
+    """Make a validator of a function that raises `StiptError`, so that its error gains a place."""
+
+    def validator(value: Any) -> _Value:
+        try:
+            return check(value)
+        except StiptError as error:
+            raise Refusal(error.message, error.hint) from None
+
+    return validator
+
+
+def check_name(name: str) -> str:
+    """Refuse what cannot name an app, a job, a destination, a table or a requester."""
+    if len(name) > MAX_NAME or not _NAME.fullmatch(name):
+        raise StiptError(
+            f"{name[:MAX_NAME]!r} is not a name",
+            f"use up to {MAX_NAME} letters, digits, `_`, `-` and `.`, starting with a letter or a digit",
+        )
+    return name
+
+
+def _positive(duration: Duration) -> Duration:
+    if not duration:
+        raise Refusal("it must be longer than zero")
+    return duration
+
+
+def _text(text: str) -> str:
+    if not text.strip():
+        raise Refusal("it is empty")
+    if "\0" in text:
+        raise Refusal("it contains a NUL character")
+    return text
+
+
+def _command(value: object) -> str | tuple[str, ...]:
+    if isinstance(value, str):
+        return _text(value)
+    if isinstance(value, list | tuple) and value and all(isinstance(each, str) for each in value):
+        _text(value[0] and "".join(value))
+        return tuple(value)
+    raise Refusal("a command is a string, or a list of strings", 'write "./send.sh" or ["./send.sh", "-v"]')
+
+
+def _moment(value: object) -> date:
+    if isinstance(value, date):
+        return value
+    text = str(value).strip().upper()
+    parse_instant(text, UTC)
+    moment = datetime.fromisoformat(text)
+    return moment.date() if len(text) <= len("2026-07-23") else moment
+
+
+def _dates_as_text(value: object) -> object:
+    """TOML has dates and times, which JSON spells as strings."""
+    if isinstance(value, Mapping):
+        return {key: _dates_as_text(each) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return [_dates_as_text(each) for each in value]
+    return value.isoformat() if isinstance(value, date | time) else value
+
+
+def _as_list(value: object) -> object:
+    return _dates_as_text([value] if isinstance(value, str | date) else value)
+
+
+Name = Annotated[str, AfterValidator(refusing(check_name))]
+Text = Annotated[str, AfterValidator(_text)]
+Texts = Annotated[
+    tuple[Text, ...],
+    BeforeValidator(_as_list, json_schema_input_type=str | list[str]),
+    AfterValidator(lambda items: tuple(dict.fromkeys(items))),
+]
+DurationSetting = Annotated[
+    Duration,
+    BeforeValidator(refusing(parse_duration), json_schema_input_type=str),
+    PlainSerializer(lambda duration: format_duration(duration)),
+]
+Timeout = Annotated[DurationSetting, AfterValidator(_positive)]
+Command = Annotated[str | tuple[str, ...], BeforeValidator(_command)]
+Moment = Annotated[
+    date,
+    PlainValidator(refusing(_moment), json_schema_input_type=str),
+    PlainSerializer(lambda moment: moment.isoformat(), when_used="json"),
+]
+Data = Annotated[JsonValue, BeforeValidator(_dates_as_text)]
+
+_EXPECTED = {
+    "string_type": "text in quotes",
+    "bool_type": "true or false",
+    "bool_parsing": "true or false",
+    "int_type": "a whole number",
+    "int_parsing": "a whole number",
+    "tuple_type": "a list",
+    "dict_type": "a table of keys and values",
+    "model_type": "a table of keys and values",
+}
+
+
+def validate(model: type[_Model], data: object, where: str) -> _Model:
+    """Check `data`, or raise one `SettingsError` that starts with `where` and names the faulty key."""
+    try:
+        return model.model_validate(data)
+    except ValidationError as error:
+        faults = error.errors(include_url=False)
+    # A misspelt key also makes the right one go missing, so it is the better thing to tell.
+    fault = min(faults, key=lambda each: each["type"] != "extra_forbidden")
+    place = tuple(key for key in fault["loc"] if key != "[key]")
+    if isinstance(cause := fault.get("ctx", {}).get("error"), Refusal):
+        message, hint, place = str(cause), cause.hint, (*place, *cause.keys)
+    else:
+        message, hint = _explain(model, fault)
+    keys = ".".join(key for key in place if isinstance(key, str))
+    raise SettingsError(": ".join(filter(None, (where, keys, message))), hint, place)
+
+
+def _explain(model: type[BaseModel], fault: ErrorDetails) -> tuple[str, str | None]:
+    kind, value = fault["type"], fault["input"]
+    if kind == "extra_forbidden":
+        known = _keys_at(model, fault["loc"][:-1])
+        return "unknown key", nearest(str(fault["loc"][-1]), known) or f"the keys are {', '.join(known)}"
+    if kind == "missing":
+        return "this key is required", None
+    if kind == "literal_error":
+        choices = fault["ctx"]["expected"]
+        return f"expected {choices}, not {value!r}", nearest(str(value), re.findall(r"'(.*?)'", choices))
+    if kind in _EXPECTED:
+        # The value itself may be a secret.
+        return f"expected {_EXPECTED[kind]}", None
+    message = fault["msg"].removeprefix("Value error, ")
+    return message[0].lower() + message[1:], None
+
+
+def _keys_at(model: type[BaseModel], place: Place) -> list[str]:
+    """The keys of the settings that `place` leads to. It alternates between sections and names."""
+    for key in place[::2]:
+        annotation = model.model_fields[str(key)].annotation
+        model = next(each for each in (annotation, *get_args(annotation)) if hasattr(each, "model_fields"))
+    return list(model.model_fields)

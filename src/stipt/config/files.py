@@ -1,0 +1,27 @@
+"""Reading the files that an operator writes: the config and definitions. Both formats prescribe UTF-8."""
+
+from pathlib import Path
+
+from stipt.errors import ScheduleError, StiptError
+
+CONFIG_NAME = "stipt.toml"
+
+
+def find_config(path: Path | None) -> Path | None:
+    """The config that was named, which must exist, or else `./stipt.toml` if there is one."""
+    if path is None:
+        return Path(CONFIG_NAME) if Path(CONFIG_NAME).is_file() else None
+    if not path.exists():
+        raise StiptError(f"the config {path} does not exist", "`stipt init` writes one")
+    return path
+
+
+def read_text(path: Path) -> str:
+    """The file's text, without a byte order mark and with plain line ends."""
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise ScheduleError(f"cannot read {path}: {error.strerror}", kind="usage") from None
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise ScheduleError(f"{path}:{line}: this is not UTF-8", "save the file as UTF-8", "usage") from None

@@ -1,0 +1,96 @@
+"""Business-day calendars: from their entries, and from several calendars at once."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import NamedTuple
+
+from stipt.plans.table import Calendar, Table
+from stipt.tables import BadSource
+from stipt.tables.covering import ALWAYS, Covering
+from stipt.tables.rows import Row, make_table
+from stipt.tables.source import Source, parse_source
+from stipt.timeline.instants import Day, to_date
+
+MAX_RANGE_DAYS = 3660
+
+
+class NamedCalendar(NamedTuple):
+    """A `[calendars.NAME]`. Each entry is a table's name, a source, a date or a range of dates."""
+
+    closed: Sequence[str] = ()
+    open: Sequence[str] = ()
+    weekend: tuple[int, ...] | None = None
+
+
+@dataclass(frozen=True)
+class Draft:
+    """A calendar in the making. One that is just a list of closures has no view on the weekend."""
+
+    closed: tuple[Table, ...] = ()
+    open: tuple[Table, ...] = ()
+    weekend: tuple[int, ...] | None = None
+
+    def days_off_among(self, days: set[Day]) -> set[Day]:
+        listed = {day for table in self.closed for day in table.rows}
+        off = {day for day in days if day in listed or to_date(day).weekday() in (self.weekend or ())}
+        return off.difference(*(table.rows for table in self.open))
+
+    def to_calendar(self) -> Calendar:
+        weekend = Calendar.weekend if self.weekend is None else self.weekend
+        return Calendar(self.closed, self.open, weekend)
+
+
+def is_dates(entry: str) -> bool:
+    return bool(re.match(r"[0-9]{4}-[0-9]+-[0-9]", entry))
+
+
+def is_name(entry: str) -> bool:
+    return bool(re.fullmatch(r"\w[\w.-]*", entry)) and not is_dates(entry)
+
+
+def check_entry(entry: str) -> None:
+    """Refuse what cannot be an entry of a calendar, without reading any table."""
+    if is_dates(entry):
+        listed_days("", [entry])
+    elif not is_name(entry):
+        own_source(entry)
+
+
+def own_source(text: str) -> Source:
+    """A source written in place. It cannot be a URL, so a definition alone never reaches the network."""
+    source = parse_source(text)
+    if source.scheme == "url":
+        raise BadSource(
+            f"{source} is a URL, which only the config may name",
+            "make it the source of a [tables.NAME], and use that name",
+        )
+    return source
+
+
+def listed_days(name: str, entries: Sequence[str]) -> Table:
+    """The dates and ranges that a calendar lists itself. Such a list never runs out."""
+    rows: list[Row] = []
+    for entry in entries:
+        for first, last in Covering.parse(entry).stretches:
+            if (length := (last - first).days + 1) > MAX_RANGE_DAYS:
+                raise BadSource(f"the range {entry} is longer than {MAX_RANGE_DAYS} days")
+            rows += (Row(first + timedelta(offset)) for offset in range(length))
+    return make_table(name, rows, ALWAYS)
+
+
+def open_in_all(calendars: Sequence[Draft]) -> Draft:
+    """The calendar whose business days are business days in each of these."""
+    weekends = [each.weekend for each in calendars if each.weekend is not None]
+    opened = []
+    for table in (table for each in calendars for table in each.open):
+        days = set(table.rows)
+        off = set().union(*(each.days_off_among(days) for each in calendars))
+        rows = (Row(to_date(day)) for day in days - off)
+        opened.append(make_table(table.source, rows, Covering.parse(table.covering)) if off else table)
+    return Draft(
+        tuple(table for each in calendars for table in each.closed),
+        tuple(opened),
+        tuple(sorted(set().union(*weekends))) if weekends else None,
+    )

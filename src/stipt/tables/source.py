@@ -1,0 +1,115 @@
+"""Where a table comes from, and the options that say how to read it."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import unquote
+
+from stipt.errors import nearest
+from stipt.tables import BadSource
+from stipt.tables.covering import Covering
+from stipt.timeline.durations import DAY, Duration, parse_duration
+
+_HOLIDAY_OPTIONS = ("covering", "through", "categories", "language")
+_FILE_OPTIONS = (
+    "covering",
+    "through",
+    "column",
+    "end_column",
+    "label_column",
+    "sheet",
+    "date_format",
+    "select",
+)
+_OPTIONS = {
+    "holidays": _HOLIDAY_OPTIONS,
+    "market": _HOLIDAY_OPTIONS,
+    "astro": ("covering", "through"),
+    "file": _FILE_OPTIONS,
+    "url": (*_FILE_OPTIONS, "refresh"),
+}
+
+
+@dataclass(frozen=True)
+class Source:
+    scheme: str
+    """`holidays`, `market`, `astro`, `file` or `url`."""
+    location: str
+    """What follows the scheme, or the whole URL. `${NAME}` is not filled in."""
+    covering: Covering | None = None
+    through: int | None = None
+    categories: tuple[str, ...] = ()
+    language: str | None = None
+    column: str | None = None
+    end_column: str | None = None
+    label_column: str | None = None
+    sheet: str | None = None
+    date_format: str | None = None
+    select: str | None = None
+    refresh: Duration = DAY
+
+    def __str__(self) -> str:
+        """What reports and the ledger call it. A URL loses its password and query, which may be secret."""
+        if self.scheme == "url":
+            return re.sub(r"(?<=://)[^/]*@|[?#].*", "", self.location)
+        return f"{self.scheme}:{self.location}"
+
+    def last_year(self, default: int) -> int:
+        """The year through which a rule that runs for ever is to be worked out."""
+        if self.through is None and self.covering and not self.covering.is_endless:
+            return self.covering.last.year
+        return self.through or default
+
+
+def scheme_of(text: str) -> str | None:
+    """The kind of source that the text names, or None if it is not one of Stipt's."""
+    if re.match(r"(?i)https?://|\$\{", text):
+        return "url"
+    scheme, colon, _ = text.partition(":")
+    return scheme if colon and scheme in _OPTIONS and scheme != "url" else None
+
+
+def parse_source(text: str, keys: Mapping[str, str] | None = None) -> Source:
+    """Read a source with its options, which come from its query and from `keys`. A URL's query is its own."""
+    scheme = scheme_of(text)
+    if scheme is None:
+        raise BadSource(
+            f"{text.partition('?')[0]!r} is not a source",
+            "a source is like holidays:NL, market:XNYS, astro:solar-terms, file:closures.csv or https://…",
+        )
+    location, options = text, dict(keys or {})
+    if scheme != "url":
+        location, _, query = text.removeprefix(f"{scheme}:").partition("?")
+        for pair in filter(None, query.split("&")):
+            key, _, value = pair.partition("=")
+            if key in options:
+                raise BadSource(f"the option `{key}` of {scheme}:{location} is given twice")
+            options[key] = value if key == "date_format" else unquote(value)
+    if not location.strip() or "\0" in location:
+        raise BadSource(f"{text!r} does not say which table it is")
+    return Source(scheme, location, **{key: _option(scheme, key, value) for key, value in options.items()})
+
+
+def _option(scheme: str, key: str, value: str) -> Any:
+    known = _OPTIONS[scheme]
+    if key not in known:
+        hint = nearest(key, known) or f"its options are {', '.join(known)}"
+        raise BadSource(f"a {'URL' if scheme == 'url' else f'{scheme}:'} source has no option `{key}`", hint)
+    if not value:
+        raise BadSource(f"the option `{key}` has no value")
+    match key:
+        case "covering":
+            return Covering.parse(value)
+        case "through":
+            if not re.fullmatch("[1-9][0-9]{3}", value):
+                raise BadSource(f"`through` is a year such as 2035, not {value!r}")
+            return int(value)
+        case "categories":
+            return tuple(sorted({each.strip().lower() for each in value.split(",")}))
+        case "refresh":
+            return parse_duration(value)
+        case "date_format":
+            # Its own % signs must survive, so it counts as percent-encoded only if they are encoded too.
+            return unquote(value) if "%25" in value else value.replace("%20", " ")
+    return value
