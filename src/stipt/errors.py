@@ -47,6 +47,10 @@ class LedgerUnavailable(StiptError):
     """The database is locked, full or away. The same request may succeed later."""
 
 
+class LedgerRetired(StiptError):
+    """The ledger has been moved elsewhere, and can only be read."""
+
+
 def nearest(name: str, known: Iterable[str]) -> str | None:
     """A hint that suggests the known name closest to a misspelt one."""
     from difflib import get_close_matches

@@ -1,0 +1,1 @@
+"""The database: what really happened, on SQLite or PostgreSQL."""

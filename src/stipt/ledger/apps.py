@@ -1,0 +1,45 @@
+"""What the ledger holds about an app as a whole."""
+
+import json
+from collections.abc import Sequence
+
+from sqlalchemy import select, update
+
+from stipt.ledger.schema.base import apps
+from stipt.ledger.transaction import Topic, Transaction
+from stipt.timeline.instants import Instant
+
+
+def names(tx: Transaction) -> list[str]:
+    return list(tx.execute(select(apps.c.name).order_by(apps.c.name)).scalars())
+
+
+def register(tx: Transaction) -> None:
+    tx.execute(tx.insert_new(apps), name=tx.app)
+
+
+def alert_destinations(tx: Transaction) -> list[str]:
+    stored = tx.execute(select(apps.c.alert_to).where(apps.c.name == tx.app)).scalar()
+    return list(json.loads(stored or "[]"))
+
+
+def set_alert_destinations(tx: Transaction, destinations: Sequence[str]) -> None:
+    register(tx)
+    tx.execute(update(apps).where(apps.c.name == tx.app).values(alert_to=json.dumps(destinations)))
+
+
+def pruned_before(tx: Transaction) -> Instant | None:
+    return tx.execute(select(apps.c.pruned_before).where(apps.c.name == tx.app)).scalar()
+
+
+def jobs_version(tx: Transaction) -> int:
+    return tx.execute(select(apps.c.jobs_version).where(apps.c.name == tx.app)).scalar() or 0
+
+
+def next_jobs_version(tx: Transaction) -> int:
+    """Begin a change to the app's jobs. The row stays locked, so versions appear in order."""
+    register(tx)
+    tx.ring(Topic.JOBS)
+    bump = update(apps).where(apps.c.name == tx.app).values(jobs_version=apps.c.jobs_version + 1)
+    version: int = tx.execute(bump.returning(apps.c.jobs_version)).scalar_one()
+    return version

@@ -1,0 +1,158 @@
+"""A ledger: opened on first use, and reached only through transactions."""
+
+import asyncio
+import threading
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, nullcontext
+from typing import Concatenate, ParamSpec, TypeVar
+
+from sqlalchemy import BigInteger, Connection, Engine, cast, extract, func, null, select
+from sqlalchemy.exc import DatabaseError, DBAPIError, InternalError, OperationalError
+from sqlalchemy.exc import TimeoutError as PoolExhausted
+
+from stipt.clock import Clock, FollowingClock
+from stipt.errors import LedgerRetired, LedgerUnavailable
+from stipt.ledger import migrations
+from stipt.ledger.bell import Bell
+from stipt.ledger.engines import LOCK_PATIENCE_SECONDS, make_engine, parse_url, without_secrets
+from stipt.ledger.schema.base import ledger
+from stipt.ledger.transaction import Transaction
+from stipt.timeline.instants import Instant
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+_SERVER_TIME = cast(func.floor(extract("epoch", func.clock_timestamp()) * 1000), BigInteger)
+_FIRST_STATEMENT = {
+    "sqlite": select(ledger.c.retired, null()),
+    "postgresql": select(ledger.c.retired, _SERVER_TIME),
+}
+_BEGIN_READ = {
+    "sqlite": "BEGIN",
+    "postgresql": "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; "
+    "SET LOCAL idle_in_transaction_session_timeout = 0",
+}
+
+
+class Ledger:
+    """One app's part of a database. Safe to share between threads.
+
+    Unless it is given a clock it goes by the database's: the host's for SQLite, the server's for PostgreSQL.
+    """
+
+    def __init__(self, url: str, app: str, clock: Clock | None = None) -> None:
+        self.url = parse_url(url)
+        self.name = without_secrets(self.url)
+        self.app = app
+        self.is_sqlite = self.url.drivername == "sqlite"
+        self.clock = clock or (Clock() if self.is_sqlite else FollowingClock())
+        self.bell = Bell(self.url, app, self.clock)
+        self._engine: Engine | None = None
+        self._opening = threading.Lock()
+        # SQLite's own lock is taken by polling, so the threads of one process queue here instead.
+        self._one_writer = threading.Lock() if self.is_sqlite else nullcontext()
+        self._threads = ThreadPoolExecutor(8, thread_name_prefix="stipt-ledger")
+
+    @contextmanager
+    def write(self, *, even_if_retired: bool = False) -> Iterator[Transaction]:
+        """All or nothing. Raises LedgerUnavailable, after which the commit may or may not have happened."""
+        with self._failures_explained(), self._one_writer:
+            connection, retired = self._begin("BEGIN IMMEDIATE" if self.is_sqlite else None)
+            with connection:
+                if retired and not even_if_retired:
+                    raise LedgerRetired(f"the ledger {self.name} takes no more writes: {retired}")
+                tx = Transaction(connection, self.app, self.clock.now())
+                yield tx
+                self.bell.ring_afar(tx)
+                connection.commit()
+        self.bell.ring_here(tx.rung)
+        for action in tx.after_commit:
+            action()
+
+    @contextmanager
+    def read(self) -> Iterator[Transaction]:
+        """One consistent view, which holds up no writer."""
+        with self._failures_explained():
+            connection, _ = self._begin(_BEGIN_READ[self.url.drivername])
+            with connection:
+                yield Transaction(connection, self.app, self.clock.now())
+
+    def now(self) -> Instant:
+        """The time by the ledger's clock, freshly read."""
+        with self.read() as tx:
+            return tx.now
+
+    async def write_async(
+        self, work: Callable[Concatenate[Transaction, P], T], /, *args: P.args, **kwargs: P.kwargs
+    ) -> T:
+        """Run `work(tx, …)` in a write, off the event loop."""
+
+        def run() -> T:
+            with self.write() as tx:
+                return work(tx, *args, **kwargs)
+
+        return await asyncio.get_running_loop().run_in_executor(self._threads, run)
+
+    async def read_async(
+        self, work: Callable[Concatenate[Transaction, P], T], /, *args: P.args, **kwargs: P.kwargs
+    ) -> T:
+        """Run `work(tx, …)` in a read, off the event loop."""
+
+        def run() -> T:
+            with self.read() as tx:
+                return work(tx, *args, **kwargs)
+
+        return await asyncio.get_running_loop().run_in_executor(self._threads, run)
+
+    def close(self) -> None:
+        """Let go of the connections. The next transaction opens new ones."""
+        if self._engine:
+            self._engine.dispose()
+
+    @property
+    def engine(self) -> Engine:
+        with self._opening:
+            self._engine = self._engine or self._open()
+            return self._engine
+
+    def _open(self) -> Engine:
+        engine = make_engine(self.url)
+        give_up_at = time.monotonic() + LOCK_PATIENCE_SECONDS
+        while True:
+            try:
+                migrations.upgrade(engine, self.name)
+                return engine
+            except OperationalError as error:
+                # SQLite does not wait for its lock while another process is turning a new file to WAL.
+                if "locked" not in str(error.orig) or time.monotonic() > give_up_at:
+                    raise
+                time.sleep(0.02)
+
+    def _begin(self, begin: str | None, *, again: bool = True) -> tuple[Connection, str | None]:
+        connection = self.engine.connect()
+        try:
+            if begin:
+                connection.exec_driver_sql(begin)
+            retired, server_time = connection.execute(_FIRST_STATEMENT[self.url.drivername]).one()
+        except BaseException as error:
+            connection.close()
+            if again and isinstance(error, DBAPIError) and error.connection_invalidated:
+                return self._begin(begin, again=False)  # The server has restarted since its last use.
+            raise
+        if isinstance(self.clock, FollowingClock):
+            self.clock.follow(server_time)
+        return connection, retired
+
+    @contextmanager
+    def _failures_explained(self) -> Iterator[None]:
+        try:
+            yield
+        except PoolExhausted as error:
+            raise LedgerUnavailable(f"the ledger {self.name} has no free connection") from error
+        except DBAPIError as error:
+            if not isinstance(error, OperationalError | InternalError) and type(error) is not DatabaseError:
+                raise
+            cause = str(error.orig).strip().partition("\n")[0]
+            raise LedgerUnavailable(f"cannot use the ledger {self.name}: {cause}") from error

@@ -1,0 +1,1 @@
+"""The loops: fire, look, deliver and keep house."""

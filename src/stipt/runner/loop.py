@@ -1,0 +1,102 @@
+"""What all of a runner's loops share: sleeping against the wall clock, waking early, and surviving faults."""
+
+import asyncio
+import logging
+from abc import ABC, abstractmethod
+from contextlib import ExitStack
+
+from stipt.errors import LedgerRetired, StiptError
+from stipt.ledger.database import Ledger
+from stipt.ledger.transaction import Topic
+from stipt.timeline.durations import MINUTE, SECOND, Duration
+from stipt.timeline.instants import Instant
+
+log = logging.getLogger("stipt")
+
+STUCK_AFTER = MINUTE
+_PAUSE_AFTER_FAULT = SECOND
+_FINAL_APPROACH: Duration = 20
+
+
+class Loop(ABC):
+    topics: tuple[Topic, ...] = ()
+    """The rings that wake it."""
+
+    def __init__(self, ledger: Ledger) -> None:
+        self.ledger = ledger
+        self.clock = ledger.clock
+        self.stopping = False
+        self._woken = asyncio.Event()
+        self._failure: str | None = None
+        self._busy_since: float | None = None
+
+    @abstractmethod
+    async def step(self) -> Instant | None:
+        """Do what is due, and say when more will be. It is called again by the next beat in any case."""
+
+    def wake(self) -> None:
+        self._woken.set()
+
+    def stop(self) -> None:
+        """End `run` after the step under way."""
+        self.stopping = True
+        self.wake()
+
+    @property
+    def fault(self) -> str | None:
+        """Why the loop is not doing its work, if it is not."""
+        busy = self._busy_since is not None and asyncio.get_running_loop().time() - self._busy_since
+        return f"the {self._name} loop is stuck" if busy * SECOND > STUCK_AFTER else self._failure
+
+    async def run(self) -> None:
+        with ExitStack() as listening:
+            for topic in self.topics:
+                listening.enter_context(self.ledger.bell.listening(topic, self.wake))
+            while not self.stopping:
+                self._woken.clear()
+                until = await self._step_or_note_fault()
+                if self._failure:
+                    await asyncio.sleep(max(_PAUSE_AFTER_FAULT, self.clock.pace.step) / SECOND)
+                else:
+                    await self._sleep(until)
+
+    @property
+    def _name(self) -> str:
+        return type(self).__name__.lower()
+
+    async def _step_or_note_fault(self) -> Instant | None:
+        self._busy_since = asyncio.get_running_loop().time()
+        try:
+            until = await self.step()
+        except LedgerRetired:
+            raise
+        except Exception as error:
+            expected = isinstance(error, StiptError)
+            failure = f"the {self._name} loop is failing: {error if expected else repr(error)}"
+            if failure != self._failure:
+                log.error("%s; it keeps trying", failure, exc_info=not expected)
+            self._failure = failure
+            return None
+        finally:
+            self._busy_since = None
+        if self._failure:
+            log.info("the %s loop has recovered", self._name)
+            self._failure = None
+        return until
+
+    async def _sleep(self, until: Instant | None) -> None:
+        """Short steps, so that a suspend or a step of the clock is only a late wake-up."""
+        loop, pace = asyncio.get_running_loop(), self.clock.pace
+        beat_at = loop.time() + pace.beat / SECOND
+        await asyncio.sleep(0)
+        while not self._woken.is_set() and (to_beat := beat_at - loop.time()) > 1e-6:
+            left = pace.step if until is None else until - self.clock.now()
+            if left <= 0:
+                return
+            # A long timer fires a few milliseconds late, so the last stretch is slept by itself.
+            nap = min(left - _FINAL_APPROACH // 2 if left > _FINAL_APPROACH else left, pace.step)
+            try:
+                async with asyncio.timeout(min(nap / SECOND, to_beat)):
+                    await self._woken.wait()
+            except TimeoutError:
+                continue
