@@ -1,0 +1,112 @@
+"""Zones, from the `tzdata` package or from stored rules, and never from the host.
+
+A wall reading is what a clock in the zone shows, as milliseconds since it showed 1970-01-01T00:00.
+"""
+
+import io
+import struct
+from bisect import bisect_right
+from functools import cache, cached_property, lru_cache
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+import numpy as np
+import tzdata
+
+from stipt.errors import ScheduleError, nearest
+from stipt.timeline.durations import DAY
+from stipt.timeline.instants import Day, Instant
+from stipt.timeline.tzif import Int64s, read_offsets
+
+_FAR = 2**62
+_PACKAGE = Path(tzdata.__file__).parent
+
+
+class Zone:
+    """An era is a stretch of time with one offset."""
+
+    def __init__(self, name: str, rules: bytes) -> None:
+        self.name = name
+        self.rules = rules
+        changes, offsets = read_offsets(rules)
+        self._starts = np.concatenate([[-_FAR], changes * 1000])
+        self._ends = np.concatenate([changes * 1000, [_FAR]])
+        self._offsets = offsets * 1000
+        # The highest reading that the clock has shown by the end of each era.
+        self._peaks = np.maximum.accumulate(self._ends + self._offsets)
+        # Indexing a memoryview gives a plain int several times faster than indexing an array.
+        self._start_of, self._end_of = self._starts.data, self._ends.data
+        self._offset_of, self._peak_of = self._offsets.data, self._peaks.data
+
+    @cached_property
+    def tzinfo(self) -> ZoneInfo:
+        return _StoredZoneInfo.from_file(io.BytesIO(self.rules), key=self.name)
+
+    def era(self, instant: Instant) -> tuple[Instant, Instant, int]:
+        """The start, the end and the offset of the era that holds an instant."""
+        index = bisect_right(self._end_of, instant)
+        return self._start_of[index], self._end_of[index], self._offset_of[index]
+
+    def offset(self, instant: Instant) -> int:
+        return self._offset_of[bisect_right(self._end_of, instant)]
+
+    def offsets(self, instants: Int64s) -> Int64s:
+        return self._offsets[self._ends.searchsorted(instants, "right")]
+
+    def instant_at(self, reading: int) -> Instant:
+        """The first instant with that reading or, if the clock skipped it, the end of the gap."""
+        index = bisect_right(self._peak_of, reading)
+        return max(reading - self._offset_of[index], self._start_of[index])
+
+    def instants_at(self, readings: Int64s) -> Int64s:
+        index = self._peaks.searchsorted(readings, "right")
+        return np.maximum(readings - self._offsets[index], self._starts[index])
+
+    def day_of(self, instant: Instant) -> Day:
+        """The civil day. It never runs backwards, even where the clock was put back past midnight."""
+        index = bisect_right(self._end_of, instant)
+        reading = instant + self._offset_of[index]
+        return (max(reading, self._peak_of[index - 1] - 1) if index else reading) // DAY
+
+    def days_of(self, instants: Int64s) -> Int64s:
+        index = self._ends.searchsorted(instants, "right")
+        peaks = np.where(index > 0, self._peaks[index - 1] - 1, -_FAR)
+        return np.maximum(instants + self._offsets[index], peaks) // DAY
+
+    def day_start(self, day: Day) -> Instant:
+        """A date that the zone skipped starts and ends with the next one's start."""
+        return self.instant_at(day * DAY)
+
+
+class _StoredZoneInfo(ZoneInfo):
+    def __reduce__(self) -> tuple[object, tuple[object, ...]]:
+        """A plain ZoneInfo read from bytes cannot be pickled, and so neither could our datetimes."""
+        return _tzinfo_of, (self.key,)
+
+
+def _tzinfo_of(name: str) -> ZoneInfo:
+    return load_zone(name).tzinfo
+
+
+@cache
+def zone_names() -> frozenset[str]:
+    return frozenset((_PACKAGE / "zones").read_text(encoding="ascii").split())
+
+
+@cache
+def load_zone(name: str) -> Zone:
+    if name not in zone_names():
+        by_city = (each for each in sorted(zone_names()) if f"/{each.lower()}".endswith(f"/{name.lower()}"))
+        hint = nearest(next(by_city, name), zone_names()) or "use a name such as Europe/Amsterdam or UTC"
+        raise ScheduleError(f"unknown time zone `{name}`", hint)
+    return zone_from_rules(name, (_PACKAGE / "zoneinfo" / name).read_bytes())
+
+
+@lru_cache(maxsize=1024)
+def zone_from_rules(name: str, rules: bytes) -> Zone:
+    try:
+        zone = Zone(name, rules)
+        zone.tzinfo  # noqa: B018  Read now, so that bad rules are refused here.
+    except (ValueError, IndexError, AssertionError, OverflowError, struct.error) as error:
+        raise ScheduleError(f"the rules of the zone {name} are damaged") from error
+    return zone
