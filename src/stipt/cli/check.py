@@ -1,0 +1,60 @@
+"""`check`."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from stipt.cli.listing import one_line
+from stipt.cli.options import config_option, database_option, json_option, note, print_json
+from stipt.clock import Clock
+from stipt.config.check import Finding, check_file
+from stipt.config.files import find_config
+from stipt.errors import StiptError
+
+
+@click.command("check")
+@click.argument("files", nargs=-1, type=click.Path(path_type=Path), metavar="[FILE]...")
+@json_option
+@config_option
+@database_option
+def check(files: tuple[Path, ...], as_json: bool, config: Path | None, **_unused: object) -> None:
+    """Check the config, or these .toml and .kairos files.
+
+    Reads every table and tries every schedule, but fires nothing. Exits 1 on a fault.
+
+    \b
+    Example:
+      stipt check
+      stipt check payday.kairos staging.toml
+    """
+    config = find_config(config)
+    if not files:
+        if config is None:
+            raise StiptError(
+                "there is no stipt.toml here", "name a file to check, or write one with `stipt init`"
+            )
+        files = (config,)
+    now = Clock().now()
+    findings = [finding for file in files for finding in check_file(file, config, now)]
+    ok = not any(finding.error for finding in findings)
+    if as_json:
+        print_json({"ok": ok, "checked": [_json(finding) for finding in findings]})
+    else:
+        for finding in findings:
+            _print(finding)
+    sys.exit(0 if ok else 1)
+
+
+def _json(finding: Finding) -> dict[str, object]:
+    return {**finding._asdict(), "error": finding.error and str(finding.error)}
+
+
+def _print(finding: Finding) -> None:
+    subject = f"{finding.file}: job `{finding.job}`" if finding.job else finding.file
+    if finding.error:
+        note(finding.error.render())
+    else:
+        click.echo(one_line(f"{subject}: ok" + (f", next at {finding.next}" if finding.next else "")))
+    for warning in finding.warnings:
+        note(one_line(f"{subject}: warning: {warning}"))

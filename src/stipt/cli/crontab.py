@@ -1,0 +1,49 @@
+"""`import-crontab`."""
+
+import getpass
+from pathlib import Path
+
+import click
+
+from stipt.cli.listing import one_line
+from stipt.cli.options import config_option, database_option, json_option, note, print_json
+from stipt.config.crontab import Account, import_crontab
+from stipt.config.files import read_text
+from stipt.timeline.zones import load_zone
+
+
+@click.command("import-crontab")
+@click.argument("file", type=click.Path(path_type=Path, allow_dash=True))
+@click.option(
+    "--tz", metavar="ZONE", help="The zone in which cron ran: the host's. A CRON_TZ line overrides it."
+)
+@click.option("--system", is_flag=True, help="Each command is preceded by its user, as in /etc/crontab.")
+@json_option
+@config_option
+@database_option
+def import_crontab_command(
+    file: Path, tz: str | None, system: bool, as_json: bool, **_unused: object
+) -> None:
+    """Print a crontab's jobs as stipt.toml.
+
+    What does not carry over is flagged, in a comment and on standard error. FILE may be - for
+    standard input. Nothing is run or written.
+
+    \b
+    Example:
+      crontab -l | stipt import-crontab - --tz Europe/Amsterdam > stipt.toml
+    """
+    if tz is not None:
+        load_zone(tz)
+    source = Path("/dev/stdin") if file == Path("-") else file
+    account = Account(getpass.getuser(), str(Path.home()))
+    imported = import_crontab(read_text(source), str(source), tz, account, system=system)
+    if as_json:
+        flags = [flag._asdict() for flag in imported.flags]
+        print_json({"jobs": imported.jobs, "flags": flags, "toml": imported.toml})
+    else:
+        click.echo(imported.toml.encode(), nl=False)
+    for flag in imported.flags:
+        note(one_line(f"{source}:{flag.line}: warning: {flag.text}"))
+    if not imported.jobs:
+        note(f"{source}: warning: it has no jobs")

@@ -1,0 +1,116 @@
+"""Finding the faults of a config or a definition without running it."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from stipt.config.environment import expand, is_literal
+from stipt.config.files import read_text
+from stipt.config.load import load_config
+from stipt.config.schedules import catalog_of, plan_of_job
+from stipt.config.settings import Config
+from stipt.errors import StiptError
+from stipt.plans.build import build_plan
+from stipt.plans.plan import Plan
+from stipt.plans.report import DEFAULT_HORIZON_YEARS, nth_point, runway_days, source_name
+from stipt.plans.snapshot import Definition
+from stipt.tables.catalog import Catalog
+from stipt.timeline.durations import DAY
+from stipt.timeline.instants import Instant, format_instant
+
+SHORT_RUNWAY_DAYS = 75
+
+_YEAR = 366 * DAY
+_POINTS_TRIED = 400
+_TAKEN_LITERALLY = ("run", "check", "until", "until_output", "fail_if", "progress")
+
+
+class Finding(NamedTuple):
+    """How a file, or one job in it, stands."""
+
+    file: str
+    job: str | None = None
+    error: StiptError | None = None
+    warnings: tuple[str, ...] = ()
+    next: str | None = None
+
+
+def check_file(path: Path, config: Path | None, now: Instant) -> list[Finding]:
+    """Check a config, or a Kairos file with the tables of `config`. One fault does not hide the others."""
+    try:
+        if path.suffix == ".toml" or path == config:
+            return _check_config(path, now)
+        catalog = catalog_of(load_config(config), config.parent) if config else Catalog()
+        plan = build_plan(Definition("kairos", read_text(path), "UTC", str(path)), catalog.beside(path))
+        return [_tried(Finding(str(path)), plan, now)]
+    except StiptError as error:
+        return [Finding(str(path), error=error)]
+
+
+def _check_config(path: Path, now: Instant) -> list[Finding]:
+    config = load_config(path)
+    catalog = catalog_of(config, path.parent)
+    findings = []
+    for name, job in config.jobs.items():
+        finding = Finding(str(path), name)
+        try:
+            findings.append(_tried(finding, plan_of_job(name, job, path.parent, catalog), now))
+        except StiptError as error:
+            findings.append(finding._replace(error=_placed(error, path, f"job `{name}`")))
+    for place, trial in _trials(config, catalog, path.parent):
+        try:
+            trial()
+        except StiptError as error:
+            findings.append(Finding(str(path), error=_placed(error, path, place)))
+    return findings if any(each.error for each in findings) else [*findings, Finding(str(path))]
+
+
+def _placed(error: StiptError, path: Path, place: str) -> StiptError:
+    error.message = f"{path}: {place}: {error.message.removeprefix(f'{place}: ')}"
+    return error
+
+
+def _tried(finding: Finding, plan: Plan, now: Instant) -> Finding:
+    """Evaluate the coming year, or its start if it is dense: some faults show only at certain points."""
+    last = nth_point(plan, now, now + _YEAR, _POINTS_TRIED)
+    evaluation = plan.evaluate(now, now + _YEAR if last is None else last)
+    warnings = [each for each in evaluation.warnings if not each.startswith("window-clip")]
+    for coverage in evaluation.coverage:
+        if (days := runway_days(coverage, now, plan.zone)) is not None and days < SHORT_RUNWAY_DAYS:
+            state = f"runs out in {days} days" if days > 0 else "has run out"
+            warnings.append(f"{source_name(coverage.source)} covers {coverage.covering}, and {state}")
+    first = plan.first(now, now + DEFAULT_HORIZON_YEARS * _YEAR)
+    if first is None:
+        return finding._replace(
+            warnings=(*warnings, f"it has no point in the next {DEFAULT_HORIZON_YEARS} years")
+        )
+    return finding._replace(warnings=tuple(warnings), next=format_instant(first, plan.zone.tzinfo))
+
+
+def _trials(config: Config, catalog: Catalog, folder: Path) -> Iterator[tuple[str, Callable[[], object]]]:
+    """All that loading leaves until it is used: tables, calendars, environment variables and folders."""
+    for name in config.tables:
+        yield f"tables.{name}", partial(catalog.table, name)
+    for name in config.calendars:
+        yield f"calendars.{name}", partial(catalog.calendar, [name])
+    used = config.model_dump(include={"database", "heartbeat", "destinations", "probes", "tokens"})
+    for place, text in _texts(used):
+        yield place, partial(expand, text)
+    for name, destination in config.destinations.items():
+        if destination.cwd and is_literal(destination.cwd):
+            yield f"cwd of `{name}`", partial(_require_folder, folder / Path(destination.cwd).expanduser())
+
+
+def _texts(value: object, place: str = "") -> Iterator[tuple[str, str]]:
+    if isinstance(value, str):
+        yield place, value
+    elif isinstance(value, dict):
+        for key, each in value.items():
+            if key not in _TAKEN_LITERALLY or isinstance(each, dict):
+                yield from _texts(each, f"{place}.{key}" if place else key)
+
+
+def _require_folder(path: Path) -> None:
+    if not path.is_dir():
+        raise StiptError(f"there is no folder {path}")

@@ -1,0 +1,216 @@
+"""From a crontab to jobs that behave as it did."""
+
+import json
+import pwd
+import re
+import shlex
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import count
+from pathlib import PurePosixPath
+from typing import NamedTuple
+
+from stipt.config.environment import is_literal
+from stipt.errors import StiptError
+from stipt.plans.cron.expression import NeverFires, parse_expression
+from stipt.plans.cron.words import in_words
+from stipt.timeline.zones import load_zone
+
+LOOKBACK = "2m"
+
+_ASSIGNMENT = re.compile(r"""("[^"]+"|'[^']+'|[^\s=]+)\s*=\s*(.*)""")
+_ENTRY = re.compile(r"-?(@\S+|(?:\S+\s+){4}\S+)\s*(.*)")
+_BOURNE_SHELLS = ("sh", "bash", "dash", "ash", "ksh", "zsh")
+_NO_MAIL = "output is kept for `stipt logs`, not mailed; to hear of failures, set `alerts`"
+_NOT_CARRIED_OVER = {
+    "MAILTO": _NO_MAIL,
+    "MAILFROM": _NO_MAIL,
+    "RANDOM_DELAY": "give the jobs a `jitter` instead",
+}
+_HEADER = """\
+# Imported from a crontab. As under cron, runs may overlap, their standard input is empty, and one
+# that was missed is not made up later. Unlike under cron, a run is stopped after 24 hours."""
+
+
+class Account(NamedTuple):
+    """The user who will run the jobs."""
+
+    name: str
+    home: str
+
+
+class Flag(NamedTuple):
+    """Something on a line that does not carry over."""
+
+    line: int
+    text: str
+
+
+@dataclass
+class Import:
+    jobs: dict[str, dict[str, object]] = field(default_factory=dict)
+    flags: list[Flag] = field(default_factory=list)
+    lines: list[str] = field(default_factory=lambda: [_HEADER, ""])
+
+    @property
+    def toml(self) -> str:
+        return re.sub(r"\n{3,}", "\n\n", "\n".join(self.lines)).rstrip() + "\n"
+
+
+def import_crontab(
+    text: str, origin: str, tz: str | None, account: Account, *, system: bool = False
+) -> Import:
+    """Convert a crontab. In a `system` one, each command is preceded by its user."""
+    reader = _Reader(tz, account, system)
+    for number, line in enumerate(text.split("\n"), 1):
+        try:
+            reader.read(number, line.strip())
+        except StiptError as error:
+            raise StiptError(f"{origin}:{number}: {error.message}", error.hint) from None
+    return reader.result
+
+
+class _Reader:
+    def __init__(self, tz: str | None, account: Account, system: bool) -> None:
+        self.result = Import()
+        self._tz, self._account, self._system = tz, account, system
+        self._variables: dict[str, str] = {}
+        self._number = 0
+
+    def read(self, number: int, line: str) -> None:
+        self._number = number
+        if "\0" in line:
+            raise StiptError("the line has a NUL character", "save the file as UTF-8")
+        if not line:
+            self.result.lines.append("")
+        elif line.startswith("#"):
+            self._comment(line[1:].removeprefix(" "))
+        elif assignment := _ASSIGNMENT.fullmatch(line):
+            self._assign(_unquoted(assignment[1]), _unquoted(assignment[2]))
+        elif (entry := _ENTRY.fullmatch(line)) and entry[2]:
+            self._entry(" ".join(entry[1].split()), entry[2])
+        else:
+            raise StiptError("this is neither NAME=value, nor five time fields and a command")
+
+    def _assign(self, name: str, value: str) -> None:
+        if name == "CRON_TZ" and value:
+            load_zone(value)
+        if name in _NOT_CARRIED_OVER:
+            self._flag(f"{name}={value} has no effect: {_NOT_CARRIED_OVER[name]}")
+        self._variables[name] = value
+
+    def _entry(self, schedule: str, command: str) -> None:
+        if schedule.lower() == "@reboot":
+            self._flag(
+                f"@reboot is no schedule, so this is left out; start it from your service manager: {command}"
+            )
+            return
+        try:
+            meaning = in_words(parse_expression(schedule))
+        except NeverFires as error:
+            self._flag(f"`{schedule} {command}` is left out, as {error.message}")
+            return
+        if not (tz := self._variables.get("CRON_TZ") or self._tz):
+            raise StiptError("a crontab does not say in which zone it runs", "give the host's zone with --tz")
+        home, command = self._user_of(command)
+        if "\\\\" in command:
+            self._flag("`\\\\` is read as one backslash, as by Debian's cron; other crons keep both")
+        env = {name: value for name, value in self._variables.items() if name != "CRON_TZ"}
+        # Cron takes a value literally, so one that the config would fill in is set by the command instead.
+        verbatim = {name: env.pop(name) for name in list(env) if not is_literal(env[name])}
+        job: dict[str, object] = {
+            "cron": schedule,
+            "tz": tz,
+            "run": _run(self._variables.get("SHELL") or "/bin/sh", *_split_input(command), verbatim),
+            "cwd": env.get("HOME") or home,
+            **({"env": env} if env else {}),
+            "overlap": "allow",
+            "lookback": LOOKBACK,
+        }
+        name = next(each for each in _names(command) if each not in self.result.jobs)
+        self.result.jobs[name] = job
+        self.result.lines += [f"[jobs.{name}]  # {meaning}", *_pairs(job), ""]
+
+    def _user_of(self, text: str) -> tuple[str, str]:
+        """The home folder of the entry's user, and its command."""
+        user, *command = text.split(None, 1)
+        if not self._system:
+            if user == "root":
+                self._flag("the command begins with `root`; if that is its user, import with --system")
+            return self._account.home, text
+        if not command:
+            raise StiptError(
+                "a system crontab has a user and then a command", "for a user's crontab, omit --system"
+            )
+        if user != self._account.name:
+            self._flag(
+                f"cron ran this as {user}, but Stipt runs it as the user of `stipt run`; "
+                f"move it to a runner of {user}'s own, or use sudo -u"
+            )
+            with suppress(KeyError):
+                return pwd.getpwnam(user).pw_dir, command[0]
+        return self._account.home, command[0]
+
+    def _flag(self, text: str) -> None:
+        self.result.flags.append(Flag(self._number, text))
+        self._comment(f"ATTENTION, line {self._number}: {text}")
+
+    def _comment(self, text: str) -> None:
+        self.result.lines.append(re.sub(r"[\x00-\x08\x0a-\x1f\x7f-\x9f]", " ", f"# {text}").rstrip())
+
+
+def _unquoted(text: str) -> str:
+    return text[1:-1] if len(text) > 1 and text[0] == text[-1] and text[0] in "\"'" else text
+
+
+def _split_input(text: str) -> tuple[str, str]:
+    """The command and its standard input: the first bare % divides them, and later ones end lines."""
+    parts = [""]
+    for token in re.findall(r"\\.|%|[^\\%]+|\\", text, re.DOTALL):
+        if token == "%":
+            parts.append("")
+        else:
+            escaped = token == "\\%" or (token == "\\\\" and len(parts) == 1)
+            parts[-1] += token[1:] if escaped else token
+    typed = "\n".join(parts[1:])
+    return parts[0].rstrip(), typed if not typed or typed.endswith("\n") else f"{typed}\n"
+
+
+def _run(shell: str, command: str, typed: str, variables: dict[str, str]) -> str | list[str]:
+    """A `run` whose command reads what cron would have typed, and not Stipt's message."""
+    if not typed and not variables and PurePosixPath(shell).name in _BOURNE_SHELLS:
+        script = f"exec </dev/null; {command}"
+        return script if shell == "/bin/sh" else [shell, "-c", script]
+    setting = ["env", *(f"{name}={value}" for name, value in variables.items())] if variables else []
+    call = shlex.join([*setting, shell, "-c", command])
+    return f"printf %s {shlex.quote(typed)} | {call}" if typed else f"{call} </dev/null"
+
+
+def _names(command: str) -> Iterator[str]:
+    """Names for a job, best first: that of its script or program, and then the same with a number."""
+    words = re.sub(r"^cd\s+\S+\s*(&&|;)|[<>%].*", "", command).split()
+    paths = [PurePosixPath(word.strip("\"'();")) for word in words if "=" not in word]
+    scripts = [path for path in paths if path.suffix in (".sh", ".py", ".pl", ".rb", ".php", ".js")]
+    stem = next((path.stem for path in (*scripts, *paths)), "")
+    name = "-".join(re.findall("[A-Za-z0-9_]+", stem))[:40] or "job"
+    yield name
+    yield from (f"{name}-{number}" for number in count(2))
+
+
+def _pairs(table: dict[str, object]) -> list[str]:
+    return [
+        f"{key if re.fullmatch('[A-Za-z0-9_-]+', key) else _toml(key)} = {_toml(value)}"
+        for key, value in table.items()
+    ]
+
+
+def _toml(value: object) -> str:
+    if isinstance(value, dict):
+        return f"{{ {', '.join(_pairs(value))} }}"
+    if isinstance(value, list):
+        return f"[{', '.join(map(_toml, value))}]"
+    text = str(value)
+    if re.search(r'["\\]', text) and "'" not in text and text.isprintable():
+        return f"'{text}'"
+    return re.sub(r"[\x7f-\x9f]", lambda sign: f"\\u{ord(sign[0]):04x}", json.dumps(text, ensure_ascii=False))
