@@ -12,8 +12,8 @@ from stipt.plans.report import runway_days
 from stipt.plans.snapshot import Definition
 from stipt.plans.wallclock import END_OF_TIME, START_OF_TIME
 from stipt.tables.catalog import Catalog
-from stipt.timeline.durations import DAY
 from stipt.timeline.instants import Instant, parse_instant, to_datetime
+from stipt.timeline.zones import Zone
 
 
 class Annotation(NamedTuple):
@@ -104,7 +104,7 @@ class Points(Sequence[datetime]):
         return self._plan.evaluate(self._lo, self._hi)
 
     def _moment(self, instant: Instant) -> datetime:
-        return to_datetime(instant, self._plan.zone.tzinfo)
+        return _datetime(instant, self._plan.zone)
 
 
 class Schedule:
@@ -153,12 +153,12 @@ class Schedule:
     def next(self, after: date) -> datetime | None:
         """The first point later than `after`, or None if there is none before the year 9999 ends."""
         lo = parse_instant(after, self._plan.zone.tzinfo) + 1
-        return self._moment(self._plan.first(lo, max(lo, END_OF_TIME - DAY)))
+        return self._moment(self._plan.first(lo, max(lo, self._plan.zone.instant_at(END_OF_TIME))))
 
     def previous(self, before: date) -> datetime | None:
         """The last point earlier than `before`, or None if there is none since the year 1."""
         hi = self._rounded_up(before)
-        return self._moment(self._plan.last(min(hi, START_OF_TIME + DAY), hi))
+        return self._moment(self._plan.last(min(hi, self._plan.zone.instant_at(START_OF_TIME)), hi))
 
     def __eq__(self, other: object) -> bool:
         return self.fingerprint == other.fingerprint if isinstance(other, Schedule) else NotImplemented
@@ -175,9 +175,17 @@ class Schedule:
         return parse_instant(value, self._plan.zone.tzinfo) + between_milliseconds
 
     def _moment(self, instant: Instant | None) -> datetime | None:
-        return None if instant is None else to_datetime(instant, self._plan.zone.tzinfo)
+        return None if instant is None else _datetime(instant, self._plan.zone)
 
 
 def plan_of(schedule: Schedule) -> Plan:
     """For Stipt's own use: what a schedule is compiled to."""
     return schedule._plan
+
+
+def _datetime(instant: Instant, zone: Zone) -> datetime:
+    try:
+        return to_datetime(instant, zone.tzinfo)
+    except OverflowError:
+        # In the first and last hours of the calendar, the time in UTC is outside it.
+        return to_datetime(min(instant + zone.offset(instant), END_OF_TIME - 1)).replace(tzinfo=zone.tzinfo)

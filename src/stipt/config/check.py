@@ -15,11 +15,10 @@ from stipt.plans.build import build_plan
 from stipt.plans.plan import Plan
 from stipt.plans.report import DEFAULT_HORIZON_YEARS, nth_point, runway_days, source_name
 from stipt.plans.snapshot import Definition
+from stipt.rules.alerts import SHORT_RUNWAY
 from stipt.tables.catalog import Catalog
 from stipt.timeline.durations import DAY
 from stipt.timeline.instants import Instant, format_instant
-
-SHORT_RUNWAY_DAYS = 75
 
 _YEAR = 366 * DAY
 _POINTS_TRIED = 400
@@ -77,7 +76,7 @@ def _tried(finding: Finding, plan: Plan, now: Instant) -> Finding:
     evaluation = plan.evaluate(now, now + _YEAR if last is None else last)
     warnings = [each for each in evaluation.warnings if not each.startswith("window-clip")]
     for coverage in evaluation.coverage:
-        if (days := runway_days(coverage, now, plan.zone)) is not None and days < SHORT_RUNWAY_DAYS:
+        if (days := runway_days(coverage, now, plan.zone)) is not None and days * DAY < SHORT_RUNWAY:
             state = f"runs out in {days} days" if days > 0 else "has run out"
             warnings.append(f"{source_name(coverage.source)} covers {coverage.covering}, and {state}")
     first = plan.first(now, now + DEFAULT_HORIZON_YEARS * _YEAR)

@@ -55,7 +55,7 @@ def list_report(
 ) -> Report:
     """The points of a window, which by default is a year long."""
     _check_range(lo, zone)
-    hi = _years_later(lo, 1, zone) if hi is None else hi
+    hi = _years_later(lo, 1, zone) if hi is None else min(hi, zone.instant_at(END_OF_TIME))
     if hi < lo:
         raise ScheduleError(
             f"the window ends ({civil_text(hi, zone)}) before it starts ({civil_text(lo, zone)})",

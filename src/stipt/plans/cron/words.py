@@ -15,8 +15,8 @@ def in_words(expression: Expression) -> str:
     phrase = _times(times)
     if on := _days(days):
         phrase += f" on {on}"
-    elif len(times.hours) < 24:
-        phrase += " every day" if times.per_day() <= _FEW_TIMES else ", every day"
+    elif times.per_day() <= _FEW_TIMES:
+        phrase += " every day"
     if len(days.months) < 12:
         phrase += f", in {_spans(days.months, lambda month: MONTH_NAMES[month - 1])}"
     return phrase
@@ -29,22 +29,28 @@ def _times(times: Times) -> str:
         if seconds != (0,):
             clocks = [f"{clock}:{second:02}" for clock in clocks for second in seconds]
         return f"at {_listed(clocks)}"
+    if minutes == seconds == (0,) and (rhythm := _rhythm("hour", hours, 24)):
+        return rhythm
     units = [("second", seconds, 60), ("minute", minutes, 60), ("hour", hours, 24)]
-    phrases: list[str] = []
-    repeating = False
-    for unit, values, size in units[seconds == (0,) :]:
-        step = size // len(values)
-        if len(values) == size:
-            phrases += [] if repeating else [f"every {unit}"]
-        elif not phrases and len(values) > 1 and values == tuple(range(0, size, step)) and not size % step:
-            phrases.append(f"every {step} {unit}s")
-        else:
-            phrases.append(f"{'' if phrases else 'at '}{_numbered(unit, values)}")
-        repeating = phrases[-1].startswith("every")
-    first, *rest = phrases
-    return (" during " if first.startswith("every") else " of ").join(
-        [first, " of ".join(rest)][: len(phrases)]
-    )
+    finest, *coarser = units[1:] if seconds == (0,) else units
+    rhythm = _rhythm(*finest)
+    limits: list[str] = []
+    for unit, values, size in coarser:
+        if len(values) < size:
+            limits.append(_numbered(unit, values))
+        elif not (limits[-1] if limits else rhythm or "").startswith("every"):
+            limits.append(f"every {unit}")
+    if rhythm is None:
+        return " of ".join([f"at {_numbered(*finest[:2])}", *limits])
+    return f"{rhythm} during {' of '.join(limits)}" if limits else rhythm
+
+
+def _rhythm(unit: str, values: tuple[int, ...], size: int) -> str | None:
+    """`every minute` or `every 5 minutes`, if the values are evenly spaced all the way round from zero."""
+    step = size // len(values)
+    if len(values) == 1 or size % step or values != tuple(range(0, size, step)):
+        return None
+    return f"every {step} {unit}s" if step > 1 else f"every {unit}"
 
 
 def _days(days: Days) -> str | None:

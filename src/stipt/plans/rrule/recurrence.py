@@ -15,7 +15,7 @@ from stipt.errors import ScheduleError
 from stipt.plans.plan import PointArray
 from stipt.plans.rrule.days import LONGEST_PERIOD, allowed_days, period_of
 from stipt.plans.rrule.rule import Rule
-from stipt.plans.wallclock import END_OF_TIME, Reading, check_count, reading_of
+from stipt.plans.wallclock import END_OF_TIME, Reading, ascending, check_count, reading_of
 from stipt.timeline.durations import DAY, HOUR, MINUTE, SECOND
 
 _UNITS = {"HOURLY": HOUR, "MINUTELY": MINUTE, "SECONDLY": SECOND}
@@ -153,4 +153,4 @@ def _choose(firsts: PointArray, sizes: PointArray, positions: tuple[int, ...]) -
         for position in positions
         if abs(position) <= largest
     ]
-    return np.unique(np.concatenate([np.empty(0, np.int64), *chosen]))
+    return ascending([np.empty(0, np.int64), *chosen])

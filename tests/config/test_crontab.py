@@ -1,0 +1,96 @@
+import getpass
+import os
+import subprocess
+import tomllib
+
+import pytest
+
+from stipt.config.load import load_config
+from tests.support.cli import stipt
+
+
+@pytest.fixture
+def convert(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+
+    def convert(text, *options):
+        (tmp_path / "crontab").write_bytes(text.encode())
+        return stipt("import-crontab", tmp_path / "crontab", *(options or ("--tz", "Europe/Paris")))
+
+    return convert
+
+
+@pytest.fixture
+def jobs_of(convert, tmp_path):
+    def jobs_of(text, *options):
+        (tmp_path / "stipt.toml").write_text(convert(text, *options).out, encoding="utf-8")
+        return load_config(tmp_path / "stipt.toml").jobs
+
+    return jobs_of
+
+
+def test_a_job_overlaps_starts_at_home_and_is_not_made_up(jobs_of, tmp_path):
+    job = jobs_of("15  4\t* * mon nice ./bin/rotate.sh --all")["rotate"]
+    assert (job.cron, job.tz, job.cwd) == ("15 4 * * mon", "Europe/Paris", str(tmp_path))
+    assert (job.overlap, job.lookback) == ("allow", 120_000)
+
+
+def test_a_variable_holds_for_the_lines_after_it(jobs_of):
+    first, second, third = jobs_of(
+        "@daily a\nCRON_TZ=Asia/Tokyo\nHOME = /srv\nNOTE=' x # y '\n@daily a\nCRON_TZ=\n@daily a"
+    ).values()
+    assert (first.tz, second.tz, third.tz) == ("Europe/Paris", "Asia/Tokyo", "Europe/Paris")
+    assert (first.env, second.env, second.cwd) == ({}, {"HOME": "/srv", "NOTE": " x # y "}, "/srv")
+
+
+@pytest.mark.parametrize(
+    ("text", "output"),
+    [
+        ("@daily cat", ""),
+        ("@daily cat%one%it's 100\\%", "one\nit's 100%\n"),
+        ("@daily printf '\\%s\\n' \"50\\%\" # é", "50%\n"),
+        ("@daily A=b; echo ${A}", "b\n"),
+        ("SHELL=/bin/bash\n@daily echo {1..3}; cat", "1 2 3\n"),
+        ("SHELL=/bin/bash\n@daily echo {1..2}; cat%x", "1 2\nx\n"),
+        ('BIN=${HOME}/bin\n@daily echo "$BIN"', "${HOME}/bin\n"),
+    ],
+)
+def test_a_command_gets_the_shell_and_the_input_that_cron_gave_it(jobs_of, text, output):
+    (job,) = jobs_of(text).values()
+    command = ["/bin/sh", "-c", job.run] if isinstance(job.run, str) else job.run
+    done = subprocess.run(command, input="{}", env=os.environ | job.env, capture_output=True, text=True)
+    assert done.stdout == output
+
+
+@pytest.mark.parametrize("line", ["MAILTO=ops", "@reboot ./warm.sh", "0 0 31 2 * ./off.sh", "RANDOM_DELAY=5"])
+def test_what_does_not_carry_over_is_flagged_twice(convert, line):
+    outcome = convert(f"@daily a\n{line}\n")
+    assert outcome.code == 0
+    assert list(tomllib.loads(outcome.out)["jobs"]) == ["a"]
+    assert "# ATTENTION, line 2" in outcome.out
+    assert "crontab:2: warning" in outcome.err
+    assert line.split()[-1] in outcome.err
+
+
+def test_a_system_crontab_flags_only_other_users(convert):
+    text = f"@daily {getpass.getuser()} mine\n@daily someone-else theirs\n"
+    result = convert(text, "--system", "--tz", "UTC", "--json").json
+    assert list(result["jobs"]) == ["mine", "theirs"]
+    assert [(flag["line"], "someone-else" in flag["text"]) for flag in result["flags"]] == [(2, True)]
+
+
+def test_a_file_from_windows_gives_the_same_config_with_its_comments(convert):
+    text = "# nightly\nA=b\n0 3 * * * ./x.sh\n"
+    assert convert("\ufeff" + text.replace("\n", "\r\n")) == convert(text)
+    assert "# nightly\n[jobs.x]" in convert(text).out
+
+
+@pytest.mark.parametrize("line", ["0 3 * * ./x.sh now", "0 3 * * *", "CRON_TZ=Nowhere", "@often x"])
+def test_a_faulty_line_is_named_and_nothing_is_printed(convert, line):
+    outcome = convert(f"@daily a\n{line}\n")
+    assert (outcome.code, outcome.out) == (1, "")
+    assert "crontab:2: " in outcome.err
+
+
+def test_the_zone_is_never_guessed(convert):
+    assert "--tz" in convert("@daily a", "--json").err
