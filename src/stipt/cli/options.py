@@ -1,12 +1,16 @@
 """What all commands share: their common options, and how they print."""
 
 import json
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Iterable
 from functools import wraps
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
+
+if TYPE_CHECKING:
+    from stipt.views import View
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 config_option = click.option(
@@ -41,6 +45,19 @@ def pass_app(command: Callable[..., None]) -> Callable[..., None]:
 
 def print_json(value: object) -> None:
     click.echo(json.dumps(value, ensure_ascii=False, indent=2))
+
+
+def print_view(view: "View") -> None:
+    print_json(view.model_dump(mode="json"))
+
+
+def print_views(**lists: Iterable["View"]) -> None:
+    print_json({name: [view.model_dump(mode="json") for view in views] for name, views in lists.items()})
+
+
+def styled(text: str, colour: str) -> str:
+    """For `click.echo`, which drops the colour in a pipe."""
+    return text if os.environ.get("NO_COLOR") else click.style(text, fg=colour)
 
 
 def note(text: str) -> None:

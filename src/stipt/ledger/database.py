@@ -141,7 +141,7 @@ class Ledger:
             if again and isinstance(error, DBAPIError) and error.connection_invalidated:
                 return self._begin(begin, again=False)  # The server has restarted since its last use.
             raise
-        if isinstance(self.clock, FollowingClock):
+        if server_time and isinstance(self.clock, FollowingClock):
             self.clock.follow(server_time)
         return connection, retired
 

@@ -11,7 +11,7 @@ from stipt.rules.messages import encode, make_key
 def send_notice(
     tx: Transaction, origin: Origin, notice_id: str, to: Iterable[str], fields: Mapping[str, object]
 ) -> None:
-    """Deliver `{"type", "key", **fields}` to each destination, under a key made of `notice_id` and its name."""
+    """Deliver `{"type", "key", **fields}` to each destination, under a key of its own."""
     keys = {destination: make_key(origin[0], tx.app, notice_id, destination) for destination in to}
     shared = {
         "app": tx.app,

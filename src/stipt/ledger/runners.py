@@ -45,7 +45,7 @@ class Runner(Identity):
 
 
 def _alive(now: Instant) -> ColumnElement[bool]:
-    """`Runner.is_alive` in SQL. A beat from well in the future was made by a clock that has been corrected."""
+    """`Runner.is_alive` in SQL. A beat from well in the future came from a clock since corrected."""
     return (2 * runners.c.seen_at - runners.c.alive_until < now) & (runners.c.alive_until > now)
 
 

@@ -32,7 +32,7 @@ class Transaction:
         self.rung: set[Topic] = set()
         self.after_commit: list[Callable[[], None]] = []
 
-    def execute(self, statement: Executable, **values: object) -> CursorResult[Any]:
+    def execute(self, statement: Executable, **values: object) -> CursorResult[*tuple[Any, ...]]:
         return self.connection.execute(statement, values)
 
     def execute_many(self, statement: Executable, rows: Sequence[Mapping[str, object]]) -> None:

@@ -48,7 +48,7 @@ def went_wrong(
 ) -> Alert:
     """One delivery that did not arrive, with how many more of its job met the same end at the same time."""
     event, phrase = _WENT_WRONG[state]
-    text = f"{f'Job {job}' if job else 'A report'}: delivery {key} to {destination} {phrase}"
+    text = f"{f'Job {job}: delivery' if job else 'Delivery'} {key} to {destination} {phrase}"
     text += f" ({detail})" if detail else ""
     text += f", and so did {others} more" if others else ""
     return Alert(event, f"{event} {key} {fence}", f"{text}.", job)

@@ -33,6 +33,7 @@ class State(StrEnum):
 
 OPEN = (State.PENDING, State.SENDING)
 WENT_WRONG = (State.FAILED, State.EXPIRED, State.UNKNOWN)
+NEVER_TAKEN = (State.SKIPPED, State.EXPIRED)
 
 
 class Origin(StrEnum):
@@ -79,6 +80,7 @@ class Sending:
     destination: str
     report: str | None
     body: str
+    scheduled_at: Instant
     attempts: int
     """Calls that may have taken effect."""
     calls: int
@@ -106,6 +108,11 @@ def settle(sending: Sending, outcome: Outcome, now: Instant) -> Settlement:
     if outcome.result is not Result.ACCEPTED and repeatable:
         return Settlement(State.PENDING, sending.attempts, again_at)
     return Settlement(_ENDINGS[outcome.result], sending.attempts)
+
+
+def call_deadline(sending: Sending, job_timeout: Duration | None, usual: Duration, now: Instant) -> Instant:
+    """A job's own time-out stands in place of its destination's."""
+    return min(sending.deadline, now + (job_timeout or usual))
 
 
 def run_out(attempts: int) -> State:

@@ -37,6 +37,10 @@ class Loop(ABC):
     def wake(self) -> None:
         self._woken.set()
 
+    def rung(self) -> None:
+        """One of its topics has been announced."""
+        self.wake()
+
     def stop(self) -> None:
         """End `run` after the step under way."""
         self.stopping = True
@@ -51,7 +55,7 @@ class Loop(ABC):
     async def run(self) -> None:
         with ExitStack() as listening:
             for topic in self.topics:
-                listening.enter_context(self.ledger.bell.listening(topic, self.wake))
+                listening.enter_context(self.ledger.bell.listening(topic, self.rung))
             while not self.stopping:
                 self._woken.clear()
                 until = await self._step_or_note_fault()

@@ -60,7 +60,9 @@ class Presence(Loop):
         An outage of the database or a step of the clock lapses every lease at once. So a runner that was
         itself away gives the others a beat or two to renew theirs.
         """
-        settling = self._unbroken_since is not None and 0 <= now - self._unbroken_since < 2 * self.clock.pace.beat
+        settling = (
+            self._unbroken_since is not None and 0 <= now - self._unbroken_since < 2 * self.clock.pace.beat
+        )
         return not settling and not self._was_away(now)
 
     def _was_away(self, now: Instant) -> bool:

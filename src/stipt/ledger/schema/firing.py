@@ -43,7 +43,7 @@ revisions = Table(
     Index("stipt_revisions_version", "app", "version"),
 )
 CURRENT = revisions.c.ends_at.is_(None)
-partial_index("stipt_revisions_runway", CURRENT, revisions.c.app, revisions.c.runway_ends_at)
+partial_index("stipt_revisions_current", CURRENT, revisions.c.app, revisions.c.job)
 
 # Runs of points that were missed or skipped. A point that has a delivery is not part of one.
 gaps = Table(

@@ -1,0 +1,155 @@
+"""The commands that steer jobs and deliveries."""
+
+import sys
+
+import click
+
+from stipt.app import App
+from stipt.cli.listing import one_line
+from stipt.cli.options import json_option, note, pass_app, print_json, print_view, print_views
+
+
+@click.command()
+@click.argument("job")
+@json_option
+@pass_app
+def pause(app: App, job: str, as_json: bool) -> None:
+    """Skip a job's firings until it is resumed.
+
+    \b
+    Example:
+      stipt pause payroll
+    """
+    app.pause(job)
+    _say(as_json, f"{job} is paused.", job=job, paused=True)
+
+
+@click.command()
+@click.argument("job")
+@json_option
+@pass_app
+def resume(app: App, job: str, as_json: bool) -> None:
+    """Let a paused job fire again, from now on.
+
+    \b
+    Example:
+      stipt resume payroll
+    """
+    app.resume(job)
+    _say(as_json, f"{job} fires again from now on.", job=job, paused=False)
+
+
+@click.command()
+@click.argument("job")
+@json_option
+@pass_app
+def trigger(app: App, job: str, as_json: bool) -> None:
+    """Fire a job now, under a fresh key.
+
+    \b
+    Example:
+      stipt trigger payroll
+    """
+    made = app.trigger(job)
+    if as_json:
+        print_views(deliveries=made)
+    else:
+        click.echo("\n".join(f"{delivery.key}  → {delivery.destination}" for delivery in made))
+    _warn_without_runner(app)
+
+
+@click.command()
+@click.argument("job")
+@click.option("--from", "start", required=True, metavar="WHEN", help="A date or an instant.")
+@click.option("--to", "end", required=True, metavar="WHEN", help="A date or an instant; not included.")
+@click.option("--dry-run", is_flag=True, help="Only list what would be sent.")
+@json_option
+@pass_app
+def backfill(app: App, job: str, start: str, end: str, dry_run: bool, as_json: bool) -> None:
+    """Fire a job's past points, but none that may have arrived.
+
+    \b
+    Example:
+      stipt backfill report --from 2026-07-01 --to 2026-07-08 --dry-run
+    """
+    made = app.backfill(job, start, end, dry_run=dry_run)
+    if as_json:
+        print_views(deliveries=made)
+    else:
+        for each in made:
+            click.echo(f"{each.scheduled_at.isoformat(' ', 'seconds')}  {each.key}  → {each.destination}")
+    note(f"{len(made)} {'delivery' if len(made) == 1 else 'deliveries'} {'would be ' * dry_run}queued.")
+    if made and not dry_run:
+        _warn_without_runner(app)
+
+
+@click.command()
+@click.argument("key")
+@json_option
+@pass_app
+def resend(app: App, key: str, as_json: bool) -> None:
+    """Send a delivery again, with the same key and message.
+
+    \b
+    Example:
+      stipt resend f_3f9a1c0e5b7d2a4c6e8f0a1b
+    """
+    delivery = app.resend(key)
+    if as_json:
+        print_view(delivery)
+    else:
+        click.echo(f"{key} is pending again.")
+    _warn_without_runner(app)
+
+
+@click.command()
+@click.argument("key")
+@json_option
+@pass_app
+def dismiss(app: App, key: str, as_json: bool) -> None:
+    """Stop a failure or a gap from turning the status red.
+
+    KEY is one that `stipt status` shows. The name of a job or a destination stands for all of its own.
+
+    \b
+    Example:
+      stipt dismiss f_3f9a1c0e5b7d2a4c6e8f0a1b
+    """
+    count = app.dismiss(key)
+    _say(as_json, f"Dismissed {count}." if count else "There was nothing to dismiss.", dismissed=count)
+
+
+@click.command()
+@click.argument("destination")
+@json_option
+@pass_app
+def test(app: App, destination: str, as_json: bool) -> None:
+    """Send a sample firing to a destination, for real.
+
+    Exits 1 unless it is accepted.
+
+    \b
+    Example:
+      stipt test team
+    """
+    tested = app.test(destination)
+    if as_json:
+        print_view(tested)
+    else:
+        verdict = "accepted it" if tested.ok else "did not accept it"
+        click.echo(f"{destination} {verdict}" + (f": {one_line(tested.detail)}" if tested.detail else "."))
+        for line in (tested.output or "").splitlines():
+            click.echo(f"    {one_line(line)}")
+    sys.exit(0 if tested.ok else 1)
+
+
+def _say(as_json: bool, text: str, **facts: object) -> None:
+    if as_json:
+        print_json(facts)
+    else:
+        click.echo(text)
+
+
+def _warn_without_runner(app: App) -> None:
+    if not app.status().runners:
+        note("No runner is running: `stipt run`, or `stipt run --once`, will send it.")

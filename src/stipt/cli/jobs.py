@@ -1,0 +1,68 @@
+"""`stipt jobs` and `stipt logs`."""
+
+import click
+
+from stipt.app import App
+from stipt.cli.listing import one_line
+from stipt.cli.options import json_option, note, pass_app, print_views
+from stipt.cli.table import print_table
+from stipt.proof.jobs import DeliveryView, JobView
+from stipt.timeline.durations import roughly
+
+
+@click.command()
+@json_option
+@pass_app
+def jobs(app: App, as_json: bool) -> None:
+    """List the jobs, each with its next firing and its last.
+
+    \b
+    Example:
+      stipt jobs
+    """
+    found = app.jobs()
+    if as_json:
+        print_views(jobs=found)
+    elif found:
+        print_table(("job", "state", "next", "last", "to", "schedule"), map(_job_row, found))
+    else:
+        note("There are no jobs. `stipt init` writes a config with one.")
+
+
+@click.command()
+@click.argument("job_or_key")
+@click.option("-n", "limit", type=click.IntRange(1, 100_000), default=20, help="How many. Default: 20.")
+@json_option
+@pass_app
+def logs(app: App, job_or_key: str, limit: int, as_json: bool) -> None:
+    """Show a job's latest deliveries, or one delivery, with their output.
+
+    \b
+    Example:
+      stipt logs backup
+    """
+    found = app.logs(job_or_key, limit=limit)
+    if as_json:
+        print_views(deliveries=found)
+        return
+    if not found:
+        note(f"{job_or_key} has not fired yet.")
+    for delivery in reversed(found):
+        click.echo(_delivery_line(delivery))
+        for line in (delivery.output or "").splitlines():
+            click.echo(f"    {one_line(line)}")
+
+
+def _job_row(job: JobView) -> tuple[str, ...]:
+    coming = f"{job.next_at:%a %Y-%m-%d %H:%M:%S %Z} {job.next_label or ''}" if job.next_at else ""
+    last = f"{job.last.state} {job.last.scheduled_at:%Y-%m-%d %H:%M}" if job.last else ""
+    lines = [line for line in (job.schedule or "").splitlines() if not line.lstrip().startswith("#")] or [""]
+    return job.name, job.state, coming, last, ", ".join(job.to), job.error or job.description or lines[-1]
+
+
+def _delivery_line(delivery: DeliveryView) -> str:
+    late = None if delivery.lateness_ms is None else f"{roughly(delivery.lateness_ms)} late"
+    attempts = f"{delivery.attempts} attempts" if delivery.attempts > 1 else None
+    facts = ", ".join(filter(None, (late, attempts, delivery.detail)))
+    when = delivery.scheduled_at.isoformat(" ", "seconds")
+    return one_line(f"{when}  {delivery.key}  → {delivery.destination}  {delivery.state}  {facts}".rstrip())

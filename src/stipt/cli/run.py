@@ -1,0 +1,37 @@
+"""`stipt run`."""
+
+import click
+
+from stipt.app import App
+from stipt.app.running import run_until_signalled
+from stipt.cli.logs import log_to_stderr
+from stipt.cli.options import pass_app
+from stipt.errors import StiptError, needs_extra
+
+
+@click.command()
+@click.option("--once", is_flag=True, help="One attempt or look for all that is due; then exit.")
+@click.option("--listen", metavar="ADDR", help="Serve the dashboard, the API and MCP, as on 127.0.0.1:8765.")
+@click.option("--log-format", type=click.Choice(["text", "json"]), default="text", help="Default: text.")
+@click.option("--json", "as_json", is_flag=True, help="The same as --log-format json.")
+@pass_app
+def run(app: App, once: bool, listen: str | None, log_format: str, as_json: bool) -> None:
+    """Fire jobs, look for watches and deliver, until stopped.
+
+    It follows changes to the config and its files; SIGHUP reloads them too.
+    SIGTERM or Ctrl-C waits for the calls under way, and a second one does not.
+
+    \b
+    Example:
+      stipt run --listen 127.0.0.1:8765
+    """
+    log_to_stderr(as_json=as_json or log_format == "json")
+    if listen is None:
+        app.run(once=once)
+        return
+    if once:
+        raise StiptError("--once and --listen exclude each other")
+    with needs_extra("server"):
+        from stipt.web.server import Server
+
+    run_until_signalled(app, Server(app, listen).serving)

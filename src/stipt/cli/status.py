@@ -1,0 +1,39 @@
+"""`stipt status`."""
+
+import sys
+
+import click
+
+from stipt.app import App
+from stipt.cli.listing import one_line
+from stipt.cli.options import json_option, pass_app, print_view, styled
+
+
+@click.command()
+@json_option
+@pass_app
+def status(app: App, as_json: bool) -> None:
+    """Say whether all is well and, if not, what to do.
+
+    Exits 0 only when all is well.
+
+    \b
+    Example:
+      stipt status --json
+    """
+    found = app.status()
+    if as_json:
+        print_view(found)
+    else:
+        count = len(found.problems)
+        verdict = (
+            styled("all is well", "green")
+            if found.ok
+            else styled(f"{count} problem{'s' * (count > 1)}", "red")
+        )
+        click.echo(f"{app.name}: {verdict}")
+        for problem in found.problems:
+            click.echo(f"  {styled(problem.kind, 'red')}: {one_line(problem.text)}")
+        for runner in found.runners:
+            click.echo(f"runner {runner.id}, since {runner.started_at:%Y-%m-%d %H:%M:%S} UTC")
+    sys.exit(0 if found.ok else 1)

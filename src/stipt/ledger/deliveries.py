@@ -1,0 +1,139 @@
+"""Looking deliveries up, and what an operator may do to them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from typing import Any, NamedTuple
+
+from sqlalchemy import ColumnElement, Executable, Select, func, select, update
+
+from stipt.errors import NotFound
+from stipt.ledger import lanes, revisions
+from stipt.ledger.lanes import Lane
+from stipt.ledger.schema.firing import READY, TROUBLED, deliveries
+from stipt.ledger.transaction import Topic, Transaction, chunks
+from stipt.rules.delivery import NOTICE_LIFETIME, OPEN, Origin, State
+from stipt.timeline.instants import Instant
+
+_d = deliveries.c
+
+
+@dataclass(frozen=True, slots=True)
+class Delivery:
+    key: str
+    origin: Origin
+    job: str | None
+    revision: int | None
+    slot: str | None
+    destination: str
+    state: State
+    body: str
+    uncovered: bool
+    scheduled_at: Instant
+    woken_at: Instant
+    claimed_at: Instant
+    started_at: Instant | None
+    finished_at: Instant | None
+    runner: str | None
+    attempts: int
+    calls: int
+    detail: str | None
+    exit_code: int | None
+    output: str | None
+    resent_at: Instant | None
+    dismissed_at: Instant | None
+
+
+class Heap(NamedTuple):
+    """Deliveries that share a job, a destination and a state."""
+
+    newest: Delivery
+    size: int
+
+
+def find(tx: Transaction, key: str) -> Delivery:
+    """Raises NotFound."""
+    for delivery in _fetch(tx, _select(tx, _d.key == key)):
+        return delivery
+    raise NotFound(f"there is no delivery with the key `{key}`", "`stipt logs JOB` lists a job's keys")
+
+
+def newest(tx: Transaction, job: str, limit: int, before: Instant | None = None) -> list[Delivery]:
+    query = _select(tx, _d.job == job, *([] if before is None else [_d.scheduled_at < before]))
+    return _fetch(tx, query.order_by(_d.scheduled_at.desc(), _d.id.desc()).limit(limit))
+
+
+def in_slots(tx: Transaction, job: str, slots: Sequence[str]) -> list[Delivery]:
+    queries = (_select(tx, _d.job == job, _d.slot.in_(chunk)) for chunk in chunks(slots))
+    return [delivery for query in queries for delivery in _fetch(tx, query)]
+
+
+def troubled(tx: Transaction) -> list[Heap]:
+    """Those that went wrong, and that nobody has dismissed."""
+    return _heaps(tx, TROUBLED)
+
+
+def delayed(tx: Transaction, due_before: Instant) -> list[Heap]:
+    """Those whose turn has come and that wait all the same: for a repeat, or for a runner."""
+    return _heaps(tx, READY & ((_d.calls > 0) | (_d.due_at < due_before)))
+
+
+def count_by_state(tx: Transaction) -> dict[State, int]:
+    rows = tx.execute(select(_d.state, func.count()).where(_d.app == tx.app).group_by(_d.state))
+    return {State(state): count for state, count in rows}
+
+
+def dismiss(tx: Transaction, name: str) -> int:
+    """By key, or all of a job or a destination."""
+    named = (_d.key == name) | (_d.job == name) | (_d.destination == name)
+    return tx.execute(
+        update(deliveries).where(_d.app == tx.app, TROUBLED, named).values(dismissed_at=tx.now)
+    ).rowcount
+
+
+def resend(tx: Transaction, ended: Sequence[Delivery]) -> None:
+    """Make them pending again, with their keys and messages, behind whatever their lanes are sending."""
+    in_lanes = {Lane(each.job, each.destination) for each in ended if each.job}
+    revisions.lock_jobs(tx, {lane.job for lane in in_lanes})
+    again = update(deliveries).values(
+        state=State.PENDING,
+        queued=_d.job.is_not(None),
+        calls=0,
+        due_at=tx.now,
+        resent_at=tx.now,
+        start_by=tx.now + NOTICE_LIFETIME,
+        expires_at=tx.now + NOTICE_LIFETIME,
+        finished_at=None,
+        dismissed_at=None,
+    )
+    for keys in chunks([each.key for each in ended]):
+        tx.execute(again.where(_d.key.in_(keys), _d.state.not_in(OPEN)))
+    lanes.advance(tx, in_lanes)
+    tx.ring(Topic.DELIVERIES)
+
+
+def _heaps(tx: Transaction, which: ColumnElement[bool]) -> list[Heap]:
+    groups = (
+        select(func.max(_d.id).label("id"), func.count().label("size"))
+        .where(_d.app == tx.app, which)
+        .group_by(_d.job, _d.destination, _d.state, _d.origin == Origin.ALERT)
+        .subquery()
+    )
+    query = select(*_COLUMNS, groups.c.size).join(groups, groups.c.id == _d.id).order_by(_d.id.desc())
+    return [Heap(_delivery(*row[:-1]), row.size) for row in tx.execute(query)]
+
+
+_COLUMNS = [_d[field.name] for field in fields(Delivery)]
+
+
+def _select(tx: Transaction, *where: ColumnElement[bool]) -> Select[*tuple[Any, ...]]:
+    return select(*_COLUMNS).where(_d.app == tx.app, *where)
+
+
+def _fetch(tx: Transaction, query: Executable) -> list[Delivery]:
+    return [_delivery(*row) for row in tx.execute(query)]
+
+
+def _delivery(
+    key: str, origin: str, job: str, revision: int, slot: str, to: str, state: str, *rest: Any
+) -> Delivery:
+    return Delivery(key, Origin(origin), job, revision, slot, to, State(state), *rest)

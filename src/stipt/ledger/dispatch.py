@@ -1,0 +1,123 @@
+"""From pending to sending: which deliveries a runner takes under its lease."""
+
+from collections import Counter
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from sqlalchemy import bindparam, func, select, update
+
+from stipt.ledger import health
+from stipt.ledger.schema.firing import READY, deliveries
+from stipt.ledger.transaction import Transaction
+from stipt.rules.admission import Due, admit
+from stipt.rules.delivery import Origin, Sending, State
+from stipt.rules.health import BUDGET_PERIOD, cooling_until
+from stipt.timeline.durations import Duration
+from stipt.timeline.instants import Instant
+
+_d = deliveries.c
+_SAMPLE = 5000
+
+_READY = READY & (_d.app == bindparam("app"))
+_DUE = (
+    select(
+        _d.id, _d.fence, _d.key, _d.origin, _d.job, _d.destination, _d.report, _d.body,
+        _d.attempts, _d.calls, _d.start_by, _d.timeout, _d.scheduled_at,
+    )
+    .where(_READY, _d.due_at <= bindparam("now"), _d.expires_at >= bindparam("now"))
+    .where((_d.calls == 0) | (_d.due_at <= bindparam("repeats_until")))
+    .order_by(_d.due_at)
+    .limit(bindparam("most"))
+    .with_for_update(skip_locked=True)
+)  # fmt: skip
+_DUE_EXCEPT = _DUE.where(_d.destination.not_in(bindparam("closed")))
+_NEXT = select(func.min(_d.due_at)).where(_READY, _d.due_at > bindparam("now"))
+_START = (
+    update(deliveries)
+    .where(_d.id.in_(bindparam("ids")))
+    .values(state=State.SENDING, fence=_d.fence + 1, attempts=_d.attempts + 1, calls=_d.calls + 1)
+    .values(started_at=func.coalesce(_d.started_at, bindparam("now")), finished_at=None)
+    .values(expires_at=_d.start_by + func.coalesce(_d.timeout, bindparam("usual_timeout")))
+)
+_POSTPONE = update(deliveries).where(_d.id == bindparam("of_id"))
+
+
+class Terms(NamedTuple):
+    """How a runner can serve a destination."""
+
+    room: int
+    idempotent: bool
+    timeout: Duration
+
+
+@dataclass(frozen=True)
+class Appetite:
+    runner: str
+    most: int
+    terms: Callable[[str], Terms | None]
+    """None for a destination that this runner does not have."""
+    closed: Collection[str]
+    """Destinations that are known to be full or foreign."""
+    repeats_until: Instant | None = None
+    """If given, a repeat that became due later is left alone."""
+
+
+@dataclass
+class Taken:
+    started: list[tuple[Sending, Duration | None]] = field(default_factory=list)
+    """Each with its job's own time-out."""
+    foreign: set[str] = field(default_factory=set)
+    more_at: Instant | None = None
+
+
+def take(tx: Transaction, appetite: Appetite) -> Taken:
+    failing = health.failing(tx, "destination")
+    cooling = {name: until for name, state in failing.items() if (until := cooling_until(state, tx.now))}
+    closed = [*appetite.closed, *cooling]
+    until = tx.now if appetite.repeats_until is None else appetite.repeats_until
+    bounds = {"app": tx.app, "now": tx.now, "repeats_until": until, "most": appetite.most}
+    rows = (tx.execute(_DUE_EXCEPT, **bounds, closed=closed) if closed else tx.execute(_DUE, **bounds)).all()
+
+    terms = {name: found for name in {row.destination for row in rows} if (found := appetite.terms(name))}
+    taken = Taken(foreign={row.destination for row in rows} - terms.keys())
+    due = [Due(row.id, row.destination, row.calls) for row in rows if row.destination in terms]
+    repeated = {each.destination for each in due if each.calls}
+    guarded = health.lock(tx, "destination", repeated | (failing.keys() & terms.keys()))
+    room = Counter({name: each.room for name, each in terms.items()})
+    admission = admit(due, room, guarded, _recent_first_calls(tx) if repeated else {}, tx.now)
+    health.save(tx, "destination", admission.health)
+    tx.execute_many(_POSTPONE, [{"of_id": id_, "due_at": at} for id_, at in admission.postpone.items()])
+
+    admitted = set(admission.start)
+    alike: dict[tuple[bool, Duration], list[int]] = {}
+    for id_, fence, key, origin, job, name, report, body, attempts, calls, start_by, timeout, point in rows:
+        if id_ in admitted:
+            _, idempotent, usual = terms[name]
+            alike.setdefault((idempotent, usual), []).append(id_)
+            counts = (attempts + 1, calls + 1, idempotent, start_by + (timeout or usual))
+            sending = Sending(id_, fence + 1, key, Origin(origin), job, name, report, body, point, *counts)
+            taken.started.append((sending, timeout))
+    for (idempotent, usual), ids in alike.items():
+        tx.execute(
+            _START, ids=ids, now=tx.now, usual_timeout=usual, runner=appetite.runner, idempotent=idempotent
+        )
+
+    if len(rows) == appetite.most:
+        taken.more_at = tx.now
+    else:
+        cooled = (cooling_until(state, tx.now) for state in admission.health.values())
+        later = (tx.execute(_NEXT, app=tx.app, now=tx.now).scalar(), *cooling.values(), *cooled)
+        taken.more_at = min(filter(None, later), default=None)
+    return taken
+
+
+def _recent_first_calls(tx: Transaction) -> dict[str, int]:
+    """Counted among the newest deliveries only, which errs on the low side and needs no bookkeeping."""
+    newest = select(_d.app, _d.destination, _d.started_at).order_by(_d.id.desc()).limit(_SAMPLE).subquery()
+    recent = (newest.c.app == tx.app) & (newest.c.started_at > tx.now - BUDGET_PERIOD)
+    return dict(
+        tx.execute(
+            select(newest.c.destination, func.count()).where(recent).group_by(newest.c.destination)
+        ).all()
+    )

@@ -1,0 +1,120 @@
+"""Reading revisions, and moving their cursors."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import fields
+from typing import NamedTuple
+
+from sqlalchemy import ColumnElement, bindparam, func, select, update
+
+from stipt.errors import NotFound, nearest
+from stipt.ledger.schema.firing import CURRENT, jobs, revisions
+from stipt.ledger.transaction import Transaction, chunks
+from stipt.rules.revision import Revision, policy_from_stored
+from stipt.timeline.instants import Instant
+
+_r = revisions.c
+_REVISIONS = select(*(_r[field.name] for field in fields(Revision))).order_by(_r.id)
+_UNFINISHED = ~_r.paused & (CURRENT | (_r.cursor < _r.ends_at))
+_LOCK = (
+    select(jobs.c.name)
+    .where(jobs.c.app == bindparam("app"), jobs.c.name.in_(bindparam("names")))
+    .order_by(jobs.c.name)
+)
+_LOCK_WAITING, _LOCK_SKIPPING = _LOCK.with_for_update(), _LOCK.with_for_update(skip_locked=True)
+_POSITIONS = select(_r.id, _r.cursor, _r.ends_at).where(_r.id.in_(bindparam("ids")))
+_MOVE_CURSORS = update(revisions).where(_r.id.in_(bindparam("ids"))).values(cursor=bindparam("to"))
+
+
+class Runway(NamedTuple):
+    """A table that runs out, and the current revisions that read it."""
+
+    source: str
+    ends_at: Instant
+    first_job: str
+    jobs: int
+
+
+def current(tx: Transaction, job: str) -> Revision:
+    """Raises NotFound."""
+    for revision in _find(tx, CURRENT & (_r.job == job)):
+        return revision
+    names = tx.execute(select(_r.job).where(_r.app == tx.app, CURRENT).limit(1000)).scalars()
+    hint = nearest(job, names) or "`stipt jobs` lists them; a job is there once a runner has published it"
+    raise NotFound(f"there is no job `{job}` in the app `{tx.app}`", hint)
+
+
+def all_current(tx: Transaction) -> list[Revision]:
+    return _find(tx, CURRENT)
+
+
+def current_page(tx: Transaction, after: str, limit: int | None) -> list[Revision]:
+    """In the order of their jobs' names."""
+    names = select(_r.id).where(_r.app == tx.app, CURRENT, _r.job > after).order_by(_r.job).limit(limit)
+    return _find(tx, _r.id.in_(names), order=_r.job)
+
+
+def latest(tx: Transaction, names: Sequence[str]) -> dict[str, Revision]:
+    """The last revision of each of these jobs, even if it has been removed."""
+    found = {}
+    for chunk in chunks(names):
+        last = select(func.max(_r.id)).where(_r.app == tx.app, _r.job.in_(chunk)).group_by(_r.job)
+        found.update({revision.job: revision for revision in _find(tx, _r.id.in_(last))})
+    return found
+
+
+def history(tx: Transaction, job: str | None = None) -> list[Revision]:
+    """Every revision of one job, or of all, oldest first."""
+    return _find(tx, _r.id > 0 if job is None else _r.job == job)
+
+
+def unfinished(tx: Transaction, names: Collection[str] | None = None) -> list[Revision]:
+    """Those that may still have points to claim."""
+    return _find(tx, _UNFINISHED if names is None else _UNFINISHED & _r.job.in_(names))
+
+
+def changed_since(tx: Transaction, version: int) -> list[Revision]:
+    return _find(tx, _r.version > version)
+
+
+def ahead_of(tx: Transaction, instant: Instant) -> list[Revision]:
+    return _find(tx, _r.cursor > instant)
+
+
+def runways(tx: Transaction, ending_before: Instant | None = None) -> list[Runway]:
+    """Soonest first."""
+    ends = _r.runway_ends_at.is_not(None) if ending_before is None else _r.runway_ends_at < ending_before
+    query = (
+        select(_r.runway_source, _r.runway_ends_at, func.min(_r.job), func.count())
+        .where(_r.app == tx.app, CURRENT, ends, ~_r.paused)
+        .group_by(_r.runway_ends_at, _r.runway_source)
+        .order_by(_r.runway_ends_at)
+    )
+    return [Runway(*row) for row in tx.execute(query)]
+
+
+def lock_jobs(tx: Transaction, names: Collection[str], *, wait: bool = True) -> Collection[str]:
+    """Lock these jobs or, without `wait`, those that are free. Jobs are locked before their deliveries."""
+    if not tx.locks_rows:
+        return names
+    lock = _LOCK_WAITING if wait else _LOCK_SKIPPING
+    return {name for chunk in chunks(sorted(names)) for (name,) in tx.execute(lock, app=tx.app, names=chunk)}
+
+
+def positions(tx: Transaction, ids: Sequence[int]) -> dict[int, tuple[Instant, Instant | None]]:
+    """The cursor and the end of each."""
+    return {id_: (cursor, ends_at) for id_, cursor, ends_at in tx.execute(_POSITIONS, ids=ids)}
+
+
+def move_cursors(tx: Transaction, ids: Sequence[int], to: Instant) -> None:
+    tx.execute(_MOVE_CURSORS, ids=ids, to=to)
+
+
+def _find(
+    tx: Transaction, where: ColumnElement[bool], order: ColumnElement[str] | None = None
+) -> list[Revision]:
+    query = _REVISIONS if order is None else _REVISIONS.order_by(None).order_by(order)
+    rows = tx.execute(query.where(_r.app == tx.app, where))
+    return [
+        Revision(id_, job, print_, policy_from_stored(policy), *rest)
+        for id_, job, print_, policy, *rest in rows
+    ]

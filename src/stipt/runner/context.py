@@ -1,0 +1,36 @@
+"""What an app's loops and operations share."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from stipt.calls.call import Destination
+from stipt.config.schedules import catalog_of
+from stipt.config.settings import Config
+from stipt.ledger.database import Ledger
+from stipt.ledger.publishing import Declared
+from stipt.ledger.snapshots import Plans
+
+
+@dataclass
+class Context:
+    """`config` and `catalog` are replaced together on a reload, so read them when they are needed."""
+
+    ledger: Ledger
+    config: Config
+    config_path: Path | None = None
+    code_jobs: dict[str, Declared] | None = None
+    """The jobs that decorators declare. None on the command line, which cannot know of them."""
+    code_destinations: dict[str, Destination] = field(default_factory=dict)
+    """Destinations made in Python. They win over the config's."""
+
+    def __post_init__(self) -> None:
+        self.folder = self.config_path.parent if self.config_path else Path.cwd()
+        self.catalog = catalog_of(self.config, self.folder)
+        self.plans = Plans(self.ledger)
+
+    def destination_names(self) -> Collection[str]:
+        return self.config.destinations.keys() | self.code_destinations.keys()
+
+    def has_destination(self, name: str) -> bool:
+        return name in self.code_destinations or name in self.config.destinations

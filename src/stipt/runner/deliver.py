@@ -1,0 +1,181 @@
+"""The loop that takes due deliveries, makes their calls and records what came of them."""
+
+import asyncio
+import logging
+from collections import Counter
+from collections.abc import Callable
+from typing import TypeVar
+
+from stipt.calls.call import Call, Destination
+from stipt.calls.destinations import Destinations
+from stipt.ledger import dispatch, settling
+from stipt.ledger.dispatch import Appetite, Taken, Terms
+from stipt.ledger.settling import Finished
+from stipt.ledger.transaction import Topic, Transaction
+from stipt.rules.delivery import Outcome, Result, Sending, State, call_deadline
+from stipt.runner.context import Context
+from stipt.runner.loop import Loop
+from stipt.runner.presence import Presence
+from stipt.timeline.durations import SECOND, Duration, roughly
+from stipt.timeline.instants import Instant
+
+log = logging.getLogger("stipt")
+T = TypeVar("T")
+
+CALLS_IN_ALL = 1000
+"""At a time, to all destinations together, unless `concurrency` is higher."""
+_TAKEN_AT_ONCE = 500
+
+
+class Deliver(Loop):
+    topics = (Topic.DELIVERIES,)
+
+    def __init__(self, context: Context, presence: Presence) -> None:
+        super().__init__(context.ledger)
+        self._context = context
+        self._runner = presence.id
+        self._destinations: list[Destinations] = []
+        self._foreign: set[str] = set()
+        self._calls: dict[int, asyncio.Task[None]] = {}
+        self._load: Counter[str] = Counter()
+        self._finished: list[Finished] = []
+        self._one_pass = asyncio.Lock()
+        self._in_doubt = False
+        self._more_at: Instant | None = None
+        self.taking = True
+        self.repeats_until: Instant | None = None
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._calls or self._finished)
+
+    def use(self, destinations: Destinations) -> None:
+        """Calls under way finish on the destinations that they started with."""
+        self._destinations.append(destinations)
+        self._foreign.clear()
+        self.wake()
+
+    async def step(self) -> Instant | None:
+        async with self._one_pass:
+            finished = self._finished[:CALLS_IN_ALL]
+            states = await self._pass(lambda tx: settling.record(tx, finished) if finished else {})
+            del self._finished[: len(finished)]
+        for call in finished:
+            _log(call, states.get(call.sending.id))
+        return self.clock.now() if self._finished else self._more_at
+
+    async def start_after(self, claim: Callable[[Transaction], T]) -> T:
+        """Claim and take in one commit, which is all that stands between an instant and its call."""
+        async with self._one_pass:
+            claimed = await self._pass(claim)
+        if self._more_at is not None:
+            self.wake()
+        return claimed
+
+    async def next_ending(self) -> None:
+        if self._calls and not self._finished:
+            await asyncio.wait(self._calls.values(), return_when=asyncio.FIRST_COMPLETED)
+
+    async def calls_ended(self, patience: Duration | None = None) -> None:
+        """Wait for the calls under way. Those that outlast `patience` are stopped, and end as unknown."""
+        if self._calls:
+            _, late = await asyncio.wait(self._calls.values(), timeout=patience and patience / SECOND)
+            for task in late:
+                task.cancel()
+            await asyncio.gather(*late, return_exceptions=True)
+
+    async def aclose(self) -> None:
+        await self.calls_ended(0)
+        for destinations in self._destinations:
+            await destinations.aclose()
+
+    async def _pass(self, first: Callable[[Transaction], T]) -> T:
+        appetite = self._appetite()
+        held = [*self._calls, *(call.sending.id for call in self._finished)] if self._in_doubt else None
+
+        def work(tx: Transaction) -> tuple[T, Taken]:
+            if held is not None:
+                settling.return_unstarted(tx, self._runner, held)
+            return first(tx), dispatch.take(tx, appetite) if appetite.most > 0 else Taken()
+
+        self._in_doubt = True
+        result, taken = await self.ledger.write_async(work)
+        self._in_doubt, self._more_at = False, taken.more_at
+        self._foreign |= taken.foreign
+        for sending, timeout in taken.started:
+            if destination := self._destination(sending.destination):
+                self._load[sending.destination] += 1
+                self._calls[sending.id] = asyncio.create_task(self._call(sending, destination, timeout))
+            else:  # A reload has just removed it.
+                self._in_doubt = True
+        if taken.started:
+            await asyncio.sleep(0)
+        return result
+
+    def _appetite(self) -> Appetite:
+        limit, load = self._context.config.concurrency, self._load.copy()
+
+        def terms(name: str) -> Terms | None:
+            destination = self._destination(name)
+            return (
+                Terms(limit - load[name], destination.idempotent, destination.timeout)
+                if destination
+                else None
+            )
+
+        most = min(_TAKEN_AT_ONCE, max(CALLS_IN_ALL, limit) - len(self._calls)) if self.taking else 0
+        full = {name for name, calls in load.items() if calls >= limit}
+        return Appetite(self._runner, most, terms, full | self._foreign, self.repeats_until)
+
+    def _destination(self, name: str) -> Destination | None:
+        return self._destinations[-1].get(name)
+
+    async def _call(self, sending: Sending, destination: Destination, job_timeout: Duration | None) -> None:
+        started_at = self.clock.now()
+        deadline = call_deadline(sending, job_timeout, destination.timeout, started_at)
+        outcome = Outcome(Result.UNKNOWN, "its runner was stopped during the call")
+        try:
+            outcome = await destination.send(
+                Call(sending.key, sending.body, deadline, sending.attempts, self.clock)
+            )
+        except Exception as error:
+            log.exception("the call to %s broke down", sending.destination)
+            outcome = Outcome(Result.UNKNOWN, f"the call broke down: {type(error).__name__}")
+        finally:
+            if self._calls.get(sending.id) is asyncio.current_task():
+                del self._calls[sending.id]
+            self._load[sending.destination] -= 1
+            if not self._load[sending.destination]:
+                del self._load[sending.destination]
+            self._finished.append(
+                Finished(sending, outcome, started_at, self.clock.now(), destination.confirms_reading)
+            )
+            self.wake()
+
+
+def _log(call: Finished, state: State | None) -> None:
+    level = logging.INFO if state is State.DELIVERED else logging.WARNING
+    if not log.isEnabledFor(level):
+        return
+    sending, outcome = call.sending, call.outcome
+    late = (call.started_at or call.finished_at) - sending.scheduled_at
+    what = {State.PENDING: "will be repeated", None: "was taken over by another runner"}.get(state, state)
+    why = f"{roughly(late)} late" if state is State.DELIVERED else outcome.detail
+    facts = {
+        "job": sending.job,
+        "destination": sending.destination,
+        "key": sending.key,
+        "state": state,
+        "lateness_ms": late,
+    }
+    subject = sending.job or sending.origin
+    log.log(
+        level,
+        "%s → %s: %s (%s) %s",
+        subject,
+        sending.destination,
+        what,
+        why,
+        sending.key,
+        extra={"facts": facts},
+    )

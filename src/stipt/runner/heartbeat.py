@@ -1,0 +1,33 @@
+"""The loop that tells an outside monitor that all is well, so that silence means trouble."""
+
+import asyncio
+import logging
+
+from stipt.calls.heartbeat import ping
+from stipt.proof.status import status
+from stipt.rules.delivery import Result
+from stipt.runner.context import Context
+from stipt.runner.loop import Loop
+from stipt.timeline.durations import MINUTE
+from stipt.timeline.instants import Instant
+
+log = logging.getLogger("stipt")
+
+
+class Heartbeat(Loop):
+    def __init__(self, context: Context) -> None:
+        super().__init__(context.ledger)
+        self._context = context
+        self._beat_at: Instant | None = None
+
+    async def step(self) -> Instant | None:
+        url, now = self._context.config.heartbeat, self.clock.now()
+        if url is None:
+            return None
+        if self._beat_at is None or not 0 <= now - self._beat_at < MINUTE:
+            self._beat_at = now
+            if (await asyncio.to_thread(status, self.ledger, self._context.plans)).ok:
+                outcome = await ping(url, self.clock)
+                if outcome.result is not Result.ACCEPTED:
+                    log.warning("the heartbeat was not accepted: %s", outcome.detail)
+        return self._beat_at + MINUTE

@@ -1,0 +1,40 @@
+"""The loop that notices what nobody else will: lapsed leases, expired deliveries and short runway."""
+
+from stipt.ledger import alerts, revisions, settling
+from stipt.ledger.database import Ledger
+from stipt.ledger.transaction import Topic, Transaction
+from stipt.rules import alerts as alerting
+from stipt.runner.loop import Loop
+from stipt.runner.presence import Presence
+from stipt.timeline.durations import HOUR
+from stipt.timeline.instants import Instant
+
+
+class Housekeeping(Loop):
+    topics = (Topic.JOBS,)
+
+    def __init__(self, ledger: Ledger, presence: Presence) -> None:
+        super().__init__(ledger)
+        self._presence = presence
+        self._runway_checked_at: Instant | None = None
+
+    def rung(self) -> None:
+        """Runway is checked again at the next beat, however many jobs change before it."""
+        self._runway_checked_at = None
+
+    async def step(self) -> Instant | None:
+        now = self.clock.now()
+        if self._runway_checked_at is None or abs(now - self._runway_checked_at) >= HOUR:
+            await self.ledger.write_async(_alert_short_runway)
+            self._runway_checked_at = now
+        return now if await self.ledger.write_async(self._sweep) else None
+
+    def _sweep(self, tx: Transaction) -> bool:
+        if self._presence.may_take_over(tx.now):
+            settling.take_over_lapsed(tx)
+        return settling.expire_overdue(tx)
+
+
+def _alert_short_runway(tx: Transaction) -> None:
+    for runway in revisions.runways(tx, tx.now + alerting.SHORT_RUNWAY):
+        alerts.raise_alert(tx, alerting.runway(*runway, tx.now))

@@ -1,0 +1,167 @@
+"""The loop that publishes an app's jobs: at start, and when its config, files or tables change."""
+
+import asyncio
+import logging
+from collections.abc import Callable
+from pathlib import Path
+
+from stipt.calls.destinations import Destinations
+from stipt.config.environment import expand
+from stipt.config.load import load_config
+from stipt.config.schedules import catalog_of
+from stipt.config.settings import Config
+from stipt.errors import Conflict, StiptError
+from stipt.ledger import alerts, apps, publishing, revisions
+from stipt.ledger.publishing import Declared, Source
+from stipt.rules import alerts as alerting
+from stipt.runner.context import Context
+from stipt.runner.declaring import Compiled, compile_jobs, declare, publish, renew_stored_jobs
+from stipt.runner.loop import Loop
+from stipt.tables import TableUnreadable
+from stipt.timeline.instants import Instant
+
+log = logging.getLogger("stipt")
+
+Stamp = tuple[int, int, int] | None
+
+
+class Reload(Loop):
+    """A fault stops the start. Later, whatever is at fault keeps its last good form, and is alerted."""
+
+    def __init__(self, context: Context, use_destinations: Callable[[Destinations], None]) -> None:
+        super().__init__(context.ledger)
+        self._context = context
+        self._use_destinations = use_destinations
+        self._stamps: dict[Path, Stamp] = {}
+        self._unsettled: dict[Path, Stamp] | None = None
+        self._asked = False
+        self._unpublished: Compiled | None = None
+        self._config_fault: StiptError | None = None
+
+    def ask(self) -> None:
+        self._asked = True
+        self.wake()
+
+    async def start(self) -> None:
+        self._use_destinations(await asyncio.to_thread(self._start))
+
+    async def step(self) -> Instant:
+        stamps = {path: _stamp(path) for path in self._stamps}
+        # A file that is being saved may be empty for a moment, so a change has to hold still first.
+        settled, self._unsettled = stamps == self._unsettled, stamps
+        refresh_at = self._context.catalog.next_refresh()
+        if self._asked or (settled and stamps != self._stamps):
+            self._asked, self._stamps = False, stamps
+            if destinations := await asyncio.to_thread(self._reload):
+                self._use_destinations(destinations)
+        elif refresh_at is not None and refresh_at <= self.clock.now():
+            await asyncio.to_thread(self._refresh_tables)
+        if self._unpublished:
+            await asyncio.to_thread(self._publish, self._unpublished)
+        pace = self.clock.pace
+        return self.clock.now() + (pace.step // 2 if stamps == self._stamps else pace.poll)
+
+    def _start(self) -> Destinations:
+        context = self._context
+        destinations = self._open(context.config)
+        compiled = self._compile()
+        for name in sorted(context.config.jobs.keys() & (context.code_jobs or {}).keys()):
+            raise Conflict(f"the job `{name}` is declared both in the config and in Python")
+        for job in (context.code_jobs or {}).values():
+            if missing := [name for name in job.policy.to if not context.has_destination(name)]:
+                raise StiptError(f"job `{job.name}`: there is no destination `{missing[0]}`")
+        for name in context.config.alerts:
+            if not context.has_destination(name):
+                raise StiptError(f"alerts: there is no destination `{name}`")
+        for name, fault in compiled.faults.items():
+            if not isinstance(fault, TableUnreadable) or not self._last_snapshot(name):
+                raise fault
+        self._publish(compiled)
+        if context.code_jobs is not None:
+            with self.ledger.write() as tx:
+                apps.set_alert_destinations(tx, context.config.alerts)
+            publish(context, list(context.code_jobs.values()))
+            self._remove_undeclared(Source.CODE, set(context.code_jobs))
+        renew_stored_jobs(context)
+        return destinations
+
+    def _reload(self) -> Destinations | None:
+        context = self._context
+        if context.config_path is None:
+            return None
+        try:
+            config = load_config(context.config_path)
+            if (config.app, config.database) != (context.config.app, context.config.database):
+                raise StiptError("`app` and `database` cannot change while it runs", "restart the runner")
+            destinations = self._open(config)
+        except StiptError as error:
+            self._config_fault, self._unpublished = error, Compiled()
+            return None
+        context.config, context.catalog = config, catalog_of(config, context.folder)
+        self._config_fault, self._unpublished = None, self._compile()
+        log.info("reloaded %s", context.config_path)
+        return destinations
+
+    def _refresh_tables(self) -> None:
+        if self._context.catalog.refresh(self.clock.now()):
+            self._unpublished = self._compile()
+
+    def _open(self, config: Config) -> Destinations:
+        expand(config.heartbeat or "")
+        return Destinations(config.destinations, self._context.folder, self._context.code_destinations)
+
+    def _compile(self) -> Compiled:
+        context = self._context
+        compiled = compile_jobs(context)
+        files = [*context.catalog.files(), *([context.config_path] if context.config_path else [])]
+        self._stamps = {path: self._stamps.get(path, _stamp(path)) for path in files}
+        return compiled
+
+    def _publish(self, compiled: Compiled) -> None:
+        context, raised = self._context, []
+        jobs = list(compiled.jobs)
+        for name, fault in compiled.faults.items():
+            if isinstance(fault, TableUnreadable) and (kept := self._last_snapshot(name)):
+                jobs.append(kept)
+                raised.append(alerting.table_failed(name, fault.message))
+            else:
+                raised.append(alerting.reload_failed(name, fault.message))
+        if self._config_fault:
+            raised.append(alerting.reload_failed(None, self._config_fault.message))
+        if context.config_path is not None:
+            with self.ledger.write() as tx:
+                apps.set_alert_destinations(tx, context.config.alerts)
+                for event in () if self._config_fault else ("table_failed", "reload_failed"):
+                    alerts.keep_only(tx, event, [alert.cause for alert in raised])
+                for alert in raised:
+                    alerts.raise_alert(tx, alert)
+            publish(context, jobs)
+            self._remove_undeclared(Source.CONFIG, set(context.config.jobs))
+        self._unpublished = None
+
+    def _last_snapshot(self, name: str) -> Declared | None:
+        """The job with its settings of today and the plan that it last had, if it has had one."""
+        with self.ledger.read() as tx:
+            last = revisions.latest(tx, [name]).get(name)
+        if last is None or last.ends_at is not None:
+            return None
+        plan = self._context.plans.get(last.fingerprint)
+        return declare(name, Source.CONFIG, plan, self._context.config.jobs[name])
+
+    def _remove_undeclared(self, source: Source, declared: set[str]) -> None:
+        with self.ledger.read() as tx:
+            gone = [
+                name for name, its in publishing.sources(tx).items() if its is source and name not in declared
+            ]
+        if gone:
+            with self.ledger.write() as tx:
+                publishing.remove(tx, gone)
+            log.info("removed, as no longer declared: %s", ", ".join(gone))
+
+
+def _stamp(path: Path) -> Stamp:
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_mtime_ns, status.st_size, status.st_ino
