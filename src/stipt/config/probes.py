@@ -1,0 +1,140 @@
+"""How a watch looks: the settings that `[probes.NAME]` and a request for a watch share."""
+
+import re
+from collections.abc import Iterator
+from typing import Annotated, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+
+from stipt.config.fields import Command, DurationSetting, Refusal, Settings, Text, Timeout, refusing
+from stipt.rules.conditions import check_expression, check_pattern
+from stipt.rules.parameters import names_in
+
+PROBE_KINDS = ("file", "run", "http", "python")
+SHORTEST_INTERVAL = 10
+LARGEST_BUDGET = 1_000_000
+
+
+def _url(url: str) -> str:
+    if not re.fullmatch(r"(?i)(https?://[^\s/?#]+|\$\{\w+\})\S*", url):
+        raise Refusal("expected a URL that starts with https:// or http://")
+    if re.search(r"://[^/?#]*:(?!\$\{)[^/?#]*@", url):
+        raise Refusal("a password in the URL would be stored", "give it as ${NAME}, from the environment")
+    return url
+
+
+def _function(path: str) -> str:
+    if not re.fullmatch(r"[\w.]+:[\w.]+", path):
+        raise Refusal(f"{path!r} does not name a function", 'write it like "package.module:function"')
+    return path
+
+
+def _header_table(value: object) -> object:
+    """Headers may also be given as lines, the way that curl takes them."""
+    lines = [value] if isinstance(value, str) else value
+    if not isinstance(lines, list | tuple):
+        return value
+    if not all(isinstance(line, str) and ":" in line for line in lines):
+        raise Refusal("a header has a name, a colon and a value", "write it like 'Accept: application/json'")
+    return {name: rest.strip() for name, _, rest in (line.partition(":") for line in lines)}
+
+
+def _headers(headers: dict[str, str]) -> dict[str, str]:
+    for name, value in headers.items():
+        if not re.fullmatch(r"[\w!#$%&'*+.^`|~-]+", name, re.ASCII) or re.search(r"[\0-\x08\n-\x1f]", value):
+            raise Refusal("this cannot be an HTTP header", "a name has no spaces, and a value is one line")
+    return headers
+
+
+def _interval(every: int) -> int:
+    if every < SHORTEST_INTERVAL:
+        raise Refusal(f"it must be at least {SHORTEST_INTERVAL}ms")
+    return every
+
+
+Expression = Annotated[Text, AfterValidator(refusing(check_expression))]
+Headers = Annotated[
+    dict[str, str],
+    BeforeValidator(_header_table, json_schema_input_type=dict[str, str] | list[str] | str),
+    AfterValidator(_headers),
+]
+
+
+class LookSettings(Settings):
+    """A probe, and how its looks are made and judged."""
+
+    file: Text | None = None
+    """A path that is ready when it exists and has stopped changing."""
+    run: Command | None = None
+    """A command that is ready when it exits 0. Exit codes 1 and 75 mean "not yet"."""
+    http: Annotated[str, AfterValidator(_url)] | None = None
+    """A URL that is ready on a 2xx other than 202. 202 and 404 mean "not yet"."""
+    python: Annotated[str, AfterValidator(_function)] | None = None
+    """A function, as package.module:function, that returns the answer, or None for "not yet"."""
+
+    headers: Headers = Field(default_factory=dict)
+    """For http: headers to send. Give secrets as ${NAME}, which is never stored."""
+    stable_for: DurationSetting | None = None
+    """For file: how long it must stay the same. Default: for two looks."""
+
+    until: Expression | None = None
+    """JMESPath over a JSON observation, which must hold too."""
+    until_output: Annotated[Text, AfterValidator(refusing(check_pattern))] | None = None
+    """A regular expression that the observation must contain too."""
+    fail_if: Expression | None = None
+    """JMESPath over a JSON observation, which fails the watch when it holds."""
+    progress: Expression | None = None
+    """JMESPath over a JSON observation, which gives the share that is done, from 0 to 1."""
+
+    check: Command | None = None
+    """An expensive command that decides. It runs at the first look, and after the probe sees a change."""
+    budget: int | None = Field(default=None, ge=1, le=LARGEST_BUDGET, strict=True)
+    """How often the check may run. Default: 8."""
+    every: Annotated[DurationSetting, AfterValidator(_interval)] | None = None
+    """The time between looks. Default: 10s."""
+    look_timeout: Timeout | None = None
+    """How long one look, or one check, may take. Default: 15m."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _take_the_flags_name(cls, data: object) -> object:
+        if isinstance(data, dict) and "header" in data and "headers" not in data:
+            return {"headers" if key == "header" else key: value for key, value in data.items()}
+        return data
+
+    @model_validator(mode="after")
+    def _check_keys_fit(self) -> Self:
+        if self.headers and self.http is None:
+            raise Refusal("this only goes with `http`", None, "headers")
+        if self.stable_for is not None and self.file is None:
+            raise Refusal("this only goes with `file`", None, "stable_for")
+        return self
+
+    def the_one_of(self, keys: tuple[str, ...], what: str) -> str:
+        """Which of these keys is given, as exactly one must be."""
+        given = [key for key in keys if getattr(self, key) not in (None, False)]
+        if not given:
+            raise Refusal(f"it has no {what}", f"give one of {', '.join(f'`{key}`' for key in keys)}")
+        if len(given) > 1:
+            raise Refusal(f"it has both `{given[0]}` and `{given[1]}`", f"keep one {what}")
+        return given[0]
+
+
+class ProbeSettings(LookSettings):
+    """A probe that callers may name. They fill in its {parameters}, and nothing else of it."""
+
+    description: Text | None = None
+    """What it waits for, as callers over MCP are told."""
+
+    @model_validator(mode="after")
+    def _check_kind(self) -> Self:
+        self.the_one_of(PROBE_KINDS, "kind")
+        return self
+
+    @property
+    def parameters(self) -> list[str]:
+        return sorted(names_in(self._templates()))
+
+    def _templates(self) -> Iterator[str]:
+        for value in (self.file, self.run, self.http, self.check, *self.headers.values()):
+            yield from [value] if isinstance(value, str) else value or ()

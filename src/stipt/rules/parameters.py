@@ -1,0 +1,51 @@
+"""The `{name}` places of a named probe, and the values that callers fill in."""
+
+import re
+from collections.abc import Callable, Collection, Iterable, Mapping
+
+from stipt.errors import StiptError, nearest
+
+LONGEST_VALUE = 200
+
+# `${NAME}` belongs to the environment or the shell, and `{{name}}` stands for the text `{name}`.
+_PLACE = re.compile(r"\{(?P<literal>\{[A-Za-z_]\w*\})\}|(?<!\$)\{(?P<name>[A-Za-z_]\w*)\}", re.ASCII)
+_SHELL_PIECE = re.compile(
+    r"""(?P<single>'[^']*')|(?P<double>"(?:\\.|[^"\\])*")|(?:\\.|[^'"\\])+""", re.DOTALL
+)
+
+
+def names_in(templates: Iterable[str]) -> set[str]:
+    return {place["name"] for template in templates for place in _PLACE.finditer(template) if place["name"]}
+
+
+def check_values(probe: str, wanted: Collection[str], given: Mapping[str, str]) -> None:
+    for name, value in given.items():
+        if name not in wanted:
+            hint = nearest(name, wanted) or f"it takes {', '.join(sorted(wanted)) or 'none'}"
+            raise StiptError(f"the probe `{probe}` has no parameter {name[:LONGEST_VALUE]!r}", hint)
+        if len(value) > LONGEST_VALUE or not re.fullmatch(r"\w[\w.-]*", value):
+            raise StiptError(
+                f"{value[:LONGEST_VALUE]!r} cannot be the value of the parameter `{name}`",
+                f"use up to {LONGEST_VALUE} letters, digits, `_`, `-` and `.`, not starting with `-` or `.`",
+            )
+    if missing := sorted(set(wanted) - given.keys()):
+        raise StiptError(f"the probe `{probe}` needs the parameter `{missing[0]}`")
+
+
+def fill(template: str, value_of: Callable[[str], str]) -> str:
+    return _PLACE.sub(lambda place: place["literal"] or value_of(place["name"]), template)
+
+
+def variable(name: str) -> str:
+    """The environment variable that carries a parameter to a command."""
+    return f"STIPT_PARAM_{name}"
+
+
+def with_variables(script: str) -> str:
+    """A shell script that reads each parameter from its variable, so that no value is ever shell syntax."""
+
+    def rewrite(piece: re.Match[str]) -> str:
+        opening, closing = ("'\"", "\"'") if piece["single"] else ("", "") if piece["double"] else ('"', '"')
+        return fill(piece[0], lambda name: f"{opening}${{{variable(name)}}}{closing}")
+
+    return _SHELL_PIECE.sub(rewrite, script)
