@@ -17,6 +17,7 @@ from pydantic import (
 )
 from pydantic_core import ErrorDetails
 
+from stipt.config.environment import is_literal
 from stipt.errors import StiptError, nearest
 from stipt.timeline.durations import Duration, format_duration, parse_duration
 from stipt.timeline.instants import parse_instant
@@ -104,6 +105,32 @@ def _command(value: object) -> str | tuple[str, ...]:
     raise Refusal("a command is a string, or a list of strings", 'write "./send.sh" or ["./send.sh", "-v"]')
 
 
+def _http_url(url: str) -> str:
+    if is_literal(url) and not re.fullmatch(r"(?i)https?://[^\s/?#]+\S*", url):
+        raise Refusal("expected a URL that starts with https:// or http://")
+    return url
+
+
+def _function(path: str) -> str:
+    if not re.fullmatch(r"[\w.]+:[\w.]+", path):
+        raise Refusal(f"{path!r} does not name a function", 'write it like "package.module:function"')
+    return path
+
+
+def _environment(variables: dict[str, str]) -> dict[str, str]:
+    for name, value in variables.items():
+        if not name or "=" in name or "\0" in name + value:
+            raise Refusal("this cannot be an environment variable", None, name)
+    return variables
+
+
+def _headers(headers: dict[str, str]) -> dict[str, str]:
+    for name, value in headers.items():
+        if not re.fullmatch(r"[A-Za-z0-9!#$%&'*+.^_`|~-]+", name) or re.search(r"[\0\r\n]", value):
+            raise Refusal("this cannot be an HTTP header", "a name has no spaces, a value one line", name)
+    return headers
+
+
 def _moment(value: object) -> date:
     if isinstance(value, date):
         return value
@@ -140,6 +167,10 @@ DurationSetting = Annotated[
 ]
 Timeout = Annotated[DurationSetting, AfterValidator(_positive)]
 Command = Annotated[str | tuple[str, ...], BeforeValidator(_command)]
+HttpUrl = Annotated[str, AfterValidator(_http_url)]
+Function = Annotated[str, AfterValidator(_function)]
+Environment = Annotated[dict[str, str], AfterValidator(_environment)]
+Headers = Annotated[dict[str, str], AfterValidator(_headers)]
 Moment = Annotated[
     date,
     PlainValidator(refusing(_moment), json_schema_input_type=str),
@@ -147,6 +178,8 @@ Moment = Annotated[
 ]
 Data = Annotated[JsonValue, BeforeValidator(_dates_as_text)]
 
+# What other schedulers call a key.
+_OTHER_WORDS = {"timezone": "tz", "zone": "tz", "command": "run", "schedule": "cron", "url": "webhook"}
 _EXPECTED = {
     "string_type": "text in quotes",
     "bool_type": "true or false",
@@ -179,8 +212,10 @@ def validate(model: type[_Model], data: object, where: str) -> _Model:
 def _explain(model: type[BaseModel], fault: ErrorDetails) -> tuple[str, str | None]:
     kind, value = fault["type"], fault["input"]
     if kind == "extra_forbidden":
-        known = _keys_at(model, fault["loc"][:-1])
-        return "unknown key", nearest(str(fault["loc"][-1]), known) or f"the keys are {', '.join(known)}"
+        key, known = str(fault["loc"][-1]), _keys_at(model, fault["loc"][:-1])
+        if key in model.model_fields:
+            return "unknown key", f"`{key}` is for the whole config: move it above the first [section]"
+        return "unknown key", nearest(_OTHER_WORDS.get(key, key), known) or f"the keys are {', '.join(known)}"
     if kind == "missing":
         return "this key is required", None
     if kind == "literal_error":
@@ -197,5 +232,6 @@ def _keys_at(model: type[BaseModel], place: Place) -> list[str]:
     """The keys of the settings that `place` leads to. It alternates between sections and names."""
     for key in place[::2]:
         annotation = model.model_fields[str(key)].annotation
-        model = next(each for each in (annotation, *get_args(annotation)) if hasattr(each, "model_fields"))
+        held: tuple[Any, ...] = (annotation, *get_args(annotation))
+        model = next(each for each in held if hasattr(each, "model_fields"))
     return list(model.model_fields)

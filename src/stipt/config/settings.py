@@ -7,15 +7,18 @@ stored and shown without their secrets. The fields' docstrings are what editors 
 import re
 from collections.abc import Collection, Iterable
 from datetime import UTC, datetime
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from stipt.config.environment import is_literal
 from stipt.config.fields import (
     Command,
     Data,
     DurationSetting,
+    Environment,
+    Function,
+    Headers,
+    HttpUrl,
     Moment,
     Name,
     Refusal,
@@ -26,10 +29,12 @@ from stipt.config.fields import (
     refusing,
     validate,
 )
+from stipt.config.probes import ProbeSettings
 from stipt.config.tables import CalendarSettings, TableSettings
 from stipt.errors import nearest
 from stipt.rules.messages import check_template
 from stipt.tables.calendars import is_name
+from stipt.tables.source import file_hint
 from stipt.timeline.durations import DAY
 from stipt.timeline.instants import parse_instant
 
@@ -60,35 +65,7 @@ def _template(text: str) -> str:
     return text
 
 
-def _http_url(url: str) -> str:
-    if is_literal(url) and not re.fullmatch(r"(?i)https?://[^\s/?#]+\S*", url):
-        raise Refusal("expected a URL that starts with https:// or http://")
-    return url
-
-
-def _function(path: str) -> str:
-    if not re.fullmatch(r"[\w.]+:[\w.]+", path):
-        raise Refusal(f"{path!r} does not name a function", 'write it like "package.module:function"')
-    return path
-
-
-def _environment(variables: dict[str, str]) -> dict[str, str]:
-    for name, value in variables.items():
-        if not name or "=" in name or "\0" in name + value:
-            raise Refusal("this cannot be an environment variable", None, name)
-    return variables
-
-
-def _headers(headers: dict[str, str]) -> dict[str, str]:
-    for name, value in headers.items():
-        if not re.fullmatch(r"[A-Za-z0-9!#$%&'*+.^_`|~-]+", name) or re.search(r"[\0\r\n]", value):
-            raise Refusal("this cannot be an HTTP header", "a name has no spaces, a value one line", name)
-    return headers
-
-
 Template = Annotated[str, AfterValidator(refusing(_template))]
-HttpUrl = Annotated[str, AfterValidator(_http_url)]
-Environment = Annotated[dict[str, str], AfterValidator(_environment)]
 
 
 def _only_one(settings: Settings, keys: Collection[str], what: str) -> str:
@@ -109,7 +86,7 @@ def _refuse_keys(settings: Settings, keys: Iterable[str], owner: str) -> None:
 def _require_known(names: Iterable[str], known: Collection[str], section: str, *keys: str) -> None:
     for name in names:
         if name not in known:
-            hint = nearest(name, known) or f"add [{section}s.{name}]"
+            hint = file_hint(name) or nearest(name, known) or f"add [{section}s.{name}]"
             raise Refusal(f"there is no {section} `{name}`", hint, *keys)
 
 
@@ -203,7 +180,7 @@ class DestinationSettings(Settings):
     """A URL that the message is posted to."""
     notify: Text | None = None
     """An Apprise URL, for chat, mail and push services."""
-    python: Annotated[str, AfterValidator(_function)] | None = None
+    python: Function | None = None
     """A function to call, as package.module:function."""
     celery: Text | None = None
     """The name of a Celery task to send."""
@@ -223,7 +200,7 @@ class DestinationSettings(Settings):
     """For run: environment variables to add."""
     secret: Text | None = None
     """For webhook: the secret that requests are signed with."""
-    headers: Annotated[dict[str, str], AfterValidator(_headers)] = Field(default_factory=dict)
+    headers: Headers = Field(default_factory=dict)
     """For webhook: headers to add."""
 
     @model_validator(mode="after")
@@ -268,7 +245,7 @@ class Config(Settings):
     """Calendar data that schedules read, by name."""
     calendars: dict[Name, CalendarSettings] = Field(default_factory=dict)
     """Business-day calendars, by name."""
-    probes: dict[Name, Any] = Field(default_factory=dict)
+    probes: dict[Name, ProbeSettings] = Field(default_factory=dict)
     """The probes that callers may name."""
     tokens: dict[Name, TokenSettings] = Field(default_factory=dict)
     """Bearer tokens for HTTP, by requester."""

@@ -2,14 +2,17 @@
 
 from typing import Annotated, Self
 
-from pydantic import AfterValidator, model_validator
+from pydantic import AfterValidator, WithJsonSchema, model_validator
 
 from stipt.config.fields import Refusal, Settings, Text, Texts, Timeout, refusing
+from stipt.errors import StiptError
 from stipt.tables.calendars import check_entry
 from stipt.tables.source import Source, parse_source
 from stipt.timeline.durations import format_duration
 
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+
+TextOrNumber = Annotated[Text, WithJsonSchema({"type": ["string", "integer"]})]
 
 
 class TableSettings(Settings):
@@ -17,7 +20,7 @@ class TableSettings(Settings):
 
     source: Text
     """holidays:NL, market:XNYS, astro:solar-terms, astro:new-moons, file:PATH or an https:// URL."""
-    covering: Text | None = None
+    covering: TextOrNumber | None = None
     """Where the table is complete, such as 2026..2027. Default for a file: the years of its dates."""
     through: int | None = None
     """The last year of a holidays:, market: or astro: table, or of endless events in an ICS file."""
@@ -25,32 +28,42 @@ class TableSettings(Settings):
     """For holidays: and market:, the kinds of holiday to take, such as public and bank."""
     language: Text | None = None
     """For holidays: and market:, the language of the labels, such as en_US. Default: the country's own."""
-    column: Text | None = None
+    column: TextOrNumber | None = None
     """The column that holds the dates: its heading, or its number from 1."""
-    end_column: Text | None = None
+    end_column: TextOrNumber | None = None
     """The column that holds the last day of each range."""
-    label_column: Text | None = None
+    label_column: TextOrNumber | None = None
     """The column that holds the labels."""
-    sheet: Text | None = None
+    sheet: TextOrNumber | None = None
     """The name of the sheet in a workbook."""
     date_format: Text | None = None
     """How the dates are written, such as %d/%m/%Y."""
     select: Text | None = None
     """A JMESPath expression that picks the dates or the rows from a JSON file."""
+    encoding: Text | None = None
+    """The encoding of a text file, such as cp1252, where it is too short to be recognised."""
     refresh: Timeout | None = None
     """How often a runner fetches a URL again. Default: 1d."""
 
     def to_source(self) -> Source:
+        return parse_source(self.source, self._options())
+
+    def _options(self) -> dict[str, str]:
         options = {key: str(value) for key, value in self if value and key != "source"}
         if self.categories:
             options["categories"] = ",".join(self.categories)
         if self.refresh:
             options["refresh"] = format_duration(self.refresh)
-        return parse_source(self.source, options)
+        return options
 
     @model_validator(mode="after")
     def _check_source(self) -> Self:
-        refusing(TableSettings.to_source)(self)
+        options = self._options()
+        for key in ("source", *options):
+            try:
+                parse_source(self.source, {key: options[key]} if key in options else {})
+            except StiptError as error:
+                raise Refusal(error.message, error.hint, key) from None
         return self
 
 

@@ -3,13 +3,12 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import timedelta
 from typing import NamedTuple
 
 from stipt.plans.table import Calendar, Table
 from stipt.tables import BadSource
 from stipt.tables.covering import ALWAYS, Covering
-from stipt.tables.rows import Row, make_table
+from stipt.tables.rows import Row, days_from, make_table
 from stipt.tables.source import Source, parse_source
 from stipt.timeline.instants import Day, to_date
 
@@ -74,9 +73,9 @@ def listed_days(name: str, entries: Sequence[str]) -> Table:
     rows: list[Row] = []
     for entry in entries:
         for first, last in Covering.parse(entry).stretches:
-            if (length := (last - first).days + 1) > MAX_RANGE_DAYS:
+            if (last - first).days >= MAX_RANGE_DAYS:
                 raise BadSource(f"the range {entry} is longer than {MAX_RANGE_DAYS} days")
-            rows += (Row(first + timedelta(offset)) for offset in range(length))
+            rows += map(Row, days_from(first, last))
     return make_table(name, rows, ALWAYS)
 
 

@@ -19,7 +19,7 @@ from stipt.tables.calendars import (
     own_source,
 )
 from stipt.tables.shelf import Shelf
-from stipt.tables.source import Source, scheme_of
+from stipt.tables.source import Source, file_hint, scheme_of
 from stipt.tables.supply import read_supply
 from stipt.timeline.instants import Instant
 
@@ -74,7 +74,12 @@ class Catalog:
             return self._supply[key]
         if key := next((key for key in keys if key in self._sources), None):
             return self.table(key)
-        return self.table(source) if source and scheme_of(source) else None
+        if source is None or scheme_of(source) is None:
+            return None
+        declared, folder = self._locate(source, self._own_folder)
+        return self._shelf.table(
+            replace(declared, name=name) if declared.scheme == "file" else declared, folder
+        )
 
     def table(self, entry: str) -> Table:
         """The table of a `[tables.NAME]` or of a source."""
@@ -107,11 +112,12 @@ class Catalog:
 
     def _locate(self, entry: str, folder: Path | None) -> tuple[Source, Path]:
         if entry in self._sources:
-            return self._sources[entry], self._config_folder
+            return replace(self._sources[entry], name=entry), self._config_folder
         if is_name(entry):
             raise BadSource(
                 f"there is no calendar or table `{entry}`",
-                nearest(entry, [*self._calendars, *self._sources])
+                file_hint(entry)
+                or nearest(entry, [*self._calendars, *self._sources])
                 or "name one from the config, or a source such as holidays:NL or file:closures.csv",
             )
         source = own_source(entry)

@@ -52,6 +52,10 @@ class Covering:
         cut = [(max(first, start), min(last, end)) for first, last in self.stretches]
         return type(self)(tuple((first, last) for first, last in cut if first <= last))
 
+    def runway(self, today: date) -> int | None:
+        """The days until it ends, which is negative once it has. None if it never does."""
+        return None if self.is_endless else (self.last - today).days + 1
+
     def __bool__(self) -> bool:
         return bool(self.stretches)
 

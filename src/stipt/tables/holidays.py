@@ -1,7 +1,7 @@
 """`holidays:` and `market:` tables, and the calendars that they stand for."""
 
 from collections.abc import Iterable, Iterator
-from datetime import date, timedelta
+from datetime import date
 from functools import lru_cache
 from itertools import groupby
 
@@ -14,7 +14,7 @@ from stipt.plans.table import Table
 from stipt.tables import BadSource
 from stipt.tables.calendars import Draft
 from stipt.tables.covering import DEFAULT_THROUGH, Covering
-from stipt.tables.rows import Row, make_table
+from stipt.tables.rows import Row, days_from, make_table
 from stipt.tables.source import Source
 
 # The package lists the dates of these calendars for fewer years than it claims for a country.
@@ -33,7 +33,7 @@ def holiday_table(source: Source) -> Table:
 def holiday_calendar(source: Source) -> Draft:
     """The holidays first among `closed`, with today's weekend and the days that depart from it."""
     days, covering = _load(source)
-    week = _stretch(date(DEFAULT_THROUGH, 1, 1), 7)
+    week = days_from(date(DEFAULT_THROUGH, 1, 1), date(DEFAULT_THROUGH, 1, 7))
     weekend = tuple(sorted(day.weekday() for day in week if days.is_weekend(day)))
     unusual = {*days.weekend_workdays, *_days_of_other_weekends(days, weekend)}
     worked = [day for day in unusual if day.weekday() in weekend and days.is_working_day(day)]
@@ -102,21 +102,18 @@ def _known_years(entity: type[HolidayBase]) -> tuple[int, int]:
     return max(firsts), min(lasts)
 
 
-def _stretch(first: date, length: int) -> Iterator[date]:
-    return (first + timedelta(offset) for offset in range(length))
-
-
 def _days_of_other_weekends(days: HolidayBase, weekend: tuple[int, ...]) -> Iterator[date]:
     """The days on which the weekend of the time differs from today's."""
     if type(days)._get_weekend is HolidayBase._get_weekend:
         return
 
-    def differing(first: date, length: int) -> list[date]:
-        return [day for day in _stretch(first, length) if days.is_weekend(day) != (day.weekday() in weekend)]
+    def differing(first: date, last: date) -> list[date]:
+        return [day for day in days_from(first, last) if days.is_weekend(day) != (day.weekday() in weekend)]
 
     for year in days.years:
-        if differing(date(year, 1, 1), 14) or differing(date(year, 12, 18), 14):
-            yield from differing(date(year, 1, 1), 366)
+        first, last = date(year, 1, 1), date(year, 12, 31)
+        if differing(first, first.replace(day=14)) or differing(last.replace(day=18), last):
+            yield from differing(first, last)
 
 
 def _warnings(source: Source, days: HolidayBase, covering: Covering) -> Iterator[str]:

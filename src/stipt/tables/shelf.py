@@ -1,7 +1,7 @@
 """What one catalog has read: each file and URL once, with its table or the reason that it has none."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from threading import Lock
 
@@ -22,7 +22,7 @@ class _Copy:
 
     table: Table | None = None
     fault: StiptError | None = None
-    conditions: dict[str, str] | None = None
+    conditions: dict[str, str] = field(default_factory=dict)
     """The headers that ask a server for the table only if it has changed."""
     due: Instant | None = None
 

@@ -21,6 +21,7 @@ _FILE_OPTIONS = (
     "sheet",
     "date_format",
     "select",
+    "encoding",
 )
 _OPTIONS = {
     "holidays": _HOLIDAY_OPTIONS,
@@ -47,7 +48,10 @@ class Source:
     sheet: str | None = None
     date_format: str | None = None
     select: str | None = None
+    encoding: str | None = None
     refresh: Duration = DAY
+    name: str | None = None
+    """The name that it is read under, which picks an entry from a supply bundle."""
 
     def __str__(self) -> str:
         """What reports and the ledger call it. A URL loses its password and query, which may be secret."""
@@ -70,14 +74,19 @@ def scheme_of(text: str) -> str | None:
     return scheme if colon and scheme in _OPTIONS and scheme != "url" else None
 
 
+def file_hint(text: str) -> str | None:
+    """Advice for a file's name that lacks its scheme."""
+    is_file = re.fullmatch(r"(?i)[^:]+\.(csv|tsv|txt|xlsx?|ods|ics|json)", text)
+    return f"did you mean `file:{text}`?" if is_file else None
+
+
 def parse_source(text: str, keys: Mapping[str, str] | None = None) -> Source:
     """Read a source with its options, which come from its query and from `keys`. A URL's query is its own."""
     scheme = scheme_of(text)
     if scheme is None:
-        raise BadSource(
-            f"{text.partition('?')[0]!r} is not a source",
-            "a source is like holidays:NL, market:XNYS, astro:solar-terms, file:closures.csv or https://…",
-        )
+        shown = text.partition("?")[0]
+        hint = "a source is like holidays:NL, market:XNYS, astro:solar-terms, file:closures.csv or https://…"
+        raise BadSource(f"{shown!r} is not a source", file_hint(shown) or hint)
     location, options = text, dict(keys or {})
     if scheme != "url":
         location, _, query = text.removeprefix(f"{scheme}:").partition("?")

@@ -1,0 +1,166 @@
+"""What one cell can mean as a date. Which meaning holds is for its whole column to decide."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import date, datetime, time, timedelta
+from functools import lru_cache
+from typing import TypeAlias
+
+from dateutil.parser import parse as parse_clock
+
+from stipt.tables import TableUnreadable
+from stipt.tables.formats.words import FILLERS, MONTHS, plain
+from stipt.tables.limits import YEARS
+
+Cell: TypeAlias = str | date
+Meanings: TypeAlias = dict[str, date]
+"""A date or a datetime for each order of the fields in which the cell makes sense."""
+
+ORDERS = ("dmy", "mdy", "ymd")
+SERIAL = "serial"
+"""The `date_format` of days that are counted as spreadsheets do."""
+
+_SERIAL_ZERO = date(1899, 12, 30)
+_LONGEST = 60
+_CLOCK = re.compile(
+    r"(?:t|,?\s+(?:at\s+)?)(\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)?(?:\s*[ap]m)?\s*(?:z|utc|gmt|[+-]\d\d(?::?\d\d)?)?)$"
+)
+_WORD = re.compile(r"[^\W\d_]+")
+_NUMBER = re.compile(r"\d+")
+_SPELT_FIELDS = {
+    "yyyy": "%Y",
+    "yy": "%y",
+    "mmmm": "%B",
+    "mmm": "%b",
+    "mm": "%m",
+    "m": "%m",
+    "dd": "%d",
+    "d": "%d",
+}
+
+
+def meanings(cell: Cell, date_format: str | None = None) -> Meanings:
+    """Empty if the cell is no date. A format settles the order, and drops a time that has no offset."""
+    if isinstance(cell, str):
+        if len(cell) > _LONGEST or not _NUMBER.search(cell):
+            return {}
+        return _by_format(cell, date_format) if date_format else _by_spelling(cell)
+    return _in_any_order(_without_clock(cell) if date_format else cell) if cell.year in YEARS else {}
+
+
+def resembles_date(cell: Cell) -> bool:
+    """Whether someone meant to write a date here, rather than a title or a note that mentions one."""
+    if isinstance(cell, date):
+        return True
+    text = plain(cell)
+    if meanings(" ".join(re.findall(f"{_NUMBER.pattern}|{_WORD.pattern}", text)[: len(ORDERS)])):
+        return True
+    words, numbers = _WORD.findall(text), _NUMBER.findall(text)
+    strange = [word for word in words if word not in MONTHS and word not in FILLERS]
+    if all(len(number) == len("2026") for number in numbers) or len(strange) > 1:
+        return False
+    return len(numbers) > 1 or any(word in MONTHS for word in words) or (text.isdecimal() and len(text) > 4)
+
+
+def format_in_order(cell: Cell, order: str) -> str:
+    """The `date_format` that reads a numeric date in that order."""
+    fields = iter(order)
+
+    def directive(number: re.Match[str]) -> str:
+        field = next(fields)
+        return "%Y" if len(number[0]) == len("2026") else f"%{field}"
+
+    return _NUMBER.sub(directive, str(cell), count=len(order))
+
+
+def _in_any_order(when: date) -> Meanings:
+    return dict.fromkeys(ORDERS, when)
+
+
+def _without_clock(when: date) -> date:
+    return when.date() if isinstance(when, datetime) and when.tzinfo is None else when
+
+
+def _by_format(text: str, date_format: str) -> Meanings:
+    if date_format == SERIAL:
+        days = re.fullmatch(r"([0-9]{5})(?:[.,][0-9]+)?", text)
+        return _in_any_order(_SERIAL_ZERO + timedelta(int(days[1]))) if days else {}
+    try:
+        return _in_any_order(_without_clock(datetime.strptime(text, _directives(date_format))))
+    except ValueError:
+        return {}
+
+
+@lru_cache(maxsize=64)
+def _directives(date_format: str) -> str:
+    """A format for `strptime`, also from one that is spelt like DD/MM/YYYY."""
+    directives = date_format.replace("%-", "%").replace("%F", "%Y-%m-%d")
+    if "%" not in directives:
+        directives = re.sub("y+|m+|d+", lambda run: _SPELT_FIELDS.get(run[0], ""), date_format.lower())
+    fields = re.findall("%.", directives)
+    needed = ({"%Y", "%y"}, {"%m", "%b", "%B", "%j"}, {"%d", "%j"})
+    if len(set(fields)) < len(fields) or not all(choices.intersection(fields) for choices in needed):
+        raise TableUnreadable(
+            f"the date_format {date_format!r} needs a year, a month and a day, once each",
+            "write it like %d/%m/%Y",
+        )
+    return directives
+
+
+@lru_cache(maxsize=4096)
+def _by_spelling(cell: str) -> Meanings:
+    text = plain(cell)
+    if not (clock := _CLOCK.search(text)):
+        return dict(_days(text))
+    try:
+        moment = parse_clock(clock[1].upper(), default=datetime(2000, 1, 1))
+        moment.utcoffset()
+    except ValueError:
+        return {}
+    return {order: _at(day, moment.timetz()) for order, day in _days(text[: clock.start()])}
+
+
+def _at(day: date, clock: time) -> date:
+    return day if clock == time() else datetime.combine(day, clock)
+
+
+def _days(text: str) -> Iterator[tuple[str, date]]:
+    words, numbers = _WORD.findall(text), _NUMBER.findall(text)
+    if re.search(r"[;|\t#?:%]", text) or any(word not in MONTHS and word not in FILLERS for word in words):
+        return
+    # Some weekdays shorten to a month's name, but they come before the month.
+    months = [word for word in words if word in MONTHS]
+    if any(word not in FILLERS for word in months[:-1]):
+        return
+    for orders, year, month, day in _fields(numbers, str(MONTHS[months[-1]]) if months else None, text):
+        with suppress(ValueError):
+            found = date(_year(year), int(month), int(day))
+            if found.year in YEARS and max(len(month), len(day)) <= 2:
+                yield from ((order, found) for order in orders)
+
+
+def _fields(numbers: list[str], month: str | None, text: str) -> list[tuple[tuple[str, ...], str, str, str]]:
+    """Each way to take the numbers as year, month and day, with the orders in which it holds."""
+    match numbers:
+        case [year, day] if month and len(year) == 4:
+            return [(ORDERS, year, month, day)]
+        case [day, year] if month:
+            return [(ORDERS, year, month, day)]
+        case [digits] if len(digits) == 8 and text == digits:
+            return [(ORDERS, digits[:4], digits[4:6], digits[6:])]
+        case [first, second, third] if not month:
+            if len(first) == 4:
+                return [(ORDERS, first, second, third)]
+            return [
+                (("dmy",), third, second, first),
+                (("mdy",), third, first, second),
+                (("ymd",), first, second, third),
+            ]
+    return []
+
+
+def _year(digits: str) -> int:
+    """Two digits are read as POSIX does: 69 is 1969, and 68 is 2068."""
+    year = int(digits)
+    return year + (1900 if year >= 69 else 2000) if len(digits) == 2 else year

@@ -1,0 +1,115 @@
+"""JSON: a supply bundle or one entry of it, or any list of dates or rows that `select` picks."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import UTC, date
+from typing import Any
+
+import jmespath
+from jmespath.exceptions import JMESPathError
+
+from stipt.plans.table import Table
+from stipt.tables import TableUnreadable
+from stipt.tables.covering import ALWAYS, Covering
+from stipt.tables.formats.dates import meanings
+from stipt.tables.formats.grid import Grid, Line, tidy
+from stipt.tables.limits import MAX_CELLS, limited
+from stipt.tables.rows import Row, make_table
+from stipt.tables.source import Source
+from stipt.tables.supply import is_entry, supplied_table
+from stipt.timeline.instants import to_date, to_datetime
+
+_SEARCH_DEPTH = 4
+
+
+def json_table(text: str, source: Source) -> Table:
+    try:
+        value = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise TableUnreadable(f"it is not valid JSON: {error}") from None
+    value = _select(value, source.select) if source.select else _only_table(value, source.name)
+    if is_entry(value):
+        return _entry_table(supplied_table(value), source)
+    if _is_keyed_by_date(value):
+        value = [[day, label] for day, label in value.items()]
+    if not isinstance(value, list):
+        raise TableUnreadable(
+            f"the option select, {source.select}, picks {'nothing' if value is None else 'no list'}",
+            'a key with a hyphen needs double quotes, as in "england-and-wales".events',
+        )
+    return _grid(limited(value), source).table()
+
+
+def _select(value: object, expression: str) -> Any:
+    try:
+        return jmespath.search(expression, value)
+    except (JMESPathError, TypeError, ValueError, RecursionError) as error:
+        raise TableUnreadable(
+            f"the option select, {expression}, fails as JMESPath: {str(error).splitlines()[0].rstrip(':')}",
+            'write it like events[].date, or "england-and-wales".events',
+        ) from None
+
+
+def _only_table(value: object, name: str | None) -> Any:
+    """The entry for that name in a supply bundle, or else the document's only list."""
+    if name and isinstance(value, dict):
+        for key in (name, name.rpartition(".")[2]):
+            if is_entry(value.get(key)):
+                return value[key]
+    found = dict(_tables_in(value, ()))
+    if len(found) == 1:
+        return found.popitem()[1]
+    paths = [".".join(key if key.isidentifier() else json.dumps(key) for key in path) for path in found]
+    raise TableUnreadable(
+        f"it has several lists: {', '.join(paths[:10])}" if paths else "it has no list of dates",
+        f"pick the dates with the option select, as in select={paths[0] if paths else 'events[].date'}",
+    )
+
+
+def _tables_in(value: object, path: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], object]]:
+    if isinstance(value, list) or is_entry(value) or _is_keyed_by_date(value):
+        yield path, value
+    elif isinstance(value, dict) and len(path) < _SEARCH_DEPTH:
+        for key, inner in value.items():
+            yield from _tables_in(inner, (*path, key))
+
+
+def _is_keyed_by_date(value: object) -> bool:
+    return isinstance(value, dict) and any(map(meanings, value))
+
+
+def _grid(items: list[Any], source: Source) -> Grid:
+    headings = list(dict.fromkeys(key for item in items if isinstance(item, dict) for key in item))
+    if len(headings) * len(items) > MAX_CELLS:
+        raise TableUnreadable(f"its items and their keys make more than {MAX_CELLS:,} cells")
+
+    def values(item: object) -> list[Any]:
+        if isinstance(item, dict):
+            return [item.get(key) for key in headings]
+        return item if isinstance(item, list) else [item]
+
+    def cell(value: object) -> str:
+        return tidy(str(value)) if type(value) in (str, int, float) else ""
+
+    lines = [Line(number, [cell(each) for each in values(item)]) for number, item in enumerate(items, 1)]
+    return Grid(headings, lines, source, "item")
+
+
+def _entry_table(entry: Table, source: Source) -> Table:
+    """An entry keeps its own `asof` and covering, but is put in order like any other file."""
+    labels = ("",) * len(entry.rows) if entry.labels is None else entry.labels
+    if len(labels) != len(entry.rows):
+        raise TableUnreadable(f"it has {len(entry.rows)} {entry.kind} but {len(labels)} labels")
+    claimed = Covering.parse(entry.covering)
+    try:
+        points: list[date] = [
+            to_date(row) if entry.kind == "dates" else to_datetime(row, UTC) for row in entry.rows
+        ]
+    except OverflowError:
+        raise TableUnreadable("it has an instant outside the years 1 to 9999") from None
+    # Which day an instant lies in depends on the zone of the definition that reads it.
+    if entry.kind == "dates" and (outside := [day for day in points if day not in claimed]):
+        raise TableUnreadable(f"{outside[0]} lies outside its covering, {claimed}")
+    table = make_table(str(source), map(Row, limited(points), labels), source.covering or ALWAYS)
+    return replace(table, kind=entry.kind, covering=str(source.covering or claimed), asof=entry.asof)
