@@ -47,13 +47,17 @@ def _expand(rule: re.Match[str], years: Int64s) -> tuple[Int64s, Int64s]:
     summer = -_seconds(rule[2]) if rule[2] else winter + 3600
     starts = _days(rule[3], years) * 86_400 + _seconds(rule[4] or "2") - winter
     ends = _days(rule[5], years) * 86_400 + _seconds(rule[6] or "2") - summer
-    first, second, offsets = (starts, ends, [summer, winter]) if starts[0] < ends[0] else (ends, starts, [winter, summer])
+    first, second, offsets = (
+        (starts, ends, [summer, winter]) if starts[0] < ends[0] else (ends, starts, [winter, summer])
+    )
     return np.stack([first, second], axis=1).ravel(), np.tile(offsets, len(years))
 
 
 def _days(day: str, years: Int64s) -> Int64s:
     def month_start(month: int) -> Int64s:
-        return ((years - 1970) * 12 + month - 1).astype("datetime64[M]").astype("datetime64[D]").astype(np.int64)
+        return (
+            ((years - 1970) * 12 + month - 1).astype("datetime64[M]").astype("datetime64[D]").astype(np.int64)
+        )
 
     if day[0] == "J":  # 1 to 365, never counting 29 February.
         number = int(day[1:])
