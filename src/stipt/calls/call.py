@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from stipt.clock import Clock
 from stipt.rules.delivery import Outcome
-from stipt.timeline.durations import Duration
+from stipt.timeline.durations import SECOND, Duration
 from stipt.timeline.instants import Instant
 
 current_deadline: ContextVar[Instant | None] = ContextVar("current_deadline", default=None)
@@ -26,8 +26,8 @@ class Call:
 class Destination(ABC):
     """One receiver. It makes one call for each `send` and never retries."""
 
-    idempotent: bool
-    timeout: Duration
+    idempotent = False
+    timeout: Duration = 30 * SECOND
     """Of one call: as configured, or the default of its kind."""
     confirms_reading = True
     """Whether a report that it accepts counts as read."""
@@ -35,3 +35,6 @@ class Destination(ABC):
     @abstractmethod
     async def send(self, call: Call) -> Outcome:
         """Return by the call's deadline, and raise nothing. If cancelled, stop whatever was started."""
+
+    async def aclose(self) -> None:  # noqa: B027
+        """Let go of connections."""

@@ -55,8 +55,12 @@ _DESTINATION_KINDS = {
     "webhook": ("secret", "headers"),
     "notify": (),
     "python": (),
-    "celery": (),
-    "temporal": (),
+    "celery": ("broker", "queue"),
+    "temporal": ("address", "namespace", "task_queue", "api_key"),
+}
+_REQUIRED_KEYS = {
+    "celery": {"broker": "${BROKER_URL}"},
+    "temporal": {"address": "localhost:7233", "task_queue": "payroll"},
 }
 
 
@@ -202,6 +206,18 @@ class DestinationSettings(Settings):
     """For webhook: the secret that requests are signed with."""
     headers: Headers = Field(default_factory=dict)
     """For webhook: headers to add."""
+    broker: Text | None = None
+    """For celery: the broker's URL."""
+    queue: Text | None = None
+    """For celery: the queue. Default: celery."""
+    address: Text | None = None
+    """For temporal: the server, as host:port."""
+    namespace: Text | None = None
+    """For temporal: the namespace. Default: default."""
+    task_queue: Text | None = None
+    """For temporal: the task queue that the workflow's workers poll."""
+    api_key: Text | None = None
+    """For temporal: an API key, which also turns TLS on."""
 
     @model_validator(mode="after")
     def _check_kind(self) -> Self:
@@ -209,6 +225,9 @@ class DestinationSettings(Settings):
         for other, keys in _DESTINATION_KINDS.items():
             if other != kind:
                 _refuse_keys(self, keys, f"`{other}`")
+        for key, example in _REQUIRED_KEYS.get(kind, {}).items():
+            if getattr(self, key) is None:
+                raise Refusal(f"`{kind}` needs `{key}`", f'add it, such as {key} = "{example}"')
         return self
 
 

@@ -1,0 +1,21 @@
+"""The call that tells an outside monitor that a runner is alive and well."""
+
+from contextlib import aclosing
+
+from stipt.clock import Clock
+from stipt.config.environment import expand
+from stipt.rules.delivery import Outcome
+from stipt.timeline.durations import SECOND
+
+_TIMEOUT = 10 * SECOND
+
+
+async def ping(url: str, clock: Clock) -> Outcome:
+    from stipt.calls.http import Client, NoResponse
+
+    async with aclosing(Client(reuse=False)) as client:
+        try:
+            response = await client.request("GET", expand(url), deadline=clock.now() + _TIMEOUT, clock=clock)
+        except NoResponse as failure:
+            return failure.outcome
+    return Outcome(response.result, response.detail)
