@@ -12,6 +12,9 @@ from stipt.timeline.instants import Instant
 current_deadline: ContextVar[Instant | None] = ContextVar("current_deadline", default=None)
 """The deadline of the call inside which Python code is running. A watch made there inherits it."""
 
+HAND_OVER = 30 * SECOND
+"""How long a cluster may take to accept work, whose own deadline is much further off."""
+
 
 @dataclass(frozen=True, slots=True)
 class Call:

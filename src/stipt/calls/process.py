@@ -15,6 +15,7 @@ from stipt.timeline.instants import Instant
 
 KEPT_TAIL = 8 * 1024
 KEPT_HEAD = 1024 * 1024
+_CUT = b"[earlier output cut]\n"
 GRACE = 2.0
 """Seconds between SIGTERM and SIGKILL."""
 _LAST_OUTPUT = 0.25
@@ -49,7 +50,9 @@ class _Collector(asyncio.SubprocessProtocol):
     def pipe_data_received(self, fd: int, data: bytes) -> None:
         if fd == 1:
             self.head += data[: KEPT_HEAD + 1 - len(self.head)]
-        self.tail = (self.tail + data)[-KEPT_TAIL:]
+        self.tail += data
+        if len(self.tail) > KEPT_TAIL:
+            self.tail = _CUT + self.tail[len(_CUT) - KEPT_TAIL :]
 
     def process_exited(self) -> None:
         self.exited.set()

@@ -194,7 +194,8 @@ class DestinationSettings(Settings):
     idempotent: bool = False
     """Whether the receiver drops a repeated key, so that a call in doubt may be repeated."""
     timeout: Timeout | None = None
-    """How long one call may take. Default: 30s, and 24h for run and python."""
+    """How long one call may take. Default: 30s, and 24h for run and python and as the expiry
+    for celery and temporal."""
     replies: bool = False
     """Whether callers over HTTP and MCP may have their reports sent here."""
 

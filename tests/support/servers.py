@@ -1,0 +1,129 @@
+"""Real servers on loopback: PostgreSQL, Redis and Temporal."""
+
+import itertools
+import os
+import shutil
+import socket
+import subprocess
+import tempfile
+import time
+from contextlib import contextmanager
+from glob import glob
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+
+
+def program(name):
+    """Its path. If it is absent the test is skipped, unless STIPT_TEST_NO_SKIP is set."""
+    places = [os.environ["PATH"], *sorted(glob("/usr/lib/postgresql/*/bin")), f"{ROOT}/.tools/temporal/bin"]
+    if found := shutil.which(name, path=os.pathsep.join(places)):
+        return found
+    give_up = pytest.fail if os.environ.get("STIPT_TEST_NO_SKIP") else pytest.skip
+    return give_up(f"`{name}` is not installed")
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def eventually(condition, seconds=60):
+    """The first true value of `condition()`, for what other processes do in their own time."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, f"still false after {seconds} s: {condition}"
+        time.sleep(0.05)
+    return value
+
+
+def listens(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+@contextmanager
+def process(*command, **options):
+    options = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL, **options}
+    with subprocess.Popen([str(part) for part in command], **options) as running:
+        try:
+            yield running
+        finally:
+            running.kill()
+
+
+class Postgres:
+    """A server of its own, in a temporary folder."""
+
+    def __init__(self, *, durable=False):
+        self.port = free_port()
+        self._options = "-c max_connections=300" + ("" if durable else " -c fsync=off")
+        self._user = "postgres" if os.geteuid() == 0 else None  # It refuses to run as root.
+        self._numbers = itertools.count()
+
+    def __enter__(self):
+        self._folder = tempfile.mkdtemp(prefix="stipt-pg-")
+        if self._user:
+            shutil.chown(self._folder, self._user)
+        self._run("initdb", "-U", "stipt", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync")
+        self.start()
+        return self
+
+    def __exit__(self, *_):
+        self.stop()
+        shutil.rmtree(self._folder)
+
+    def start(self):
+        options = f"-h 127.0.0.1 -p {self.port} -k {self._folder} {self._options}"
+        self._run("pg_ctl", "start", "-w", "-l", f"{self._folder}/log", "-o", options)
+
+    def stop(self):
+        self._run("pg_ctl", "stop", "-m", "immediate")
+
+    def new_database(self):
+        import psycopg
+
+        name = f"test_{next(self._numbers)}"
+        with psycopg.connect(self._url("postgres"), autocommit=True) as connection:
+            connection.execute(f"create database {name}")
+        return self._url(name)
+
+    def _url(self, name):
+        return f"postgresql://stipt@127.0.0.1:{self.port}/{name}"
+
+    def _run(self, name, *arguments):
+        command = [program(name), "-D", f"{self._folder}/data", *arguments]
+        subprocess.run(command, check=True, user=self._user, cwd=self._folder, stdout=subprocess.DEVNULL)
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    program("initdb")
+    with Postgres() as server:
+        yield server
+
+
+@pytest.fixture
+def postgres_url(postgres):
+    return postgres.new_database()
+
+
+@pytest.fixture
+def redis_url(tmp_path):
+    port = free_port()
+    with process(program("redis-server"), "--bind", "127.0.0.1", "--port", port, "--save", "", cwd=tmp_path):
+        eventually(lambda: listens(port))
+        yield f"redis://127.0.0.1:{port}/0"
+
+
+@pytest.fixture(scope="session")
+def temporal_address():
+    temporal, port = program("temporal"), free_port()
+    address = f"127.0.0.1:{port}"
+    ask = [temporal, "operator", "namespace", "describe", "-n", "default", "--address", address]
+    with process(temporal, "server", "start-dev", "--headless", "--ip", "127.0.0.1", "--port", port):
+        eventually(lambda: listens(port) and subprocess.run(ask, capture_output=True).returncode == 0)
+        yield address
