@@ -6,7 +6,17 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from stipt.config.fields import Command, DurationSetting, Refusal, Settings, Text, Timeout, refusing
+from stipt.config.fields import (
+    Command,
+    DurationSetting,
+    Function,
+    Headers,
+    Refusal,
+    Settings,
+    Text,
+    Timeout,
+    refusing,
+)
 from stipt.rules.conditions import check_expression, check_pattern
 from stipt.rules.parameters import names_in
 
@@ -23,12 +33,6 @@ def _url(url: str) -> str:
     return url
 
 
-def _function(path: str) -> str:
-    if not re.fullmatch(r"[\w.]+:[\w.]+", path):
-        raise Refusal(f"{path!r} does not name a function", 'write it like "package.module:function"')
-    return path
-
-
 def _header_table(value: object) -> object:
     """Headers may also be given as lines, the way that curl takes them."""
     lines = [value] if isinstance(value, str) else value
@@ -39,13 +43,6 @@ def _header_table(value: object) -> object:
     return {name: rest.strip() for name, _, rest in (line.partition(":") for line in lines)}
 
 
-def _headers(headers: dict[str, str]) -> dict[str, str]:
-    for name, value in headers.items():
-        if not re.fullmatch(r"[\w!#$%&'*+.^`|~-]+", name, re.ASCII) or re.search(r"[\0-\x08\n-\x1f]", value):
-            raise Refusal("this cannot be an HTTP header", "a name has no spaces, and a value is one line")
-    return headers
-
-
 def _interval(every: int) -> int:
     if every < SHORTEST_INTERVAL:
         raise Refusal(f"it must be at least {SHORTEST_INTERVAL}ms")
@@ -53,10 +50,8 @@ def _interval(every: int) -> int:
 
 
 Expression = Annotated[Text, AfterValidator(refusing(check_expression))]
-Headers = Annotated[
-    dict[str, str],
-    BeforeValidator(_header_table, json_schema_input_type=dict[str, str] | list[str] | str),
-    AfterValidator(_headers),
+HeaderLines = Annotated[
+    Headers, BeforeValidator(_header_table, json_schema_input_type=dict[str, str] | list[str] | str)
 ]
 
 
@@ -69,10 +64,10 @@ class LookSettings(Settings):
     """A command that is ready when it exits 0. Exit codes 1 and 75 mean "not yet"."""
     http: Annotated[str, AfterValidator(_url)] | None = None
     """A URL that is ready on a 2xx other than 202. 202 and 404 mean "not yet"."""
-    python: Annotated[str, AfterValidator(_function)] | None = None
+    python: Function | None = None
     """A function, as package.module:function, that returns the answer, or None for "not yet"."""
 
-    headers: Headers = Field(default_factory=dict)
+    headers: HeaderLines = Field(default_factory=dict)
     """For http: headers to send. Give secrets as ${NAME}, which is never stored."""
     stable_for: DurationSetting | None = None
     """For file: how long it must stay the same. Default: for two looks."""

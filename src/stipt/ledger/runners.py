@@ -31,6 +31,23 @@ class Identity:
     """Two runners with the same one can see each other's processes."""
     runs_commands: bool
     """Whether it executes commands that are stored in the ledger."""
+    script: str
+    """The path of its main module, whose functions no other program can import."""
+
+    @property
+    def places(self) -> tuple[str | None, ...]:
+        return None, place(self.user, self.host), place(self.user, self.host, self.script)
+
+    def can_look(self, at: str | None, commands: bool) -> bool:
+        return at in self.places and (self.runs_commands or not commands)
+
+    def serves(self, at: str | None, commands: bool) -> bool:
+        """Whether it will take up such a watch, and stay."""
+        return self.role == Role.RUNNER and self.can_look(at, commands)
+
+
+def place(user: str, host: str, script: str = "") -> str:
+    return f"{user}@{host}" + (f" in {script}" if script else "")
 
 
 @dataclass(frozen=True)

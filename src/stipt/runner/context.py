@@ -29,6 +29,10 @@ class Context:
         self.catalog = catalog_of(self.config, self.folder)
         self.plans = Plans(self.ledger)
 
+    @property
+    def runs_stored_commands(self) -> bool:
+        return self.ledger.is_sqlite or self.config.run_stored_commands
+
     def destination_names(self) -> Collection[str]:
         return self.config.destinations.keys() | self.code_destinations.keys()
 

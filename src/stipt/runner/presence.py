@@ -4,6 +4,7 @@ import getpass
 import os
 import secrets
 import socket
+import sys
 from collections.abc import Callable
 from pathlib import Path
 
@@ -26,6 +27,11 @@ def this_user() -> str:
         return str(os.getuid())
 
 
+def this_script() -> str:
+    path = getattr(sys.modules["__main__"], "__file__", None)
+    return os.path.abspath(path) if path else f"process {os.getpid()}"
+
+
 class Presence(Loop):
     """Renews the lease at each beat. `step` must have run once before anything is taken under `id`."""
 
@@ -40,7 +46,9 @@ class Presence(Loop):
         super().__init__(ledger)
         host, pid = this_host(), os.getpid()
         self.id = f"{host}:{pid}:{secrets.token_hex(3)}"
-        self.identity = Identity(self.id, role, host, this_user(), pid, _pid_space(), runs_commands)
+        self.identity = Identity(
+            self.id, role, host, this_user(), pid, _pid_space(), runs_commands, this_script()
+        )
         self._faults = faults
         self._renewed_at: Instant | None = None
         self._unbroken_since: Instant | None = None

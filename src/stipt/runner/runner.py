@@ -30,8 +30,7 @@ DRAIN = 30 * SECOND
 class Runner:
     def __init__(self, context: Context, role: Role = Role.RUNNER) -> None:
         self._ledger = ledger = context.ledger
-        runs_commands = ledger.is_sqlite or context.config.run_stored_commands
-        self._presence = Presence(ledger, role, runs_commands=runs_commands, faults=self.fault)
+        self._presence = Presence(ledger, role, runs_commands=context.runs_stored_commands, faults=self.fault)
         self._agenda = agenda = Agenda()
         self._deliver = Deliver(context, self._presence)
         self._planning = Planning(context, agenda, decided=lambda: self._fire.wake())

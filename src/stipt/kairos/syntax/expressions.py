@@ -214,7 +214,9 @@ class ExpressionParser:
         start = self.advance().start
         labels = self._list() if self.token.kind == "[" else self.name()
         if self.token.text != "anchor" or not self.at_key():
-            raise self.unexpected("`anchor:`", "write `labels: cycle [A, B] anchor: 2026-01-01`, with no comma")
+            raise self.unexpected(
+                "`anchor:`", "write `labels: cycle [A, B] anchor: 2026-01-01`, with no comma"
+            )
         self.key({})
         anchor = self.value()
         return tree.CycleLabels(self.since(start), labels, anchor)

@@ -116,10 +116,14 @@ class _Parser(ExpressionParser):
                 self._member(block.members)
                 continue
             if not self._at_binding():
-                raise self.unexpected("a member or a binding", 'write `tz: "UTC"` or `name = …`, or close the block')
+                raise self.unexpected(
+                    "a member or a binding", 'write `tz: "UTC"` or `name = …`, or close the block'
+                )
             binding = self._binding()
             if block.bindings.setdefault(binding.name, binding) is not binding:
-                raise binding.place.error(f"`{binding.name}` is defined twice", "remove or rename one of them")
+                raise binding.place.error(
+                    f"`{binding.name}` is defined twice", "remove or rename one of them"
+                )
             self._end_of_statement("}")
         self.expect("}")
         return block

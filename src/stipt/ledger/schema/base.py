@@ -67,6 +67,7 @@ runners = Table(
     Column("pid", Integer, nullable=False),
     Column("pid_space", Text, nullable=False),
     Column("runs_commands", Boolean, nullable=False),
+    Column("script", Text, nullable=False),
     Column("started_at", BigInteger, nullable=False),
     Column("seen_at", BigInteger, nullable=False),
     Column("alive_until", BigInteger, nullable=False, doc="The lease on all that the runner holds."),

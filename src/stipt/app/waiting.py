@@ -1,0 +1,169 @@
+"""Watches, inboxes and measurements, with the operator's rights."""
+
+import asyncio
+from collections.abc import Callable
+from datetime import timedelta
+from os import PathLike, fspath
+from typing import Any
+
+from stipt.app import deadlines
+from stipt.app.base import AppBase, context_of
+from stipt.app.watch_desk import Desk
+from stipt.config.fields import DurationSetting, Name, Settings, validate
+from stipt.config.watches import Deadline, Size, WatchRequest
+from stipt.errors import StiptError
+from stipt.ledger import measurements
+from stipt.ledger.watch_views import Report, Watch
+from stipt.rules.estimate import Measurement, estimate
+from stipt.runner.presence import this_user
+from stipt.runner.waiter import looking_at, until
+from stipt.timeline.durations import SECOND, Duration
+from stipt.timeline.instants import Instant, to_datetime
+from stipt.views import Moment, View
+
+
+class Measured(View):
+    at: Moment
+    took_ms: int
+    finished: bool
+    """False for a wait that expired: the work took at least this long."""
+    size: float | None
+
+
+class Record(View):
+    kind: str
+    measurements: list[Measured]
+    allow_ms: int | None
+    """The time that a watch of this kind, and of the size given, would now get."""
+    reason: str | None
+
+
+class _Measuring(Settings):
+    kind: Name
+    size: Size | None = None
+    took: DurationSetting | None = None
+
+
+class _Patience(Settings):
+    timeout: DurationSetting | None = None
+
+
+class Waiting(AppBase):
+    def watch(self, **settings: Any) -> Watch:
+        """Start waiting. The settings are the flags of `stipt watch`, with underscores.
+
+        `python` takes a function at the top level of a module, or its path as `package.module:function`.
+        """
+        if isinstance(file := settings.get("file"), PathLike):
+            settings["file"] = fspath(file)
+        if callable(function := settings.get("python")):
+            settings["python"] = _path_of(function)
+        request = validate(WatchRequest, settings, "the watch")
+        return desk_of(self).create(request, *self._bounds(request))
+
+    def watches(
+        self,
+        *,
+        requester: str | None = None,
+        state: str | None = None,
+        after: str | None = None,
+        limit: int | None = None,
+    ) -> list[Watch]:
+        """Newest first. For the next page, pass the last id as `after`."""
+        return desk_of(self).watches(requester, state, after, limit)
+
+    def show(self, watch_id: str) -> Watch:
+        return desk_of(self).show(watch_id)
+
+    def wait(self, watch_id: str, *, timeout: str | timedelta | None = None) -> Watch:
+        """Block until the watch ends or `timeout` passes, looking here while no runner does.
+
+        The report of the ending counts as read. Async code calls this through `asyncio.to_thread`.
+        """
+        patience = validate(_Patience, {"timeout": timeout}, "wait").timeout
+        watch = asyncio.run(wait_for(self, watch_id, patience))
+        if watch.ended_at:
+            desk_of(self).read_ending(watch_id)
+        return watch
+
+    def extend(self, watch_id: str, **deadline: Any) -> Watch:
+        """Move the deadline later. It is given as for `watch`, and a duration counts from now."""
+        asked = validate(Deadline, deadline, "the new deadline")
+        return desk_of(self).extend(watch_id, asked, *self._bounds(asked))
+
+    def cancel(self, watch_id: str) -> Watch:
+        return desk_of(self).cancel(watch_id)
+
+    def resolve(self, watch_id: str, *, answer: str | None = None) -> Watch:
+        """Give a watch its answer. While an expired one lingers, that is a late answer."""
+        if not isinstance(answer, str | None):
+            raise StiptError("an answer is text", "pass other values through json.dumps")
+        return desk_of(self).resolve(watch_id, answer)
+
+    def inbox(self, requester: str) -> list[Report]:
+        """The unread reports, oldest first. They stay until they are acknowledged."""
+        return desk_of(self).inbox(requester)
+
+    def ack(self, *report_ids: str) -> None:
+        desk_of(self).ack(report_ids)
+
+    def measure(self, kind: str, *, size: float | None = None, took: str | timedelta | None = None) -> Record:
+        """Record how long some work `took`, if that is given. Gives the kind's record."""
+        asked = validate(_Measuring, {"kind": kind, "size": size, "took": took}, "the measurement")
+        ledger = self._context.ledger
+        with ledger.read() if asked.took is None else ledger.write() as tx:
+            if asked.took is not None:
+                measurements.record(tx, [(kind, None, Measurement(asked.took, True, asked.size))])
+            history = measurements.history(tx, kind)
+        found = estimate(kind, [each for _, each in history], asked.size)
+        return Record(
+            kind=kind,
+            measurements=[
+                Measured(at=to_datetime(at), took_ms=each.took, finished=each.finished, size=each.size)
+                for at, each in history
+            ],
+            allow_ms=found.allow if found else None,
+            reason=found.reason if found else None,
+        )
+
+    def _bounds(self, asked: Deadline) -> tuple[deadlines.Reached | None, Instant | None]:
+        context = self._context
+        point = (
+            deadlines.first_point(asked, context.catalog, context.ledger.now()) if asked.expires_on else None
+        )
+        return point, None if asked.detach else deadlines.inherited_deadline()
+
+
+def desk_of(app: AppBase) -> Desk:
+    return Desk(context_of(app), this_user())
+
+
+async def wait_for(
+    app: AppBase,
+    watch_id: str,
+    timeout: Duration | None,
+    *,
+    trusted: bool = False,
+    on_news: Callable[[Watch], None] = lambda _: None,
+) -> Watch:
+    context, desk = context_of(app), desk_of(app)
+
+    async def read() -> Watch:
+        watch = await asyncio.to_thread(desk.show, watch_id)
+        on_news(watch)
+        return watch
+
+    if (watch := await read()).ended_at:
+        return watch
+    async with looking_at(context, watch_id, trusted=trusted):
+        return await until(context.ledger, read, lambda watch: bool(watch.ended_at), timeout, every=SECOND)
+
+
+def _path_of(function: Callable[..., object]) -> str:
+    name = getattr(function, "__qualname__", "<unnamed>")
+    if "<" in name or hasattr(function, "__self__"):
+        raise StiptError(
+            "a probe has to be found again after a restart, and this function cannot be",
+            "define it at the top level of a module",
+        )
+    return f"{function.__module__}:{name}"

@@ -1,0 +1,1 @@
+"""Looking: one run of a probe or a check. Nothing here retries, decides or raises."""

@@ -1,0 +1,32 @@
+"""Getting a URL."""
+
+from http import HTTPStatus
+
+from stipt.calls.http import Client, NoResponse
+from stipt.calls.probes.probe import Probe
+from stipt.calls.probes.sightings import error, sighting
+from stipt.calls.redaction import Redactor
+from stipt.clock import Clock
+from stipt.config.environment import expand, secrets_in
+from stipt.rules.conditions import MOST_READ, Finding, Sighting
+from stipt.timeline.instants import Instant
+
+_NOT_YET = (HTTPStatus.ACCEPTED, HTTPStatus.NOT_FOUND)
+
+
+async def get(client: Client, url: str, probe: Probe, deadline: Instant, clock: Clock) -> Sighting:
+    headers = {name: expand(value) for name, value in probe.headers.items()}
+    try:
+        response = await client.request(
+            "GET", expand(url), deadline=deadline, clock=clock, headers=headers, limit=MOST_READ
+        )
+    except NoResponse as fault:
+        return error(str(fault))._replace(host_failed=True)
+    wait = max(response.retry_after or 0, 0)
+    if response.status in _NOT_YET or 200 <= response.status < 300:
+        finding = Finding.NOT_YET if response.status in _NOT_YET else Finding.READY
+        redact = Redactor(secrets_in(" ".join([url, *probe.headers.values()])))
+        text = redact(response.body).removeprefix("\ufeff")
+        return sighting(finding, text, response.detail, len(response.body))
+    host_failed = response.status >= 500 or response.status == HTTPStatus.TOO_MANY_REQUESTS
+    return error(response.detail)._replace(host_failed=host_failed, retry_after=wait)

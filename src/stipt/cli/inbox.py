@@ -1,0 +1,50 @@
+"""`stipt inbox` and `ack`."""
+
+from typing import TYPE_CHECKING
+
+import click
+
+from stipt.cli.listing import one_line
+from stipt.cli.options import json_option, note, pass_app, print_json, print_views
+from stipt.cli.watches import local
+
+if TYPE_CHECKING:
+    from stipt.app import App
+
+
+@click.command()
+@click.argument("requester")
+@json_option
+@pass_app
+def inbox(app: "App", requester: str, as_json: bool) -> None:
+    """List a requester's unread reports, oldest first.
+
+    \b
+    Example:
+      stipt inbox importer
+    """
+    reports = app.inbox(requester)
+    if as_json:
+        print_views(reports=reports)
+        return
+    for report in reports:
+        click.echo(f"{report.id}  {report.event}  {local(report.made_at)}\n  {one_line(report.text)}")
+    note("They stay until you run `stipt ack ID…`." if reports else f"{requester} has no unread reports.")
+
+
+@click.command()
+@click.argument("report_ids", metavar="REPORT_ID…", nargs=-1, required=True)
+@json_option
+@pass_app
+def ack(app: "App", report_ids: tuple[str, ...], as_json: bool) -> None:
+    """Mark reports as read.
+
+    \b
+    Example:
+      stipt ack r_5d41402abc4b2a76b9719d911017c592
+    """
+    app.ack(*report_ids)
+    if as_json:
+        print_json({"acknowledged": report_ids})
+    else:
+        click.echo(f"Read: {', '.join(report_ids)}")

@@ -1,0 +1,205 @@
+"""`stipt watch`, `wait` and `extend`."""
+
+import asyncio
+import re
+import signal
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from stipt.cli.listing import one_line
+from stipt.cli.options import json_option, note, pass_app, print_view, styled
+from stipt.cli.watches import print_watch, time_left
+from stipt.errors import SettingsError
+from stipt.timeline.durations import parse_duration
+
+if TYPE_CHECKING:
+    from stipt.app import App
+    from stipt.ledger.watch_views import Watch
+
+EXIT_CODES = {"completed": 0, "failed": 3, "cancelled": 4, "expired": 124, "waiting": 75}
+INTERRUPTED = 130
+
+_DEADLINE = (
+    click.option("--expires-at", metavar="INSTANT", help="Deadline: an instant."),
+    click.option("--expires-in", metavar="D", help="Deadline: a duration from now, such as 90m."),
+    click.option("--expires-on", metavar="EXPR", help="Deadline: the first point of a Kairos expression."),
+    click.option("--kind", metavar="NAME", help="Deadline: from how long this kind of work has taken."),
+    click.option("--size", type=float, help="How much work there is, to scale those durations by."),
+    click.option("--tz", metavar="ZONE", help="For --expires-on and --expires-at. Default: this machine's."),
+    click.option("--calendar", metavar="NAME", multiple=True, help="What decides bizDay in --expires-on."),
+    click.option("--detach", is_flag=True, help="Do not cut the deadline to STIPT_DEADLINE."),
+)
+
+
+def _deadline_options(command: Callable[..., None]) -> Callable[..., None]:
+    for option in reversed(_DEADLINE):
+        command = option(command)
+    return command
+
+
+@click.command()
+@click.option("--file", metavar="PATH", help="Probe: ready when it exists and has stopped changing.")
+@click.option("--run", metavar="COMMAND", help='Probe: ready when it exits 0. 1 and 75 are "not yet".')
+@click.option("--http", metavar="URL", help='Probe: ready on a 2xx. 202 and 404 are "not yet".')
+@click.option("--probe", metavar="NAME", help="Probe: one that the config names.")
+@click.option("--signal", is_flag=True, help="Probe: none. Wait for `stipt resolve`.")
+@click.option("--stable-for", metavar="D", help="How long the file must stay the same. Default: two looks.")
+@click.option("--header", metavar="H", multiple=True, help="For --http. Give secrets as '${NAME}'.")
+@click.option("--param", metavar="K=V", multiple=True, help="A parameter of --probe.")
+@_deadline_options
+@click.option("--requester", metavar="NAME", help="Whose inbox gets the reports.")
+@click.option(
+    "--reply-to", metavar="TO", multiple=True, help="A destination or inbox:NAME that gets them too."
+)
+@click.option("--wait", "block", is_flag=True, help="Block until it ends, as `stipt wait` does.")
+@click.option("--every", metavar="D", help="The time between looks. Default: 10s.")
+@click.option("--look-timeout", metavar="D", help="How long a look or a check may take. Default: 15m.")
+@click.option("--check", metavar="COMMAND", help="An expensive command that decides, after each change.")
+@click.option("--budget", type=int, help="How often the check may run. Default: 8.")
+@click.option("--until", metavar="EXPR", help="JMESPath over the observation, which must hold too.")
+@click.option("--until-output", metavar="REGEX", help="What the observation must contain too.")
+@click.option("--fail-if", metavar="EXPR", help="JMESPath that fails the watch when it holds.")
+@click.option("--progress", metavar="EXPR", help="JMESPath that gives the share done, from 0 to 1.")
+@click.option(
+    "--linger", metavar="D", help="How long to look after expiry. Default: the time allowed, to 24h."
+)
+@click.option("--unread-after", metavar="D", help="When an unread ending is alerted. Default: 15m.")
+@click.option("--name", metavar="TEXT", help="What is waited for, in words.")
+@click.option("--key", metavar="KEY", help="A repeat with the same key gives the same watch.")
+@json_option
+@pass_app
+def watch(app: "App", block: bool, as_json: bool, **flags: Any) -> None:
+    """Wait for something until a deadline, and tell whoever asked.
+
+    \b
+    Example:
+      stipt watch --file export.csv --expires-in 2h --requester importer
+    """
+    from stipt.app.base import context_of
+    from stipt.app.watch_desk import UNSERVED
+    from stipt.runner.presence import this_user
+
+    if block and flags["requester"] is None:
+        flags["requester"] = re.sub(r"[^\w.-]", "_", this_user()).lstrip("_.-")
+    with _in_terms_of_flags():
+        made = app.watch(**_given(flags))
+    for warning in made.warnings:
+        if not warning.startswith(UNSERVED):
+            note(f"warning: {warning}")
+        elif not block:
+            note(f"warning: {warning}\nhint: start `stipt run`, or look from here: stipt wait {made.id}")
+    if block:
+        _wait(app, made.id, None, as_json, trusted=True)
+    elif as_json:
+        print_view(made)
+    else:
+        print_watch(made, ledger=context_of(app).ledger.name)
+
+
+@click.command()
+@click.argument("watch_id", metavar="ID")
+@click.option("--for", "patience", metavar="D", help="Give up after this long, and exit 75.")
+@json_option
+@pass_app
+def wait(app: "App", watch_id: str, patience: str | None, as_json: bool) -> None:
+    """Block until a watch ends, and print its answer.
+
+    It looks by itself while no runner does. It exits 0 if the watch completed, 3 if it failed, 4 if it was
+    cancelled and 124 if it expired.
+
+    \b
+    Example:
+      stipt wait w_1f0c3a9d5e7b2468 --for 50s
+    """
+    _wait(app, watch_id, None if patience is None else parse_duration(patience), as_json)
+
+
+@click.command()
+@click.argument("watch_id", metavar="ID")
+@_deadline_options
+@json_option
+@pass_app
+def extend(app: "App", watch_id: str, as_json: bool, **flags: Any) -> None:
+    """Move a watch's deadline later, on the record.
+
+    \b
+    Example:
+      stipt extend w_1f0c3a9d5e7b2468 --expires-in 3h
+    """
+    with _in_terms_of_flags():
+        extended = app.extend(watch_id, **_given(flags))
+    for warning in extended.warnings:
+        note(f"warning: {warning}")
+    (print_view if as_json else print_watch)(extended)
+
+
+def _given(flags: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in flags.items() if value not in (None, ()) and value is not False}
+
+
+@contextmanager
+def _in_terms_of_flags() -> Iterator[None]:
+    from stipt.config.watches import WatchRequest
+
+    def reword(text: str) -> str:
+        keys = "|".join(["param", *WatchRequest.model_fields])
+        text = text.replace("`python`, ", "").replace("`headers`", "`header`")
+        return re.sub(rf"`({keys}|header)`", lambda key: f"--{key[1].replace('_', '-')}", text)
+
+    try:
+        yield
+    except SettingsError as error:
+        raise SettingsError(reword(error.message), error.hint and reword(error.hint)) from None
+
+
+def _wait(app: "App", watch_id: str, timeout: int | None, as_json: bool, trusted: bool = False) -> None:
+    from stipt.app.waiting import desk_of, wait_for
+
+    async def main() -> "Watch":
+        if task := asyncio.current_task():
+            asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, task.cancel)
+        with _live_line() as show:
+            return await wait_for(app, watch_id, timeout, trusted=trusted, on_news=show)
+
+    try:
+        found = asyncio.run(main())
+    except (KeyboardInterrupt, asyncio.CancelledError):
+        note(f"Interrupted. The watch {watch_id} stays in the ledger.")
+        note(f"Go on with `stipt wait {watch_id}`, or end it with `stipt cancel {watch_id}`.")
+        sys.exit(INTERRUPTED)
+    if as_json:
+        print_view(found)
+    elif found.state == "completed" and found.answer:
+        answer = "\n".join(map(one_line, found.answer.splitlines())) if sys.stdout.isatty() else found.answer
+        click.echo(answer, nl=not answer.endswith("\n"), color=True)
+    if found.state != "completed" or found.late:
+        reason = found.reason or f"{time_left(found)} left"
+        note(f"{styled(found.state, 'yellow')} {found.id}: {one_line(reason)}")
+        if found.observation and not as_json:
+            note(f"last observation: {one_line(found.observation[:500])}")
+    if found.ended_at:
+        desk_of(app).read_ending(watch_id)
+    sys.exit(EXIT_CODES[found.state])
+
+
+@contextmanager
+def _live_line() -> Iterator[Callable[["Watch"], None]]:
+    if not sys.stderr.isatty():
+        yield lambda _: None
+        return
+    from rich.console import Console
+    from rich.live import Live
+    from rich.text import Text
+
+    def show(watch: "Watch") -> None:
+        last = f"could not look: {watch.error}" if watch.error else watch.observation or "nothing yet"
+        looks = f"{watch.looks} look{'s' * (watch.looks != 1)}"
+        line = f"{watch.id}  {time_left(watch)} left  {looks}  {one_line(last[:300])}"
+        live.update(Text(line, no_wrap=True, overflow="ellipsis"), refresh=True)
+
+    with Live(console=Console(stderr=True), auto_refresh=False, transient=True) as live:
+        yield show

@@ -1,0 +1,131 @@
+"""`stipt watches`, `show`, `cancel` and `resolve`."""
+
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING
+
+import click
+
+from stipt.cli.listing import one_line
+from stipt.cli.options import json_option, note, pass_app, print_view, print_views
+from stipt.timeline.durations import SECOND, roughly
+
+if TYPE_CHECKING:
+    from stipt.app import App
+    from stipt.ledger.watch_views import Watch
+
+_SHOWN = 100
+_watch_id = click.argument("watch_id", metavar="ID")
+
+
+@click.command()
+@click.option("--requester", metavar="NAME", help="Only this requester's.")
+@click.option("--state", metavar="STATE", help="Only those waiting, completed, failed, expired or cancelled.")
+@click.option("-n", "limit", type=click.IntRange(1), help=f"How many. Default: {_SHOWN}, or all as JSON.")
+@json_option
+@pass_app
+def watches(app: "App", requester: str | None, state: str | None, limit: int | None, as_json: bool) -> None:
+    """List watches, newest first.
+
+    \b
+    Example:
+      stipt watches --state waiting
+    """
+    from stipt.cli.table import print_table
+
+    found = app.watches(requester=requester, state=state, limit=limit or (None if as_json else _SHOWN))
+    if as_json:
+        print_views(watches=found)
+    elif not found:
+        note("There are no such watches." if requester or state else "There are no watches.")
+    else:
+        rows = [(w.id, _state(w), w.requester, local(w.expires_at), str(w.looks), w.name) for w in found]
+        print_table(("ID", "STATE", "REQUESTER", "DEADLINE", "LOOKS", "NAME"), rows)
+        if len(found) == _SHOWN and not limit:
+            note(f"These are the newest {_SHOWN}. Ask for more with -n.")
+
+
+@click.command()
+@_watch_id
+@json_option
+@pass_app
+def show(app: "App", watch_id: str, as_json: bool) -> None:
+    """Show a watch, and how its deadline was reached.
+
+    \b
+    Example:
+      stipt show w_1f0c3a9d5e7b2468
+    """
+    (print_view if as_json else print_watch)(app.show(watch_id))
+
+
+@click.command()
+@_watch_id
+@json_option
+@pass_app
+def cancel(app: "App", watch_id: str, as_json: bool) -> None:
+    """End a watch that is no longer wanted.
+
+    \b
+    Example:
+      stipt cancel w_1f0c3a9d5e7b2468
+    """
+    (print_view if as_json else print_watch)(app.cancel(watch_id))
+
+
+@click.command()
+@_watch_id
+@click.option("--answer", metavar="TEXT", help="What the requester is told.")
+@json_option
+@pass_app
+def resolve(app: "App", watch_id: str, answer: str | None, as_json: bool) -> None:
+    """Give a watch its answer.
+
+    \b
+    Example:
+      stipt resolve w_1f0c3a9d5e7b2468 --answer approved
+    """
+    (print_view if as_json else print_watch)(app.resolve(watch_id, answer=answer))
+
+
+def local(moment: datetime) -> str:
+    return moment.astimezone().isoformat(" ", "seconds")
+
+
+def time_left(watch: "Watch") -> str:
+    left = round((watch.expires_at - datetime.now(UTC)).total_seconds())
+    return roughly(left * SECOND) if left > 0 else "no time"
+
+
+def print_watch(watch: "Watch", ledger: str | None = None) -> None:
+    waiting = watch.ended_at is None
+    finish = watch.estimated_finish and f", would finish at about {local(watch.estimated_finish)}"
+    served = "yes, by a live runner" if watch.served else "no: nothing is looking"
+    lines = [
+        ("watch", watch.id),
+        ("name", watch.name),
+        ("state", _state(watch)),
+        ("reason", watch.reason),
+        ("requester", ", ".join([watch.requester, *watch.reply_to])),
+        ("created", local(watch.created_at)),
+        ("deadline", local(watch.expires_at) + f" ({time_left(watch)} left)" * waiting),
+        (watch.deadline_basis, watch.deadline_reason.removeprefix("stated ")),
+        *(("extended", f"from {local(e.old)}, by {e.by} at {local(e.at)}") for e in watch.extensions),
+        ("ended", watch.ended_at and local(watch.ended_at)),
+        ("looks", watch.looks and str(watch.looks)),
+        ("checks", watch.budget_used and f"{watch.budget_used} of {watch.budget}"),
+        ("progress", watch.progress is not None and f"{watch.progress:.0%}{finish or ''}"),
+        ("error", watch.error),
+        ("observation", watch.observation != watch.answer and watch.observation),
+        ("answer", watch.answer),
+        ("ledger", ledger),
+        ("served", waiting and served),
+    ]
+    for label, value in lines:
+        if isinstance(value, str) and value:
+            click.echo(f"{label:<12}{one_line(value[:1000].strip())}{'…' * (len(value) > 1000)}")
+
+
+def _state(watch: "Watch") -> str:
+    if watch.state == "expired" and watch.answer is not None:
+        return "expired (answered late)"
+    return watch.state + " (late)" * watch.late + " (unserved)" * (not watch.ended_at and not watch.served)

@@ -1,0 +1,168 @@
+"""Which runner looks at which watch. A runner holds a watch for as long as its lease lasts."""
+
+from collections.abc import Collection, Mapping, Sequence
+from typing import NamedTuple
+
+from sqlalchemy import ColumnElement, bindparam, case, func, select, update
+
+from stipt.ledger import runners
+from stipt.ledger import watches as store
+from stipt.ledger.schema.waiting import OPEN, STALE, WAITING, watches
+from stipt.ledger.transaction import Topic, Transaction, chunks
+from stipt.rules import waiting
+from stipt.rules.watch import TALLY, Watch, with_tally
+from stipt.timeline.durations import SECOND
+from stipt.timeline.instants import Instant
+
+BATCH = 500
+STUCK_AFTER = 15 * SECOND
+"""How long past its end a watch is left to a runner that could end it properly."""
+
+_w = watches.c
+_END = case((WAITING, _w.expires_at), else_=_w.expires_at + _w.linger)
+_TALLY = update(watches).where(_w.id == bindparam("of_id"), _w.runner == bindparam("of_runner"))
+
+
+class Needs(NamedTuple):
+    """What a watch asks of the runner that looks at it."""
+
+    place: str | None
+    commands: bool
+
+    @property
+    def runner(self) -> str:
+        """Such a runner, in words."""
+        words = "runner" + (f" of {self.place}" if self.place else "")
+        return words + " that runs stored commands" * self.commands
+
+
+class Group(NamedTuple):
+    runner: str | None
+    needs: Needs
+    watches: int
+
+
+def census(tx: Transaction) -> list[Group]:
+    keys = (_w.runner, _w.place, _w.commands)
+    rows = tx.execute(select(*keys, func.count()).where(_w.app == tx.app, OPEN).group_by(*keys))
+    return [Group(runner, Needs(place, commands), count) for runner, place, commands, count in rows]
+
+
+def waiting_unheld(tx: Transaction) -> list[tuple[Needs, int]]:
+    query = select(_w.place, _w.commands, func.count()).group_by(_w.place, _w.commands)
+    rows = tx.execute(query.where(_w.app == tx.app, OPEN, _w.runner.is_(None), WAITING))
+    return [(Needs(place, commands), count) for place, commands, count in rows]
+
+
+def take(tx: Transaction, runner: str, needs: Needs, limit: int) -> list[Watch]:
+    """Hold some of those that nobody holds."""
+    return _hold(tx, runner, _w.runner.is_(None) & _having(needs), limit)
+
+
+def take_one(tx: Transaction, runner: str, watch_id: str) -> list[Watch]:
+    free = _w.runner.is_(None) | _w.runner.not_in(runners.live_ids(tx))
+    return _hold(tx, runner, (_w.id == watch_id) & free, 1)
+
+
+def has_free(tx: Transaction, needs: Needs) -> bool:
+    query = select(_w.number).where(_w.app == tx.app, OPEN, _w.runner.is_(None), _having(needs))
+    return tx.execute(query.limit(1)).first() is not None
+
+
+def _having(needs: Needs) -> ColumnElement[bool]:
+    return (_w.place == needs.place) & (_w.commands == needs.commands)
+
+
+def _hold(tx: Transaction, runner: str, where: ColumnElement[bool], limit: int) -> list[Watch]:
+    found = store.fetch(tx, store.rows(tx, OPEN, where).limit(limit).with_for_update(skip_locked=True))
+    if found:
+        held = _w.id.in_([watch.id for watch in found])
+        tx.execute(update(watches).where(held).values(runner=runner, stale=False))
+    return found
+
+
+def release(tx: Transaction, runner: str, ids: Sequence[str] | None = None) -> None:
+    """Let go of some of a runner's watches, or of all."""
+    held = update(watches).where(_w.app == tx.app, OPEN, _w.runner == runner).values(runner=None, stale=False)
+    for statement in [held] if ids is None else [held.where(_w.id.in_(some)) for some in chunks(ids)]:
+        if tx.execute(statement).rowcount:
+            tx.ring(Topic.WATCHES)
+
+
+def has_stale(tx: Transaction, runner: str) -> bool:
+    query = select(_w.number).where(_w.app == tx.app, STALE, _w.runner == runner)
+    return tx.execute(query.limit(1)).first() is not None
+
+
+def refresh(tx: Transaction, runner: str) -> list[Watch]:
+    """Those that were extended, cancelled or resolved since their holder last read them."""
+    stale = update(watches).where(_w.app == tx.app, STALE, _w.runner == runner).values(stale=False)
+    return [Watch(*row) for row in tx.execute(stale.returning(*store.COLUMNS))]
+
+
+def lock_held(tx: Transaction, runner: str, ids: Sequence[str]) -> list[Watch]:
+    """Those of them that the runner still holds."""
+    queries = (select(*store.COLUMNS, _w.runner).where(_w.id.in_(some)) for some in chunks(sorted(ids)))
+    rows = (row for query in queries for row in tx.execute(query.order_by(_w.id).with_for_update()))
+    return [Watch(*fields) for *fields, holder in rows if holder == runner]
+
+
+def tally(tx: Transaction, runner: str, looked: Collection[Watch]) -> set[str]:
+    """Count empty looks, in place. Gives the ids of the watches that another runner has taken over."""
+    rows = [
+        {"of_id": watch.id, "of_runner": runner, **{name: getattr(watch, name) for name in TALLY}}
+        for watch in sorted(looked)
+    ]
+    if not rows or tx.connection.execute(_TALLY, rows).rowcount == len(rows):
+        return set()
+    ids = [watch.id for watch in looked]
+    return set(ids) - {watch.id for watch in lock_held(tx, runner, ids)}
+
+
+def settle(tx: Transaction, runner: str, looks: Mapping[str, tuple[Watch, waiting.Seen]]) -> list[Watch]:
+    """Apply looks to the watches as they stand now, whatever happened to them during the look."""
+    steps = []
+    for watch in lock_held(tx, runner, list(looks)):
+        remembered, seen = looks[watch.id]
+        steps.append(waiting.after_look(with_tally(watch, remembered), seen, tx.now))
+    store.save(tx, steps, by_holder=True)
+    return [step.watch for step in steps]
+
+
+def spend_check(tx: Transaction, runner: str, watch: Watch) -> Watch | None:
+    """Pay before the check runs, so that not even a crash lets it run more often than its budget."""
+    unchanged = (_w.id == watch.id) & (_w.runner == runner) & WAITING & (_w.budget_used < _w.budget)
+    spend = update(watches).where(unchanged).values(budget_used=_w.budget_used + 1, checked_at=tx.now)
+    row = tx.execute(spend.returning(*store.COLUMNS)).first()
+    return with_tally(Watch(*row), watch) if row else None
+
+
+def next_end_at(tx: Transaction, needs: Needs) -> Instant | None:
+    """When the next of these watches, which nobody holds, runs out of time."""
+    query = select(func.min(_END)).where(_w.app == tx.app, OPEN, _w.runner.is_(None), _having(needs))
+    return tx.execute(query).scalar()
+
+
+def expire_unserved(tx: Transaction, needs: Needs, why: str) -> None:
+    _expire(tx, OPEN & _w.runner.is_(None) & _having(needs) & (_END <= tx.now), why)
+
+
+def stuck(tx: Transaction, limit: int | None = BATCH) -> list[Watch]:
+    """Those that should have ended by now, whoever holds them."""
+    return store.fetch(tx, store.rows(tx, _stuck(tx)).order_by(_w.expires_at).limit(limit))
+
+
+def expire_stuck(tx: Transaction, runner: str) -> None:
+    """End the watches of a runner that renews its lease, but reports that it is not doing its work."""
+    _expire(tx, _stuck(tx) & (_w.runner == runner), "the runner that held it is stuck")
+
+
+def _stuck(tx: Transaction) -> ColumnElement[bool]:
+    ended_by = tx.now - STUCK_AFTER
+    checking = _w.has_check & (_w.checked_at >= _w.expires_at) & (_w.checked_at + _w.look_timeout > ended_by)
+    return WAITING & (_w.expires_at < ended_by) & checking.is_not(True)
+
+
+def _expire(tx: Transaction, where: ColumnElement[bool], why: str) -> None:
+    found = store.fetch(tx, store.rows(tx, where).limit(2 * BATCH).with_for_update(skip_locked=True))
+    store.save(tx, [waiting.expire_unseen(watch, why, tx.now) for watch in found])

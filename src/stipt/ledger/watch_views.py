@@ -1,0 +1,88 @@
+"""A watch as its requester sees it: in Python, in JSON and in a report."""
+
+import json
+from collections import defaultdict
+from collections.abc import Sequence
+
+from sqlalchemy import select
+
+from stipt.ledger import runners
+from stipt.ledger.schema.waiting import extensions, watches
+from stipt.ledger.transaction import Transaction, chunks
+from stipt.rules import watch as rules
+from stipt.rules.waiting import Event
+from stipt.timeline.instants import to_datetime
+from stipt.views import Moment, View, moment
+
+
+class Extension(View):
+    at: Moment
+    by: str
+    old: Moment
+    new: Moment
+
+
+class Watch(View):
+    id: str
+    name: str
+    state: rules.WatchState
+    requester: str
+    reply_to: list[str]
+    created_at: Moment
+    expires_at: Moment
+    deadline_basis: rules.Basis
+    deadline_reason: str
+    """How the deadline was reached."""
+    extensions: list[Extension]
+    ended_at: Moment | None
+    looks: int
+    budget: int
+    budget_used: int
+    observation: str | None
+    error: str | None
+    """Why the last look could not see, if it could not."""
+    progress: float | None
+    estimated_finish: Moment | None
+    answer: str | None
+    late: bool
+    reason: str | None
+    served: bool
+    """Whether a live runner looks, or will."""
+    warnings: list[str] = []
+    """What the caller should know of a watch that it has just made or extended."""
+
+
+class Report(View):
+    id: str
+    event: Event
+    made_at: Moment
+    watch: Watch
+    """As it is now."""
+    text: str
+
+
+def views_of(tx: Transaction, found: Sequence[rules.Watch]) -> list[Watch]:
+    extended = defaultdict[str, list[Extension]](list)
+    served = set[str]()
+    live = [runner for runner in runners.live(tx) if not runner.fault]
+    for some in chunks(found):
+        query = select(extensions).where(extensions.c.watch.in_([watch.id for watch in some]))
+        for row in tx.execute(query.order_by(extensions.c.number)):
+            at, old, new = map(to_datetime, (row.at, row.old, row.new))
+            extended[row.watch].append(Extension(at=at, by=row.by, old=old, new=new))
+        served.update(each.id for each in some if any(r.serves(each.place, each.commands) for r in live))
+        if live and (others := [watch.id for watch in some if watch.id not in served]):
+            held = watches.c.id.in_(others) & watches.c.runner.in_([runner.id for runner in live])
+            served.update(tx.execute(select(watches.c.id).where(held)).scalars())
+    return [_view(watch, extended[watch.id], watch.id in served) for watch in found]
+
+
+def _view(watch: rules.Watch, extended: list[Extension], served: bool) -> Watch:
+    converted = {
+        "reply_to": json.loads(watch.reply_to),
+        "created_at": to_datetime(watch.created_at),
+        "expires_at": to_datetime(watch.expires_at),
+        "ended_at": moment(watch.ended_at),
+        "estimated_finish": moment(rules.estimated_finish(watch) if watch.waiting else None),
+    }
+    return Watch.model_validate({**watch._asdict(), **converted, "extensions": extended, "served": served})

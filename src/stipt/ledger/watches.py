@@ -1,0 +1,102 @@
+"""Making, finding and changing watches."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import ColumnElement, Select, bindparam, func, insert, select, update
+
+from stipt.errors import NotFound
+from stipt.ledger import measurements, reports
+from stipt.ledger.schema.waiting import WAITING, extensions, watches
+from stipt.ledger.transaction import Topic, Transaction, chunks
+from stipt.rules.waiting import Step
+from stipt.rules.watch import Watch, WatchState
+from stipt.timeline.instants import Instant
+
+_w = watches.c
+COLUMNS = [_w[name] for name in Watch._fields]
+_BY_ID = select(*COLUMNS).where(_w.id == bindparam("id"), _w.app == bindparam("app"))
+_BY_KEY = select(*COLUMNS).where(*(_w[name] == bindparam(name) for name in ("app", "requester", "key")))
+_SAVE = update(watches).where(_w.id == bindparam("of_id"))
+_CHANGING = ("expires_at", "deadline_basis", "deadline_reason", *Watch._field_defaults)
+
+
+def add(tx: Transaction, watch: Watch, key: str | None) -> bool:
+    """False if the requester already has a watch with that key."""
+    statement = tx.insert_new(watches).returning(_w.id)
+    added = tx.execute(statement, app=tx.app, key=key, stale=False, **watch._asdict()).first()
+    tx.ring(Topic.WATCHES)
+    return added is not None
+
+
+def get(tx: Transaction, watch_id: str, *, lock: bool = False) -> Watch:
+    query = _BY_ID.with_for_update() if lock else _BY_ID
+    if watch_id.isprintable() and (row := tx.execute(query, id=watch_id, app=tx.app).first()):
+        return Watch(*row)
+    raise not_found(watch_id)
+
+
+def not_found(watch_id: str) -> NotFound:
+    return NotFound(f"there is no watch {watch_id[:100]!r}", "`stipt watches` lists them")
+
+
+def by_key(tx: Transaction, requester: str, key: str) -> Watch | None:
+    row = tx.execute(_BY_KEY, app=tx.app, requester=requester, key=key).first()
+    return Watch(*row) if row else None
+
+
+def rows(tx: Transaction, *where: ColumnElement[bool]) -> Select[*tuple[object, ...]]:
+    return select(*COLUMNS).where(_w.app == tx.app, *where)
+
+
+def fetch(tx: Transaction, query: Select[*tuple[object, ...]]) -> list[Watch]:
+    return [Watch(*row) for row in tx.execute(query)]
+
+
+def several(tx: Transaction, ids: Sequence[str]) -> list[Watch]:
+    return [watch for some in chunks(ids) for watch in fetch(tx, select(*COLUMNS).where(_w.id.in_(some)))]
+
+
+def newest(
+    tx: Transaction, requester: str | None, state: WatchState | None, after: str | None, limit: int | None
+) -> list[Watch]:
+    """Newest first. `after` is the last id of the page before."""
+    query = rows(tx).order_by(_w.number.desc()).limit(limit)
+    if requester:
+        query = query.where(_w.requester == requester)
+    if state:
+        query = query.where(WAITING if state is WatchState.WAITING else _w.state == state)
+    if after:
+        query = query.where(_w.number < select(_w.number).where(_w.id == get(tx, after).id).scalar_subquery())
+    return fetch(tx, query)
+
+
+def any_waiting(tx: Transaction) -> bool:
+    return tx.execute(select(_w.id).where(_w.app == tx.app, WAITING).limit(1)).first() is not None
+
+
+def count_waiting(tx: Transaction, requester: str | None = None) -> int:
+    return _count(tx, WAITING, *([_w.requester == requester] if requester else []))
+
+
+def count_made_since(tx: Transaction, requester: str, since: Instant) -> int:
+    return _count(tx, _w.requester == requester, _w.created_at > since)
+
+
+def _count(tx: Transaction, *where: ColumnElement[bool]) -> int:
+    return int(tx.execute(select(func.count()).where(_w.app == tx.app, *where)).scalar_one())
+
+
+def save(tx: Transaction, steps: Sequence[Step], *, by_holder: bool = False) -> None:
+    """Write locked watches together with their reports and measurements."""
+    changes = [
+        {"of_id": watch.id, **{name: getattr(watch, name) for name in _CHANGING}} for watch, *_ in steps
+    ]
+    tx.execute_many(_SAVE.values(stale=False if by_holder else _w.runner.is_not(None) & _w.open), changes)
+    reports.file(tx, [(watch, *report) for watch, report, _ in steps if report])
+    measurements.record(tx, [(watch.kind, watch.id, took) for watch, _, took in steps if watch.kind and took])
+    if steps and not by_holder:
+        tx.ring(Topic.WATCHES)
+
+
+def record_extension(tx: Transaction, watch: Watch, to: Instant, by: str) -> None:
+    tx.execute(insert(extensions), app=tx.app, watch=watch.id, at=tx.now, by=by, old=watch.expires_at, new=to)

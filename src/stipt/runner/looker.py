@@ -1,0 +1,180 @@
+"""One look at one watch: the probe, its conditions, and the check if that is due."""
+
+import asyncio
+import json
+from collections.abc import Awaitable, Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from stipt.calls.probes import python
+from stipt.calls.probes.file import Files
+from stipt.calls.probes.probe import Probe, StoredProbe, prepare
+from stipt.calls.probes.run import run
+from stipt.calls.probes.sightings import error
+from stipt.config.environment import expand
+from stipt.errors import LedgerRetired, LedgerUnavailable, StiptError
+from stipt.ledger import holding
+from stipt.ledger.watch_views import views_of
+from stipt.rules import watch as rules
+from stipt.rules.conditions import Finding, Sighting, judge, storable
+from stipt.rules.waiting import Seen
+from stipt.rules.watch import Watch
+from stipt.runner.context import Context
+from stipt.runner.hosts import Hosts, host_of
+from stipt.timeline.durations import SECOND, Duration
+from stipt.timeline.instants import Instant
+
+if TYPE_CHECKING:
+    from stipt.calls.http import Client
+
+MOST_AT_ONCE = 128
+"""Commands, requests and functions. Last looks have as many places again, so that they never queue behind."""
+_SECOND_GLANCE: Duration = 200
+
+
+class Looker:
+    def __init__(self, context: Context, runner: str) -> None:
+        self._context = context
+        self._ledger = context.ledger
+        self._clock = context.ledger.clock
+        self._runner = runner
+        self._files = Files()
+        self._client: Client | None = None
+        self._places = {last: asyncio.Semaphore(MOST_AT_ONCE) for last in (False, True)}
+        self.hosts = Hosts(context.ledger)
+
+    async def look(self, watch: Watch) -> tuple[Watch, Seen]:
+        """Also gives the watch, whose budget a check may have drawn on."""
+        started_at = self._clock.now()
+        if watch.every is None or started_at > watch.lingers_until + watch.every and not watch.waiting:
+            return watch, Seen(started_at, None)
+        last = rules.is_last_look(watch, started_at)
+        try:
+            probe = prepare(
+                StoredProbe.decode(watch.probe), self._context.config.probes, self._context.folder
+            )
+            if probe.http and not last and not await self.hosts.may_call(host_of(probe.http)):
+                return watch, Seen(
+                    started_at, error("the host keeps failing, and is left alone"), looked=False
+                )
+            sighting = await self._probe(watch, probe, started_at)
+            if sighting is None or not self._needs_check(watch, probe, sighting, started_at):
+                return watch, Seen(started_at, sighting, _veto(watch, probe, sighting))
+            return await self._check(watch, probe, Seen(started_at, sighting))
+        except (LedgerUnavailable, LedgerRetired):
+            raise
+        except (StiptError, ValueError) as fault:
+            return watch, Seen(started_at, error(str(fault)))
+
+    async def aclose(self) -> None:
+        if self._client:
+            await self._client.aclose()
+
+    async def _probe(self, watch: Watch, probe: Probe, started_at: Instant) -> Sighting | None:
+        if probe.file:
+            path = str(probe.folder / (expand(probe.file) if probe.from_config else probe.file))
+            look = self._settled_file(watch, probe, path, started_at)
+            found = await self._until(rules.look_deadline(watch, started_at), look)
+        else:
+            found = await self._in_a_place(watch, started_at, partial(self._call, watch, probe))
+        if self._was_cut_off(watch, started_at, found):
+            return None
+        if probe.http:
+            await self.hosts.called(host_of(probe.http), not found.host_failed)
+        return judge(probe.conditions, found)
+
+    async def _settled_file(self, watch: Watch, probe: Probe, path: str, started_at: Instant) -> Sighting:
+        """A file that may still be being written is not ready. With a check, the check decides that."""
+        found = await self._files.look(path)
+        if found.finding is not Finding.READY or watch.has_check:
+            return found
+        seen_for = rules.unchanged_for(watch, found, started_at)
+        if probe.stable_for is not None:
+            settled = max(seen_for or 0, found.unchanged_for) >= probe.stable_for
+        else:
+            settled = seen_for is not None or found.unchanged_for >= max(
+                watch.every or 0, rules.DEFAULT_EVERY
+            )
+            if not settled and rules.is_last_look(watch, started_at):
+                await asyncio.sleep(_SECOND_GLANCE / SECOND)
+                settled = (await self._files.look(path)).mark == found.mark
+        return (
+            found if settled else found._replace(finding=Finding.NOT_YET, detail="the file had not settled")
+        )
+
+    async def _call(self, watch: Watch, probe: Probe, deadline: Instant) -> Sighting:
+        if probe.run:
+            return await run(probe.run, probe, watch.id, deadline, self._clock)
+        if probe.python:
+            (view,) = await self._ledger.read_async(views_of, [watch])
+            return await self._until(deadline, python.call(probe.python, probe.folder, view, deadline))
+        from stipt.calls.http import Client
+        from stipt.calls.probes.http import get
+
+        self._client = self._client or Client(reuse=True)
+        return await get(self._client, probe.http or "", probe, deadline, self._clock)
+
+    def _needs_check(self, watch: Watch, probe: Probe, sighting: Sighting, started_at: Instant) -> bool:
+        hopeless = sighting.finding in (Finding.FAILED, Finding.BROKEN) or _is_gated(probe, sighting)
+        return not hopeless and rules.check_is_due(watch, sighting, started_at)
+
+    async def _check(self, watch: Watch, probe: Probe, seen: Seen) -> tuple[Watch, Seen]:
+        paid = await self._ledger.write_async(holding.spend_check, self._runner, watch)
+        if paid is None or probe.check is None or seen.probe is None:
+            return watch, seen
+        observation = seen.probe.text and storable(seen.probe.text) if seen.probe.saw else watch.observation
+        (view,) = await self._ledger.read_async(views_of, [paid._replace(observation=observation)])
+        stdin = json.dumps({"watch": view.model_dump(mode="json"), "observation": observation}) + "\n"
+        check = partial(run, probe.check, probe, watch.id, clock=self._clock, stdin=stdin.encode())
+        found = await self._in_a_place(paid, seen.started_at, check, check=True)
+        return paid, seen if self._was_cut_off(paid, seen.started_at, found) else seen._replace(check=found)
+
+    async def _in_a_place(
+        self,
+        watch: Watch,
+        started_at: Instant,
+        call: Callable[[Instant], Awaitable[Sighting]],
+        check: bool = False,
+    ) -> Sighting:
+        last = rules.is_last_look(watch, started_at)
+        places, early = self._places[last], watch.waiting and not last
+        try:
+            async with asyncio.timeout((watch.expires_at - self._clock.now()) / SECOND if early else None):
+                await places.acquire()
+        except TimeoutError:
+            return error("too many looks were under way")
+        try:
+            now = self._clock.now()
+            return await call(
+                rules.look_deadline(watch, min(now, watch.expires_at - 1) if early else now, check=check)
+            )
+        finally:
+            places.release()
+
+    async def _until(self, deadline: Instant, look: Awaitable[Sighting]) -> Sighting:
+        try:
+            async with asyncio.timeout((deadline - self._clock.now()) / SECOND):
+                return await look
+        except TimeoutError:
+            return error("timed out")
+
+    def _was_cut_off(self, watch: Watch, started_at: Instant, found: Sighting) -> bool:
+        """An error at the deadline, of a look that began before it, is left for the last look to repeat."""
+        cut = watch.waiting and started_at < watch.expires_at <= self._clock.now() + 1
+        return cut and found.finding is Finding.ERROR
+
+
+def _is_gated(probe: Probe, sighting: Sighting) -> bool:
+    """Whether the watch's own conditions rule out that it is ready, whatever a check might say."""
+    return (
+        bool(probe.conditions.until or probe.conditions.until_output)
+        and sighting.finding is not Finding.READY
+    )
+
+
+def _veto(watch: Watch, probe: Probe, sighting: Sighting | None) -> Sighting | None:
+    """The verdict that stands in for a check which need not run."""
+    gated = (
+        watch.has_check and sighting and sighting.finding is Finding.NOT_YET and _is_gated(probe, sighting)
+    )
+    return sighting if gated else None

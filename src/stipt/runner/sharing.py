@@ -1,0 +1,148 @@
+"""A runner's share of the watches, and its duty to those that nobody can look at."""
+
+from collections import Counter
+from math import ceil
+from typing import NamedTuple
+
+from stipt.ledger import holding, reports, runners
+from stipt.ledger import watches as store
+from stipt.ledger.database import Ledger
+from stipt.ledger.holding import Needs
+from stipt.ledger.runners import Role
+from stipt.ledger.transaction import Transaction
+from stipt.ledger.watch_views import views_of
+from stipt.rules.waiting import expire_unseen
+from stipt.rules.watch import Watch
+from stipt.runner.presence import Presence
+from stipt.timeline.instants import Instant
+
+_SLACK = 10
+"""So many watches over an even share are not worth handing on."""
+
+
+class Survey(NamedTuple):
+    room: dict[Needs, int]
+    """How many more of each sort are this runner's to take. Negative: how many it should hand on."""
+    abandoned: set[str]
+    """Holders whose lease has lapsed."""
+    stuck: set[str]
+    unserved: dict[Needs, Instant]
+    """For each sort that no live runner can look at, when the first runs out of time."""
+    unread_at: Instant | None
+
+
+class Sharing:
+    def __init__(self, ledger: Ledger, presence: Presence) -> None:
+        self._ledger = ledger
+        self._presence = presence
+        self._me = me = presence.identity
+        sorts = (Needs(place, commands) for place in me.places for commands in (False, True))
+        self._sorts = [needs for needs in sorts if me.can_look(*needs)]
+        self._room = dict.fromkeys(self._sorts, 0)
+        self.due_at: Instant = 0
+        """When `review` is next needed."""
+
+    async def review(self) -> dict[Needs, int]:
+        """Do the chores that fall to any runner. Gives how many watches of each sort to hand on."""
+        survey = await self._ledger.read_async(self._survey)
+        now = self._ledger.clock.now()
+        timed = [at for at in (survey.unread_at, *survey.unserved.values()) if at is not None]
+        chores = survey.abandoned or any(at <= now for at in timed)
+        if chores or survey.stuck:
+            await self._ledger.write_async(self._do_chores, survey)
+        self._room = survey.room
+        self.due_at = now if chores else min([now + self._ledger.clock.pace.beat, *timed])
+        return {needs: -room for needs, room in survey.room.items() if room < 0}
+
+    async def take(self) -> list[Watch]:
+        """A batch of the watches that nobody holds."""
+        free = await self._ledger.read_async(lambda tx: [n for n in self._sorts if holding.has_free(tx, n)])
+        if any(self._room[needs] <= 0 for needs in free):
+            self._room = (await self._ledger.read_async(self._survey)).room
+        wanted = {needs: min(self._room[needs], holding.BATCH) for needs in free if self._room[needs] > 0}
+        return await self._ledger.write_async(self._take, wanted) if wanted else []
+
+    def _take(self, tx: Transaction, wanted: dict[Needs, int]) -> list[Watch]:
+        taken = []
+        for needs, limit in wanted.items():
+            found = holding.take(tx, self._me.id, needs, limit)
+            self._room[needs] -= len(found)
+            taken += found
+        return taken
+
+    def _survey(self, tx: Transaction) -> Survey:
+        live, groups = runners.live(tx), holding.census(tx)
+        working = [runner for runner in live if not runner.fault and runner.id != self._me.id]
+        total, mine = Counter[Needs](), Counter[Needs]()
+        for runner, needs, count in groups:
+            total[needs] += count
+            mine[needs] += count * (runner == self._me.id)
+        room = {}
+        for needs in self._sorts:
+            others = sum(runner.serves(*needs) for runner in working)
+            share = ceil(total[needs] / (others + 1) * 1.1) + _SLACK
+            room[needs] = share - mine[needs] if others and self._me.role == Role.RUNNER else 1 << 60
+        unserved = {
+            needs: ends_at
+            for runner, needs, _ in groups
+            if runner is None and not any(each.can_look(*needs) for each in (self._me, *working))
+            if (ends_at := holding.next_end_at(tx, needs)) is not None
+        }
+        holders = {runner for runner, *_ in groups if runner and runner != self._me.id}
+        abandoned = holders - {runner.id for runner in live}
+        faulty = holders & {runner.id for runner in live if runner.fault}
+        if not self._presence.may_take_over(tx.now):
+            abandoned, faulty, unserved = set(), set(), {}
+        return Survey(
+            room,
+            abandoned,
+            faulty if faulty and holding.stuck(tx, 1) else set(),
+            unserved,
+            reports.next_alert_at(tx),
+        )
+
+    def _do_chores(self, tx: Transaction, survey: Survey) -> None:
+        for runner in survey.abandoned - {runner.id for runner in runners.live(tx)}:
+            holding.release(tx, runner)
+        for runner in survey.stuck:
+            holding.expire_stuck(tx, runner)
+        for needs, ends_at in survey.unserved.items():
+            if ends_at <= tx.now:
+                holding.expire_unserved(tx, needs, f"no {needs.runner} was running")
+        if survey.unread_at is not None and survey.unread_at <= tx.now:
+            reports.alert_unread(tx)
+
+
+class OneWatch(Sharing):
+    """The share of a process that waits for one watch: that watch, while no runner serves it."""
+
+    def __init__(self, ledger: Ledger, presence: Presence, watch_id: str) -> None:
+        super().__init__(ledger, presence)
+        self._watch_id = watch_id
+
+    async def review(self) -> dict[Needs, int]:
+        self.due_at = self._ledger.clock.now() + self._ledger.clock.pace.beat
+        watch, served = await self._ledger.read_async(self._read)
+        if watch.waiting and not served and not self._me.can_look(watch.place, watch.commands):
+            self.due_at = min(self.due_at, watch.expires_at)
+            if watch.expires_at <= self._ledger.clock.now():
+                self.due_at = self._ledger.clock.now() + self._ledger.clock.pace.step
+                await self._ledger.write_async(self._expire, watch)
+        return {}
+
+    async def take(self) -> list[Watch]:
+        watch, served = await self._ledger.read_async(self._read)
+        if served or not watch.waiting or not self._me.can_look(watch.place, watch.commands):
+            return []
+        return await self._ledger.write_async(holding.take_one, self._me.id, watch.id)
+
+    def _read(self, tx: Transaction) -> tuple[Watch, bool]:
+        watch = store.get(tx, self._watch_id)
+        return watch, views_of(tx, [watch])[0].served
+
+    def _expire(self, tx: Transaction, watch: Watch) -> None:
+        why = f"no {Needs(watch.place, watch.commands).runner} was running"
+        for held in holding.take_one(tx, self._me.id, watch.id):
+            if held.waiting and held.expires_at <= tx.now:
+                store.save(tx, [expire_unseen(held, why, tx.now)])
+        holding.release(tx, self._me.id)
