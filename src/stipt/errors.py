@@ -35,6 +35,10 @@ class NotFound(StiptError):
     """No job, delivery, watch or report has that name."""
 
 
+class Forbidden(StiptError):
+    """The caller is known, but may not do this."""
+
+
 class Conflict(StiptError):
     """The thing exists, but its state does not allow the request."""
 

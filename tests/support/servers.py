@@ -8,7 +8,6 @@ import subprocess
 import tempfile
 import time
 from contextlib import contextmanager
-from glob import glob
 from pathlib import Path
 
 import pytest
@@ -18,7 +17,11 @@ ROOT = Path(__file__).parents[2]
 
 def program(name):
     """Its path. If it is absent the test is skipped, unless STIPT_TEST_NO_SKIP is set."""
-    places = [os.environ["PATH"], *sorted(glob("/usr/lib/postgresql/*/bin")), f"{ROOT}/.tools/temporal/bin"]
+    places = [
+        os.environ["PATH"],
+        *sorted(map(str, Path("/usr/lib/postgresql").glob("*/bin"))),
+        f"{ROOT}/.tools/temporal/bin",
+    ]
     if found := shutil.which(name, path=os.pathsep.join(places)):
         return found
     give_up = pytest.fail if os.environ.get("STIPT_TEST_NO_SKIP") else pytest.skip

@@ -1,6 +1,7 @@
 """From what a request says about its deadline to one instant, and the reason for it."""
 
 import os
+import re
 from typing import NamedTuple
 
 from stipt.calls.call import current_deadline
@@ -16,7 +17,7 @@ from stipt.rules.watch import Basis
 from stipt.tables.catalog import Catalog
 from stipt.timeline.durations import DAY, format_duration, roughly
 from stipt.timeline.instants import Instant, format_instant, parse_instant
-from stipt.timeline.zones import load_zone, local_zone_name
+from stipt.timeline.zones import load_zone
 
 LONGEST_WAIT = 3660 * DAY
 
@@ -42,11 +43,13 @@ def first_point(asked: Deadline, catalog: Catalog, now: Instant) -> Reached:
     """What `expires_on` comes to."""
     expression = asked.expires_on or ""
     catalog = catalog.supplying({"now": Table("now", "instants", (now,), "..", format_instant(now)[:10])})
-    definition = Definition("kairos", expression, asked.tz or local_zone_name())
+    definition = Definition("kairos", expression, asked.tz or "UTC")
     plan = build_plan(definition, catalog, catalog.calendar(asked.calendar))
-    if (at := plan.first(now + 1, now + LONGEST_WAIT)) is None:
+    if (at := plan.first_firing(now + 1, now + LONGEST_WAIT)) is None:
         raise StiptError("the expression has no point in the next ten years", "try it with `stipt next -e`")
-    doubts = ("the deadline lies beyond what its tables cover",) * bool(plan.evaluate(at, at + 1).annotations)
+    doubts = ("the deadline lies beyond what its tables cover",) * bool(
+        plan.firings(at, at + 1).uncovered.any()
+    )
     return Reached(at, "stated", f"the first point of `{expression[:200]}`", doubts)
 
 
@@ -74,7 +77,10 @@ def _stated(asked: Deadline, now: Instant) -> Reached | None:
     if asked.expires_in is not None:
         return Reached(now + asked.expires_in, "stated", f"stated as {format_duration(asked.expires_in)}")
     if asked.expires_at is not None:
-        zone = load_zone(asked.tz or local_zone_name())
+        if not asked.tz and not re.search(r"(?i)(Z|:\d\d(\.\d+)?[+-]\d\d(:?\d\d)?)$", asked.expires_at):
+            hint = "write it like 2027-01-31T17:00:00+01:00, or give --tz"
+            raise StiptError(f"{asked.expires_at[:100]!r} is not an instant with an offset", hint)
+        zone = load_zone(asked.tz or "UTC")
         return Reached(
             parse_instant(asked.expires_at, zone.tzinfo), "stated", f"stated as {asked.expires_at}"
         )

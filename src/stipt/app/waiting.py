@@ -141,7 +141,7 @@ def desk_of(app: AppBase) -> Desk:
 async def wait_for(
     app: AppBase,
     watch_id: str,
-    timeout: Duration | None,
+    patience: Duration | None,
     *,
     trusted: bool = False,
     on_news: Callable[[Watch], None] = lambda _: None,
@@ -156,7 +156,7 @@ async def wait_for(
     if (watch := await read()).ended_at:
         return watch
     async with looking_at(context, watch_id, trusted=trusted):
-        return await until(context.ledger, read, lambda watch: bool(watch.ended_at), timeout, every=SECOND)
+        return await until(context.ledger, read, lambda watch: bool(watch.ended_at), patience, every=SECOND)
 
 
 def _path_of(function: Callable[..., object]) -> str:

@@ -11,8 +11,8 @@ from stipt.app import deadlines
 from stipt.app.deadlines import Reached
 from stipt.calls.probes.probe import StoredProbe, settings_of
 from stipt.config.fields import check_name
-from stipt.config.watches import LONGEST_LABEL, Deadline, WatchRequest
 from stipt.config.probes import PROBE_KINDS
+from stipt.config.watches import LONGEST_LABEL, Deadline, WatchRequest
 from stipt.errors import Conflict, Forbidden, NotFound, StiptError, nearest
 from stipt.ledger import reports, runners
 from stipt.ledger import watches as store

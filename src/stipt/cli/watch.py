@@ -13,7 +13,8 @@ import click
 from stipt.cli.listing import one_line
 from stipt.cli.options import json_option, note, pass_app, print_view, styled
 from stipt.cli.watches import print_watch, time_left
-from stipt.errors import SettingsError
+from stipt.config.fields import SettingsError
+from stipt.errors import StiptError
 from stipt.timeline.durations import parse_duration
 
 if TYPE_CHECKING:
@@ -29,7 +30,7 @@ _DEADLINE = (
     click.option("--expires-on", metavar="EXPR", help="Deadline: the first point of a Kairos expression."),
     click.option("--kind", metavar="NAME", help="Deadline: from how long this kind of work has taken."),
     click.option("--size", type=float, help="How much work there is, to scale those durations by."),
-    click.option("--tz", metavar="ZONE", help="For --expires-on and --expires-at. Default: this machine's."),
+    click.option("--tz", metavar="ZONE", help="For --expires-on (default: UTC) and --expires-at."),
     click.option("--calendar", metavar="NAME", multiple=True, help="What decides bizDay in --expires-on."),
     click.option("--detach", is_flag=True, help="Do not cut the deadline to STIPT_DEADLINE."),
 )
@@ -153,7 +154,7 @@ def _in_terms_of_flags() -> Iterator[None]:
     try:
         yield
     except SettingsError as error:
-        raise SettingsError(reword(error.message), error.hint and reword(error.hint)) from None
+        raise StiptError(reword(error.message), error.hint and reword(error.hint)) from None
 
 
 def _wait(app: "App", watch_id: str, timeout: int | None, as_json: bool, trusted: bool = False) -> None:

@@ -144,7 +144,7 @@ def next_end_at(tx: Transaction, needs: Needs) -> Instant | None:
 
 
 def expire_unserved(tx: Transaction, needs: Needs, why: str) -> None:
-    _expire(tx, OPEN & _w.runner.is_(None) & _having(needs) & (_END <= tx.now), why)
+    _expire(tx, OPEN & _w.runner.is_(None) & _having(needs) & (tx.now >= _END), why)
 
 
 def stuck(tx: Transaction, limit: int | None = BATCH) -> list[Watch]:

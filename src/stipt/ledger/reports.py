@@ -48,9 +48,9 @@ def file(tx: Transaction, told: Sequence[tuple[Watch, Event, str]]) -> None:
         ids = {inbox: make_key("r", watch.id, event, watch.expires_at, inbox) for inbox in inboxes}
         original, read_by = ids[watch.requester], None if event in WARNINGS else tx.now + watch.unread_after
         shared = {"app": tx.app, "original": original, "watch": watch.id, "event": event, "text": text}
-        shared |= {"made_at": tx.now, "alerted": False}
+        made = {"made_at": tx.now, "alerted": False}
         rows += [
-            {**shared, "id": id, "inbox": inbox, "read_by": read_by if id == original else None}
+            {**shared, **made, "id": id, "inbox": inbox, "read_by": read_by if id == original else None}
             for inbox, id in ids.items()
         ]
         if destinations := [to for to in reply_to if not to.startswith(INBOX)]:

@@ -4,6 +4,7 @@ import json
 from collections import defaultdict
 from collections.abc import Sequence
 
+from pydantic import Field
 from sqlalchemy import select
 
 from stipt.ledger import runners
@@ -48,7 +49,7 @@ class Watch(View):
     reason: str | None
     served: bool
     """Whether a live runner looks, or will."""
-    warnings: list[str] = []
+    warnings: list[str] = Field(default_factory=list)
     """What the caller should know of a watch that it has just made or extended."""
 
 

@@ -4,7 +4,7 @@ import hashlib
 import json
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 SUPPLY = "supply"
 """The source of a table that came in a supply bundle."""
@@ -49,7 +49,10 @@ class Table:
 
     @classmethod
     def from_stored(cls, text: str) -> Self:
-        return cls(**{key: tuple(v) if isinstance(v, list) else v for key, v in json.loads(text).items()})
+        fields: dict[str, Any] = {
+            k: tuple(v) if isinstance(v, list) else v for k, v in json.loads(text).items()
+        }
+        return cls(**fields)
 
 
 @dataclass(frozen=True)

@@ -14,15 +14,15 @@ def watch_problems(tx: Transaction) -> Iterator[Problem]:
         text = (
             f"{inbox} has left {what} unread, for up to {roughly(tx.now - since)}: see `stipt inbox {inbox}`"
         )
-        yield Problem("unread", text)
+        yield Problem(kind="unread", text=text)
     if stuck := holding.stuck(tx):
         first, more = stuck[0], f", as are {len(stuck) - 1} or more others" * (len(stuck) > 1)
         text = (
             f"the watch {first.id} is overdue, {roughly(tx.now - first.expires_at)} past its deadline{more}"
         )
-        yield Problem("overdue", text, key=first.id)
+        yield Problem(kind="overdue", text=text)
     if live := [runner for runner in runners.live(tx) if runner.role == runners.Role.RUNNER]:
         for needs, count in holding.waiting_unheld(tx):
             if not any(runner.serves(*needs) for runner in live):
                 what = "1 watch needs" if count == 1 else f"{count} watches need"
-                yield Problem("unserved", f"{what} a {needs.runner}, and none is running")
+                yield Problem(kind="unserved", text=f"{what} a {needs.runner}, and none is running")

@@ -126,7 +126,7 @@ class Look(Loop):
             for watch_id in list(self._held):
                 self._forget(watch_id)
         self._news, self._in_doubt = False, False
-        if self._held and await self.ledger.read_async(holding.has_stale, self._id):
+        if await self.ledger.read_async(holding.has_stale, self._id):
             for watch in await self._doubting(self.ledger.write_async(holding.refresh, self._id)):
                 self._replace(watch)
         taken = await self._doubting(self._sharing.take())

@@ -46,7 +46,7 @@ class Looker:
     async def look(self, watch: Watch) -> tuple[Watch, Seen]:
         """Also gives the watch, whose budget a check may have drawn on."""
         started_at = self._clock.now()
-        if watch.every is None or started_at > watch.lingers_until + watch.every and not watch.waiting:
+        if watch.every is None or (started_at > watch.lingers_until + watch.every and not watch.waiting):
             return watch, Seen(started_at, None)
         last = rules.is_last_look(watch, started_at)
         try:

@@ -29,7 +29,7 @@ def this_user() -> str:
 
 def this_script() -> str:
     path = getattr(sys.modules["__main__"], "__file__", None)
-    return os.path.abspath(path) if path else f"process {os.getpid()}"
+    return str(Path(path).resolve()) if path else f"process {os.getpid()}"
 
 
 class Presence(Loop):

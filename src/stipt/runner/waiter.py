@@ -21,12 +21,12 @@ async def until(
     ledger: Ledger,
     read: Callable[[], Awaitable[T]],
     done: Callable[[T], bool],
-    timeout: Duration | None,
+    patience: Duration | None,
     every: Duration | None = None,
 ) -> T:
     """Read again after each new report, and at least `every` so often. Gives the last reading."""
     loop, rung = asyncio.get_running_loop(), asyncio.Event()
-    give_up_at = float("inf") if timeout is None else loop.time() + timeout / SECOND
+    give_up_at = float("inf") if patience is None else loop.time() + patience / SECOND
     with ledger.bell.listening(Topic.REPORTS, rung.set):
         while True:
             rung.clear()
@@ -45,7 +45,7 @@ async def until(
 
 @asynccontextmanager
 async def looking_at(context: Context, watch_id: str, *, trusted: bool) -> AsyncIterator[None]:
-    """Look at a watch in this process while no runner does. `trusted`: its commands are this process's own."""
+    """Look at a watch in this process while no runner does. `trusted`: this process made it."""
     ledger = context.ledger
     presence = Presence(ledger, Role.WAITER, runs_commands=trusted or context.runs_stored_commands)
     look = Look(context, presence, only=watch_id)

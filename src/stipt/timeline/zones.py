@@ -29,9 +29,9 @@ class Zone:
         self.name = name
         self.rules = rules
         changes, offsets = read_offsets(rules)
-        self._starts = np.concatenate([[-_FAR], changes * 1000])
+        self._starts: Int64s = np.concatenate([[-_FAR], changes * 1000])
         self._ends = np.concatenate([changes * 1000, [_FAR]])
-        self._offsets = offsets * 1000
+        self._offsets: Int64s = offsets * 1000
         # The highest reading that the clock has shown by the end of each era.
         self._peaks = np.maximum.accumulate(self._ends + self._offsets)
         # Indexing a memoryview gives a plain int several times faster than indexing an array.

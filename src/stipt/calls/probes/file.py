@@ -5,6 +5,7 @@ import os
 import stat
 import time
 import zlib
+from pathlib import Path
 
 from stipt.calls.probes.sightings import error
 from stipt.calls.threads import in_thread
@@ -23,7 +24,7 @@ class Files:
         self._batches: dict[tuple[str, ...], tuple[list[str], asyncio.Task[dict[str, Sighting]]]] = {}
 
     async def look(self, path: str) -> Sighting:
-        mount = tuple(path.split(os.sep, 3)[:-1])
+        mount = tuple(path.split("/", 3)[:-1])
         if mount not in self._batches:
             self._batches[mount] = [], asyncio.create_task(self._look_together(mount))
         paths, task = self._batches[mount]
@@ -37,10 +38,10 @@ class Files:
 
 def _look(path: str) -> Sighting:
     try:
-        facts = os.stat(path)
+        facts = Path(path).stat()
         content = b""
         if stat.S_ISREG(facts.st_mode):
-            with open(path, "rb") as file:
+            with Path(path).open("rb") as file:
                 content = file.read(MOST_READ + 1)
                 facts = os.fstat(file.fileno())
     except (FileNotFoundError, NotADirectoryError):

@@ -20,16 +20,16 @@ class StoredProbe(NamedTuple):
 
     settings: dict[str, Any]
     """What the request itself said, in the keys of `LookSettings`."""
-    folder: str | None = None
-    name: str | None = None
-    params: dict[str, str] = {}
+    folder: str | None
+    name: str | None
+    params: dict[str, str]
 
     def encode(self) -> str:
-        return json.dumps({key: value for key, value in self._asdict().items() if value}, sort_keys=True)
+        return json.dumps(self._asdict(), sort_keys=True)
 
     @classmethod
     def decode(cls, text: str) -> Self:
-        return cls(**{"settings": {}} | json.loads(text))
+        return cls(**json.loads(text))
 
 
 @dataclass(frozen=True, slots=True)
