@@ -4,6 +4,7 @@ A wall reading is what a clock in the zone shows, as milliseconds since it showe
 """
 
 import io
+import re
 import struct
 from bisect import bisect_right
 from functools import cache, cached_property, lru_cache
@@ -41,6 +42,11 @@ class Zone:
     @cached_property
     def tzinfo(self) -> ZoneInfo:
         return _StoredZoneInfo.from_file(io.BytesIO(self.rules), key=self.name)
+
+    @cached_property
+    def skips_dates(self) -> bool:
+        """As a zone does that moves across the date line."""
+        return bool((np.diff(self._offsets) >= DAY).any())
 
     def era(self, instant: Instant) -> tuple[Instant, Instant, int]:
         """The start, the end and the offset of the era that holds an instant."""
@@ -95,11 +101,23 @@ def zone_names() -> frozenset[str]:
 
 @cache
 def load_zone(name: str) -> Zone:
+    if fixed := re.fullmatch(r"([+-])([01][0-9]|2[0-3]):([0-5][0-9])", name):
+        return zone_from_rules(
+            name, _fixed_rules(int(f"{fixed[1]}60") * (int(fixed[2]) * 60 + int(fixed[3])))
+        )
     if name not in zone_names():
         by_city = (each for each in sorted(zone_names()) if f"/{each.lower()}".endswith(f"/{name.lower()}"))
         hint = nearest(next(by_city, name), zone_names()) or "use a name such as Europe/Amsterdam or UTC"
         raise ScheduleError(f"unknown time zone `{name}`", hint)
     return zone_from_rules(name, (_PACKAGE / "zoneinfo" / name).read_bytes())
+
+
+def _fixed_rules(seconds: int) -> bytes:
+    """TZif data with one offset and no changes."""
+    block = struct.pack(">4sc15x6l", b"TZif", b"2", 0, 0, 0, 0, 1, 4) + struct.pack(
+        ">lbb4s", seconds, 0, 0, b"LMT"
+    )
+    return block + block + b"\n\n"
 
 
 @lru_cache(maxsize=1024)

@@ -1,0 +1,159 @@
+"""Compiling a lambda once, for all the points or ordinals that it will be given."""
+
+import threading
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from stipt.kairos.arrays import array
+from stipt.kairos.compiler.meanings import EitherList, Function, Items, Meaning, describe
+from stipt.kairos.syntax.source import Place
+from stipt.kairos.values.value import (
+    Constant,
+    Failing,
+    Kind,
+    Lanes,
+    NeedsValue,
+    Uncovered,
+    Value,
+    Values,
+    Variable,
+)
+from stipt.kairos.windows.bundles import Widths
+from stipt.kairos.work import Fault, Work
+from stipt.timeline.tzif import Int64s
+
+if TYPE_CHECKING:
+    from stipt.kairos.compiler.compiler import Compiler
+
+MOST_UNITS = 10**9
+_STEP_COST = 1500
+_COMPILING = threading.RLock()
+
+
+def settle(compiler: "Compiler", value: Value) -> Constant:
+    """The value of an expression that depends on no variable."""
+    if isinstance(value, Constant):
+        return value
+    return Constant(value.kind, _certain(compiler.work, value, array(0), compiler.place)[0].item())
+
+
+def fold(compiler: "Compiler", value: Value) -> Value:
+    if value.variable:
+        return value
+    try:
+        return settle(compiler, value)
+    except Fault as fault:
+        return Failing(value.kind, compiler.place, fault.problem, fault.hint or "")
+
+
+def _certain(work: Work, value: Value, inputs: Int64s, place: Place) -> Values:
+    try:
+        return Lanes(work, inputs).of(value) if len(inputs) else inputs
+    except Uncovered:
+        raise Fault(
+            place, "this value is out of coverage", "extend the covering of the table it reads"
+        ) from None
+
+
+class OneByOne(Value):
+    """A lambda that builds a stream from its variable, and so is compiled again for each value."""
+
+    def __init__(
+        self, compiler: "Compiler", kind: Kind, variable: Variable, body: Callable[[Value], Value]
+    ) -> None:
+        super().__init__(kind, variable, safe=False)
+        self._compiler, self._body, self._place, self._given = compiler, body, compiler.place, variable.kind
+
+    def _evaluate(self, lanes: Lanes) -> Values:
+        compiler, results = self._compiler, []
+        with _COMPILING, compiler.at(self._place):
+            outer = compiler.work, compiler.steps
+            try:
+                for given in lanes.inputs.tolist():
+                    compiler.work, compiler.steps = lanes.work, 0
+                    results.append(settle(compiler, self._body(Constant(self._given, given))).value)
+                    lanes.work.spend(compiler.steps * _STEP_COST)
+            finally:
+                compiler.work, compiler.steps = outer
+        return np.array(results)
+
+
+def over(
+    compiler: "Compiler", body: Callable[[Value], Meaning], given: Kind, result: Kind, zone: str | None = None
+) -> Value:
+    """`body` as a value of the lanes' inputs."""
+
+    def checked(argument: Value) -> Value:
+        meaning = body(argument)
+        if not isinstance(meaning, Value) or meaning.kind != result:
+            wanted = describe(Constant(result, 0))
+            raise compiler.error(
+                f"this must give {wanted}, but gives {describe(meaning)}", "compare it, as in dayNo(d) == 1"
+            )
+        return meaning
+
+    variable = Variable(given, compiler.lambdas, zone)
+    compiler.lambdas += 1
+    try:
+        value = checked(variable)
+        if value.variable not in (None, variable):
+            raise NeedsValue(value.variable)
+        return value
+    except NeedsValue as need:
+        if need.variable is not variable:
+            raise
+    finally:
+        compiler.lambdas -= 1
+    checked(Constant(given, 0))  # Finds its errors now, and reads its tables into the snapshot.
+    return OneByOne(compiler, result, variable, checked)
+
+
+def counts_of(value: Value, place: Place) -> Callable[[Work, Int64s], Int64s]:
+    def counts(work: Work, ordinals: Int64s) -> Int64s:
+        numbers = _certain(work, value, ordinals, place)
+        whole = numbers.astype(np.int64)
+        if len(wrong := numbers[(whole != numbers) | (numbers < 1) | (numbers > MOST_UNITS)]):
+            raise Fault(
+                place,
+                f"a window cannot have {wrong[0]:g} units",
+                f"give a whole number from 1 to {MOST_UNITS:,}",
+            )
+        return whole
+
+    return counts
+
+
+def widths_of(compiler: "Compiler", function: Function) -> Widths:
+    """For `split`, whose lambda gives a list."""
+    place, variable = compiler.place, Variable("number", compiler.lambdas)
+    try:
+        lists = compiler.call(function, [variable])
+    except NeedsValue:
+        raise compiler.error(
+            "the widths must be numbers, worked out from the ordinal", "leave streams out of it"
+        ) from None
+
+    def branches(work: Work, meaning: Meaning, parents: Int64s) -> list[tuple[Int64s, Int64s]]:
+        """For each list that some parents come to: its parent for every width, and those widths."""
+        if isinstance(meaning, EitherList):
+            holds = _certain(work, meaning.condition, parents, place).astype(np.bool_)
+            taken = (meaning.yes, parents[holds]), (meaning.no, parents[~holds])
+            return [branch for side, some in taken if len(some) for branch in branches(work, side, some)]
+        items = meaning.items if isinstance(meaning, Items) else ()
+        numbers = [item for item in items if isinstance(item, Value) and item.kind == "number"]
+        if not items or len(numbers) < len(items):
+            raise Fault(place, "`split` needs a list of numbers", "write it like (_ => [6, 6])")
+        work.spend(len(numbers) * len(parents))
+        return [(parents, counts_of(number, place)(work, parents)) for number in numbers]
+
+    def widths(work: Work, parents: Int64s) -> tuple[Int64s, Int64s]:
+        if not len(parents):
+            return parents, parents
+        owners, found = (
+            np.concatenate(column) for column in zip(*branches(work, lists, parents), strict=True)
+        )
+        return np.bincount(owners - parents[0]), found[owners.argsort(kind="stable")]
+
+    return widths

@@ -1,0 +1,104 @@
+"""Streams that go by the windows which their points fall in."""
+
+from abc import abstractmethod
+
+from stipt.kairos.arrays import between, distinct
+from stipt.kairos.gaps import Gaps
+from stipt.kairos.streams.stream import SEEK_COST, Stream
+from stipt.kairos.syntax.source import Place
+from stipt.kairos.windows.windows import Windows
+from stipt.kairos.work import NO_POINTS, Fault, Work
+from stipt.timeline.instants import Instant, format_instant
+from stipt.timeline.tzif import Int64s
+
+
+class Selected(Stream):
+    """The nth point of each window. -1 is the last."""
+
+    def __init__(self, work: Work, source: Stream, windows: Windows, n: int) -> None:
+        super().__init__(source)
+        self._source, self._windows, self._n = source, windows, n
+        self.origins |= windows.origins
+        self.spacing = max(source.spacing, windows.width)
+        self.pace = min(max(source.pace, windows.width // SEEK_COST), windows.pace)
+        self.gaps = windows.widen(work, source.gaps | windows.gaps) | self._unsettled(work)
+
+    def _points(self, work: Work, lo: Instant, hi: Instant) -> Int64s:
+        starts, ends = self._windows.cut(work, lo, hi)
+        if not len(starts):
+            return NO_POINTS
+        if self._n > 0 and ends[-1] > hi:
+            ends = ends.clip(max=hi)
+        elif self._n < 0 and starts[0] < lo:
+            starts = starts.clip(min=lo)
+        return between(self._source.nth_in(work, starts, ends, self._n)[0], lo, hi)
+
+    def _unsettled(self, work: Work) -> Gaps:
+        """A window that the data's edge cuts short may go on, and hold the point that is wanted."""
+        return Gaps(
+            (origin, start, end)
+            for origin, start, end in self._windows.cut_short
+            if self._n < 0 or self._source.after(work, start, self._n, end) is None
+        )
+
+
+class Inside(Stream):
+    """The points that lie in some window."""
+
+    def __init__(self, source: Stream, windows: Windows, refuse_others: Place | None = None) -> None:
+        super().__init__(source)
+        self._source, self._windows, self._refuse_others = source, windows, refuse_others
+        self.origins |= windows.origins
+        self.gaps |= windows.marker_gaps
+        if refuse_others is None:
+            self.hull = max(source.hull[0], windows.hull[0]), min(source.hull[1], windows.hull[1])
+
+    def _points(self, work: Work, lo: Instant, hi: Instant) -> Int64s:
+        points = self._source.points(work, lo, hi)
+        start, end = self._windows.hull
+        if self._refuse_others and len(points) and (points[0] < start or points[-1] >= end):
+            stray = int(points[0] if points[0] < start else points[-1])
+            raise Fault(
+                self._refuse_others,
+                f"the point {format_instant(stray)} lies outside the markers, and this has `edges: error`",
+                "add markers, or say what happens there with `edges: drop` or `edges: clip`",
+            )
+        return between(points, start, end)
+
+
+class Mover(Stream):
+    """A stream that takes each point of its source to another place."""
+
+    source: Stream
+
+    @abstractmethod
+    def landing(self, work: Work, point: Instant) -> Instant | None:
+        """Where a point of the source goes. None if it has nowhere to go."""
+
+
+class Snapped(Mover):
+    def __init__(self, work: Work, source: Stream, windows: Windows, place: Place) -> None:
+        super().__init__(source)
+        self.source, self._windows, self._place = source, windows, place
+        self.origins |= windows.origins
+        self.spacing = max(source.spacing, windows.width)
+        self.pace = min(max(source.pace, windows.width // SEEK_COST), max(windows.pace, source.pace))
+        self.hull = windows.floor(work, source.hull[0]), source.hull[1]
+        floors = source.gaps.map(lambda lo, hi: (windows.floor(work, lo), windows.floor(work, hi)))
+        self.gaps = floors | windows.gaps
+
+    def landing(self, work: Work, point: Instant) -> Instant | None:
+        starts, _ = self._windows.cut(work, point, point + 1)
+        return int(starts[0]) if len(starts) else None
+
+    def _points(self, work: Work, lo: Instant, hi: Instant) -> Int64s:
+        if not self._windows.total:
+            self._windows.locate(work, self.source.points(work, lo, hi), self._place)
+        if self.source.pace > self._windows.pace:  # Fewer points than windows.
+            points = self.source.points(work, lo, self._windows.ceiling(work, hi))
+            starts, _, inside = self._windows.bounds(work, points)
+            return between(distinct(starts if inside is None else starts[inside]), lo, hi)
+        starts, ends = self._windows.cut(work, lo, hi)
+        first = starts.searchsorted(lo)
+        starts, ends = starts[first:], ends[first:]
+        return starts[self.source.nth_in(work, starts, ends, 1)[1]] if len(starts) else NO_POINTS

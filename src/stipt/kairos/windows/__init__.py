@@ -1,0 +1,1 @@
+"""Windows: numbered, half-open stretches of time that do not overlap."""

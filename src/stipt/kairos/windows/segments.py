@@ -1,0 +1,138 @@
+"""`segmentBy`: the windows between markers."""
+
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from stipt.kairos.arrays import Mask, array
+from stipt.kairos.gaps import Gaps, Origin, complement
+from stipt.kairos.streams.stream import Ruler, Stream
+from stipt.kairos.syntax.source import Place
+from stipt.kairos.windows.windows import Windows
+from stipt.kairos.work import END, FAR, START, Fault, Work
+from stipt.timeline.durations import DAY, Duration
+from stipt.timeline.instants import Instant, format_instant
+from stipt.timeline.tzif import Int64s
+
+
+class Cutting(NamedTuple):
+    source: Stream
+    markers: Stream
+    clip: bool
+    empties: Literal["keep", "drop", "error"]
+    epoch: Instant
+    place: Place
+
+    def occupied(self, work: Work, starts: Int64s, ends: Int64s) -> Mask:
+        """Which windows stay. One that a gap touches, or that has an open end, is never an error."""
+        if self.empties == "keep" or not len(starts):
+            return np.ones(len(starts), np.bool_)
+        _, filled = self.source.nth_in(work, starts, ends, 1)
+        if self.empties == "drop":
+            return filled
+        unknown = (self.source.gaps | self.markers.gaps).meet(starts, ends) | (starts == -FAR) | (ends == FAR)
+        if len(empty := starts[~filled & ~unknown]):
+            problem = (
+                f"the window from {format_instant(int(empty[0]))} is empty, and this has `empties: error`"
+            )
+            raise Fault(
+                self.place, problem, "say what such a window means with `empties: keep` or `empties: drop`"
+            )
+        return np.ones(len(starts), np.bool_)
+
+
+class ListedSegments(Windows):
+    """Between finitely many markers. The last window lasts as long as the data says that no marker comes."""
+
+    total = False
+
+    def __init__(self, work: Work, cutting: Cutting) -> None:
+        markers = cutting.markers
+        self.marks = marks = markers.points(work, *markers.hull)
+        self.origins, self.marker_gaps = markers.origins, markers.gaps
+        last = int(marks[-1]) if len(marks) else FAR
+        end = min((max(lo, last) for lo, hi in markers.gaps.spans if hi > last), default=FAR)
+        edges = np.concatenate([[-FAR], marks, [FAR]]) if cutting.clip else np.append(marks, end)
+        starts, ends = edges[:-1], edges[1:]
+        starts, ends = starts[starts < ends], ends[starts < ends]
+        kept = cutting.occupied(work, starts, ends)
+        self._starts, self._ends = starts[kept], ends[kept]
+        self._edges = np.concatenate([[-FAR], self._starts, [FAR]])
+        self._zero = max(int(self._starts.searchsorted(cutting.epoch, "right")) - 1, 0)
+        self.hull = (int(starts[0]), int(ends[-1])) if len(starts) else (0, 0)
+        self.width = max(int(np.median(np.diff(marks))) if len(marks) > 1 else 30 * DAY, 1)
+        self.pace = END - START
+        laid = zip(self._starts.tolist(), self._ends.tolist(), strict=True)
+        unlaid = [(origin, *span) for span in complement(laid) for origin in _doubted(markers)]
+        self.gaps = markers.gaps | Gaps(unlaid)
+        if last < end < FAR and len(self._starts) and self._starts[-1] == last and not cutting.clip:
+            self.cut_short = markers.gaps.touching(end, end + 1).map(lambda *_: (last, end))
+
+    def index(self, work: Work, points: Int64s) -> Int64s:
+        return self._starts.searchsorted(points, "right") - (1 + self._zero)
+
+    def starts(self, work: Work, indices: Int64s) -> Int64s:
+        return self._edges.take(indices + (1 + self._zero), mode="clip")
+
+    def cut(self, work: Work, lo: Instant, hi: Instant) -> tuple[Int64s, Int64s]:
+        touched = slice(self._ends.searchsorted(lo, "right"), self._starts.searchsorted(hi))
+        return self._starts[touched], self._ends[touched]
+
+    def widest(self, work: Work, lo: Instant, hi: Instant) -> Duration:
+        return int((self._ends - self._starts).max(initial=0))
+
+
+class RuleSegments(Windows):
+    """Between markers without end. Finding a window is local, and only its number needs a count."""
+
+    def __init__(self, work: Work, cutting: Cutting, always_filled: bool) -> None:
+        self._markers = markers = cutting.markers
+        self._cutting = cutting._replace(empties="keep") if always_filled else cutting
+        self._ruler = Ruler(markers, cutting.epoch)
+        self._stub = int(cutting.clip and not len(markers.points(work, cutting.epoch, cutting.epoch + 1)))
+        self.width, self.pace = markers.spacing, markers.pace
+        self.origins, self.marker_gaps, self.gaps = markers.origins, markers.gaps, markers.gaps
+        if markers.hull[0] > -FAR and not cutting.clip:
+            first = markers.after(work, markers.hull[0])
+            self.hull = FAR if first is None else first, FAR
+            self.gaps |= Gaps((origin, -FAR, self.hull[0]) for origin in _doubted(markers))
+        self.drops_empties = cutting.empties == "drop"
+        self.total = self.hull[0] == -FAR and self._cutting.empties != "drop"
+
+    def index(self, work: Work, points: Int64s) -> Int64s:
+        if not len(points):
+            return points
+        lo = int(points.min())
+        passed = self._markers.points(work, lo, int(points.max()) + 1).searchsorted(points, "right")
+        return passed + (self._ruler.rank(work, lo) - 1 + self._stub)
+
+    def starts(self, work: Work, indices: Int64s) -> Int64s:
+        if not len(indices):
+            return indices
+        ranks = indices - self._stub
+        low, high = int(ranks.min()), int(ranks.max())
+        lo, last = self._ruler.point(work, low), self._ruler.point(work, high)
+        if (lo is None and low >= 0) or (last is None and high < 0):
+            return np.full(len(ranks), FAR if low >= 0 else -FAR)
+        marks = self._markers.points(work, -FAR if lo is None else lo, FAR if last is None else last + 1)
+        first = low if lo is not None else self._ruler.rank(work, START)
+        return np.concatenate([[-FAR], marks, [FAR]]).take(ranks - first + 1, mode="clip")
+
+    def cut(self, work: Work, lo: Instant, hi: Instant) -> tuple[Int64s, Int64s]:
+        markers = self._markers
+        first, last = markers.before(work, lo + 1), markers.after(work, hi)
+        head = [first] if first is not None else [-FAR] * self._cutting.clip
+        edges = np.concatenate(
+            [array(*head), markers.points(work, lo + 1, hi), [FAR if last is None else last]]
+        )
+        starts, ends = edges[:-1], edges[1:]
+        kept = self._cutting.occupied(work, starts, ends)
+        return starts[kept], ends[kept]
+
+    def bounds(self, work: Work, points: Int64s) -> tuple[Int64s, Int64s, Mask | None]:
+        return self._bounds_by_cutting(work, points)
+
+
+def _doubted(markers: Stream) -> list[Origin]:
+    """The tables that answer for a stretch without a window."""
+    return sorted(markers.origins, key=lambda origin: origin.source)

@@ -1,0 +1,167 @@
+"""Schedules in the Kairos language."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cached_property
+
+import numpy as np
+
+from stipt.errors import ScheduleError, nearest
+from stipt.kairos.arrays import among, union
+from stipt.kairos.compiler.data import DaysOff, Outside
+from stipt.kairos.gaps import Gaps
+from stipt.kairos.program import Program, compile_program, limits_at
+from stipt.kairos.streams.sets import Combined
+from stipt.kairos.streams.sources import Rows
+from stipt.kairos.streams.stream import Stream
+from stipt.kairos.work import FAR, Work
+from stipt.plans.build import Tables
+from stipt.plans.kairos import results
+from stipt.plans.kairos.story import story
+from stipt.plans.plan import Coverage, Evaluation, Event, Firings, Plan, PointArray
+from stipt.plans.snapshot import Definition, Snapshot
+from stipt.plans.table import Calendar, Table
+from stipt.timeline.instants import Instant
+from stipt.timeline.zones import Zone
+
+
+class _Reads:
+    """Hands out tables and zones, and keeps them. Once the plan is made, it hands out only those."""
+
+    def __init__(self, tables: Tables, calendar: Calendar | None, zones: Callable[[str], Zone]) -> None:
+        self._source: tuple[Tables, Callable[[str], Zone]] | None = tables, zones
+        self._offered = calendar
+        self.zones: dict[str, Zone] = {}
+        self.tables: dict[str, Table] = {}
+        self.calendar: Calendar | None = None
+        self.outside = Outside(self.zone, self._table, self._names, self._days_off)
+
+    def seal(self) -> None:
+        self._source, self._offered = None, self.calendar
+
+    def zone(self, name: str) -> Zone:
+        if name not in self.zones:
+            if self._source is None:
+                raise ScheduleError(f"the zone {name} is used for some points only", "name it in a binding")
+            self.zones[name] = self._source[1](name)
+        return self.zones[name]
+
+    def _table(self, name: str, source: str | None) -> Table | None:
+        if name not in self.tables and self._source and (table := self._source[0].find(name, source)):
+            self.tables[name] = table
+        return self.tables.get(name)
+
+    def _names(self) -> list[str]:
+        return list(self._source[0].names() if self._source else self.tables)
+
+    def _days_off(self) -> DaysOff | None:
+        self.calendar = self._offered
+        return self.calendar and DaysOff(self.calendar.weekend, self.calendar.closed, self.calendar.open)
+
+
+class KairosPlan(Plan):
+    def __init__(
+        self, definition: Definition, tables: Tables, calendar: Calendar | None, zones: Callable[[str], Zone]
+    ) -> None:
+        self._reads = reads = _Reads(tables, calendar, zones)
+        self._program = compile_program(definition.text, definition.origin, definition.tz, reads.outside)
+        self._stream, self._place = _all_of(self._program), self._program.bodies[0].place
+        self.zone = self._program.bodies[0].zone or reads.zone(definition.tz or "UTC")
+        reads.seal()
+        rules = {name: zone.rules for name, zone in reads.zones.items()}
+        self.snapshot = Snapshot(definition, rules, reads.tables, reads.calendar)
+
+    def points(self, lo: Instant, hi: Instant) -> PointArray:
+        with limits_at(self._place):
+            return self._stream.points(Work(), lo, hi)
+
+    def first(self, lo: Instant, hi: Instant) -> Instant | None:
+        with limits_at(self._place):
+            return self._stream.after(Work(), lo, 1, hi)
+
+    def last(self, lo: Instant, hi: Instant) -> Instant | None:
+        with limits_at(self._place):
+            return self._stream.before(Work(), hi, 1, lo)
+
+    def evaluate(self, lo: Instant, hi: Instant, *, explain: bool = False) -> Evaluation:
+        work, data, found = Work(), self._program.data, []
+        warnings = [
+            *(warning for table in self.snapshot.all_tables() for warning in table.warnings),
+            *data.warnings,
+        ]
+        for body in self._program.bodies:
+            with limits_at(body.place):
+                found.append(results.result(work, body, data, lo, hi, explain))
+                warnings += results.clipped(work, body, lo, hi, self.zone)
+        return Evaluation(tuple(found), self.coverage(), tuple(dict.fromkeys(warnings)))
+
+    def coverage(self) -> tuple[Coverage, ...]:
+        return tuple(dict.fromkeys(map(results.coverage, self._program.data.origins)))
+
+    def firings(self, lo: Instant, hi: Instant) -> Firings:
+        points, gaps = self.points(lo, hi), self._stream.gaps
+        if not gaps.touch(lo, hi):
+            return Firings(points, np.zeros(len(points), np.bool_))
+        both = points
+        if self._extended:
+            with suppress(ScheduleError), limits_at(self._place):
+                both = union([points, self._extended.points(Work(), lo, hi)])
+        return Firings(both, gaps.hold(both) | ~among(both, points))
+
+    def first_firing(self, lo: Instant, hi: Instant) -> Instant | None:
+        first = self.first(lo, hi)
+        end = hi if first is None else first
+        if self._stream.gaps.touch(lo, end) and self._extended:
+            with suppress(ScheduleError), limits_at(self._place):
+                sooner = self._extended.after(Work(), lo, 1, end)
+                return first if sooner is None else sooner
+        return first
+
+    @cached_property
+    def _extended(self) -> Stream | None:
+        """None if the definition does not hold once its coverings are extended."""
+        definition = self.snapshot.definition
+        try:
+            outside = self._reads.outside
+            return _all_of(
+                compile_program(definition.text, definition.origin, definition.tz, outside, extended=True)
+            )
+        except ScheduleError:
+            return None
+
+    def check_label_from(self, label_from: str | None) -> None:
+        labelled = self._program.data.labelled
+        if label_from is None and len(labelled) > 1:
+            hint = f"choose with label_from: {', '.join(labelled)}"
+            raise ScheduleError("the schedule reads several tables that have labels", hint)
+        if label_from is not None and self._labelled(label_from) is None:
+            hint = nearest(label_from, labelled) or f"it reads {', '.join(labelled) or 'none'}"
+            raise ScheduleError(
+                f"label_from names `{label_from}`, which is no labelled table of the schedule", hint
+            )
+
+    def event(self, point: Instant, label_from: str | None = None) -> Event:
+        data = self._program.data
+        if (name := self._labelled(label_from)) is None:
+            return Event(None, min((origin.asof for origin in data.origins if origin.asof), default=None))
+        flow, labels = data.labelled[name]
+        assert isinstance(flow.stream, Rows)
+        rows, day, (origin,) = flow.stream.rows, self.zone.day_of(point), flow.stream.origins
+        first, stop = rows.searchsorted([self.zone.day_start(day), self.zone.day_start(day + 1)])
+        if first == stop:
+            return Event(None, origin.asof)
+        return Event(data.text_of(labels[first + abs(rows[first:stop] - point).argmin()]), origin.asof)
+
+    def _labelled(self, label_from: str | None) -> str | None:
+        names = self._program.data.labelled
+        matches = [name for name in names if label_from in (None, name, name.rpartition(".")[2])]
+        return matches[0] if len(matches) == 1 else None
+
+    def story(self, lo: Instant, hi: Instant) -> list[str]:
+        with limits_at(self._place):
+            return [line for body in self._program.bodies for line in story(Work(), body, lo, hi, self.zone)]
+
+
+def _all_of(program: Program) -> Stream:
+    head, *rest = (body.flow.stream for body in program.bodies)
+    return Combined(head, [("|", stream) for stream in rest]) if rest else head

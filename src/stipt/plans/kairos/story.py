@@ -1,0 +1,63 @@
+"""How the points of a short window came about, stage by stage."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+from stipt.kairos.program import Body, Step
+from stipt.kairos.streams.windowed import Mover
+from stipt.kairos.work import Work
+from stipt.plans.civil import civil_text
+from stipt.timeline.instants import Instant
+from stipt.timeline.zones import Zone
+
+_TOLD = 5
+_NEIGHBOURS = 40
+"""How many points on either side of a landing are tried as its beginning."""
+
+
+def story(work: Work, body: Body, lo: Instant, hi: Instant, zone: Zone) -> Iterator[str]:
+    final = body.flow.stream
+    for n in range(1, _TOLD + 1):
+        if (point := final.after(work, lo, n, hi)) is None:
+            break
+        yield _path(work, body, point, zone)
+    if final.after(work, lo, hi=hi) is None:
+        yield _loss(work, body, lo, hi, zone)
+    for origin, _, _ in final.gaps.touching(lo, hi):
+        yield f"This lies outside what {origin.source} covers, which is {origin.covering}."
+
+
+def _path(work: Work, body: Body, point: Instant, zone: Zone) -> str:
+    """Back through the stages that move points, to the one that picked it."""
+    moves: list[str] = []
+    steps = list(body.steps)
+    while len(steps) > 1 and isinstance(mover := steps[-1].flow.stream, Mover):
+        if (source := _beginning(work, mover, point)) is None:
+            break
+        what = "keeps it" if source == point else f"moves it to {civil_text(point, zone)}"
+        moves.insert(0, f"`{_text(steps.pop())}` {what}")
+        point = source
+    return ", ".join([f"`{' |> '.join(map(_text, steps))}` gives {civil_text(point, zone)}", *moves]) + "."
+
+
+def _beginning(work: Work, mover: Mover, landing: Instant) -> Instant | None:
+    for n in range(1, _NEIGHBOURS):
+        for point in (mover.source.before(work, landing + 1, n), mover.source.after(work, landing + 1, n)):
+            if point is not None and mover.landing(work, point) == landing:
+                return point
+    return None
+
+
+def _loss(work: Work, body: Body, lo: Instant, hi: Instant, zone: Zone) -> str:
+    for step, following in reversed(list(pairwise(body.steps))):
+        if (point := step.flow.stream.after(work, lo, hi=hi)) is None:
+            continue
+        mover = following.flow.stream
+        to = mover.landing(work, point) if isinstance(mover, Mover) else None
+        fate = "leaves it out" if to is None or lo <= to < hi else f"moves it to {civil_text(to, zone)}"
+        return f"{civil_text(point, zone)} gets as far as `{_text(step)}`, but `{_text(following)}` {fate}."
+    return f"`{_text(body.steps[0])}` has no point then."
+
+
+def _text(step: Step) -> str:
+    return " ".join(step.place.text.split())
