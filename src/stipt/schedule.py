@@ -69,9 +69,8 @@ class Points(Sequence[datetime]):
     @cached_property
     def coverage(self) -> list[Coverage]:
         """Each table that was read."""
-        zone = self._plan.zone
         return [
-            Coverage(each.source, each.covering, each.asof, each.concluded, runway_days(each, self._hi, zone))
+            Coverage(each.source, each.covering, each.asof, each.concluded, runway_days(each, self._hi))
             for each in self._evaluation.coverage
         ]
 

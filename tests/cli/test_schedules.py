@@ -105,7 +105,7 @@ def test_next_exits_2_with_what_it_found_before_the_horizon():
         (("list", *MONDAYS, "--calendar", "holidays:NL"), "usage", "does not go with --cron"),
         (("list", *MONDAYS, "--from", "2027-02-30"), "usage", "--from"),
         (("list", *MONDAYS, "--to", "2020-01-01"), "static", "before it starts"),
-        (("list", "--cron", "@daily", "--tz", "Mars/Olympus"), "usage", "Mars/Olympus"),
+        (("list", "--cron", "@daily", "--tz", "Mars/Olympus"), "static", "Mars/Olympus"),
         (("list", "--cron", "* * * * * *", "--to", "2027-04-22"), "static", "shorter window"),
         (("list", "absent.kairos"), "usage", "absent.kairos"),
         (("list", "--job", "pay"), "usage", "needs a config"),

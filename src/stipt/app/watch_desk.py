@@ -82,7 +82,7 @@ class Desk:
             reached = deadlines.reach(tx, asked, point, limit)
             if reached.at < watch.expires_at:
                 raise Conflict(
-                    f"{format_instant(reached.at)} is before the deadline, {format_instant(watch.expires_at)}",
+                    f"{format_instant(reached.at)} is before the deadline {format_instant(watch.expires_at)}",
                     "a duration counts from now. To end a watch early, cancel it",
                 )
             if reached.at > watch.expires_at:

@@ -74,7 +74,7 @@ class Choice:
         try:
             return None if self.tz is None else load_zone(self.tz)
         except StiptError as error:
-            raise usage(f"--tz: {error.message}", error.hint) from None
+            raise ScheduleError(f"--tz: {error.message}", error.hint) from None
 
     def _written(self) -> tuple[Plan, str, list[str]]:
         language: Language = (

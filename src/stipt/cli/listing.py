@@ -156,7 +156,7 @@ def _remarks(report: Report) -> Iterator[str]:
     for each in dict.fromkeys(annotation for result in results for annotation in result.annotations):
         yield f"{_stretch(each.start, each.end, zone)} is {uncovered_text(each)}"
     for coverage in report.evaluation.coverage:
-        if (days := runway_days(coverage, report.hi, zone)) is not None:
+        if (days := runway_days(coverage, report.hi)) is not None:
             left = f"runway {days} days" if days >= 0 else f"ends {-days} days before the window does"
             yield f"{source_name(coverage.source)} covers {coverage.covering}: {left}"
 

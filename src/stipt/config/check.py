@@ -76,7 +76,7 @@ def _tried(finding: Finding, plan: Plan, now: Instant) -> Finding:
     evaluation = plan.evaluate(now, now + _YEAR if last is None else last)
     warnings = [each for each in evaluation.warnings if not each.startswith("window-clip")]
     for coverage in evaluation.coverage:
-        if (days := runway_days(coverage, now, plan.zone)) is not None and days * DAY < SHORT_RUNWAY:
+        if (days := runway_days(coverage, now)) is not None and days * DAY < SHORT_RUNWAY:
             state = f"runs out in {days} days" if days > 0 else "has run out"
             warnings.append(f"{source_name(coverage.source)} covers {coverage.covering}, and {state}")
     first = plan.first(now, now + DEFAULT_HORIZON_YEARS * _YEAR)

@@ -25,6 +25,8 @@ class Origin:
     asof: str | None
     spans: tuple[Span, ...]
     label_domain: tuple[str, ...] | None = None
+    implied: bool = False
+    """Whether it has no covering of its own, and so covers from its first row to its last."""
 
 
 def merged(spans: Iterable[Span]) -> list[Span]:

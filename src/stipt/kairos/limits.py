@@ -15,8 +15,8 @@ MAX_TABLE_ROWS = 1_000_000
 MAX_POINTS = 10_000_000
 """Points that one stage may hold at a time, and so points in a window."""
 
-MAX_WORK = 400_000_000
+MAX_WORK = 200_000_000
 """Points that one question may handle, over all its stages and searches."""
 
-STEP_COST = 1500
+STEP_COST = 2000
 """What one step of a stage counts towards `MAX_WORK`, however few points it handles."""

@@ -141,7 +141,7 @@ def _preamble(compiler: Compiler, preamble: tree.Preamble) -> _Preamble:
 
 
 def _define(compiler: Compiler, definition: tree.PremiseDefinition) -> None:
-    base = definition.base and compiler.premises.get(definition.base)
+    base = compiler.premises.get(definition.base) if definition.base else None
     block = Block(definition.block.members, dict(definition.block.bindings))
     premise = compiler.premises.define(definition, block, base)
     for binding in block.bindings.values():

@@ -45,7 +45,7 @@ class Work:
             self.hold(points)
             raise TooMuch(
                 f"there is no exact answer within the work limit of {MAX_WORK:,} points",
-                "ask for a shorter window, filter days before times, and check that no axis or marker is empty",
+                "ask for a shorter window, filter days before times, and see that no axis is empty",
             )
 
     def hold(self, points: int) -> None:
@@ -63,6 +63,7 @@ class Work:
         """A predicate tends to ask this of the same array several times, straight after it was made."""
         if self._days and self._days[1] is points and self._days[0] is zone:
             return self._days[2]
+        self.spend(len(points))
         return self.know_days(zone, points, zone.days_of(points))
 
     def know_days(self, zone: Zone, points: Int64s, days: Int64s) -> Int64s:

@@ -116,8 +116,10 @@ class Plan(ABC):
         """The schedule in words, where its text does not speak for itself."""
         return None
 
-    def evaluate(self, lo: Instant, hi: Instant, *, explain: bool = False) -> Evaluation:
-        """The points of each expression, with all that a report says about them."""
+    def evaluate(
+        self, lo: Instant, hi: Instant, *, explain: bool = False, zone: Zone | None = None
+    ) -> Evaluation:
+        """The points of each expression, with all that a report in `zone` says about them."""
         text, points = self.snapshot.definition.text.strip(), self.points(lo, hi)
         return Evaluation((Result(text, 1, points, stages=(Stage(text, points),) if explain else None),))
 

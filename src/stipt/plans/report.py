@@ -61,7 +61,7 @@ def list_report(
             f"the window ends ({civil_text(hi, zone)}) before it starts ({civil_text(lo, zone)})",
             "--from is the first moment, by default the start of today, and --to is the first one left out",
         )
-    evaluation = plan.evaluate(lo, hi, explain=explain)
+    evaluation = plan.evaluate(lo, hi, explain=explain, zone=zone)
     if (count := sum(len(result.points) for result in evaluation.results)) > MAX_REPORTED_POINTS:
         raise ScheduleError(
             f"the window holds {count:,} points, and a report at most {MAX_REPORTED_POINTS:,}",
@@ -90,7 +90,7 @@ def next_report(
     hi = horizon if last is None else zone.day_start(zone.day_of(last) + 1)
     # The rest of the last day can only add annotations and counts, and may hold very many points.
     enough = hi if last is None or explain or plan.coverage() else last + 1
-    evaluation = plan.evaluate(lo, enough, explain=explain)
+    evaluation = plan.evaluate(lo, enough, explain=explain, zone=zone)
     if len(evaluation.results) != 1:
         raise ScheduleError(
             f"`next` needs one expression, but the definition has {len(evaluation.results)}",
@@ -107,9 +107,9 @@ def next_report(
     return Report(zone, lo, hi, evaluation, plan.describe(), Search(count, len(result.points), horizon_years))
 
 
-def runway_days(coverage: Coverage, hi: Instant, zone: Zone) -> int | None:
-    """The days from the end of a window to the end of a covering."""
-    return None if coverage.end is None else zone.day_of(coverage.end) - zone.day_of(hi)
+def runway_days(coverage: Coverage, hi: Instant) -> int | None:
+    """From the end of a window to the end of a covering, to the nearest day."""
+    return None if coverage.end is None else (coverage.end - hi + DAY // 2) // DAY
 
 
 def source_name(source: str) -> str:
@@ -208,7 +208,7 @@ def _coverage(coverage: Coverage, hi: Instant, zone: Zone) -> Json:
         "covering": coverage.covering,
         **_optional(asof=coverage.asof),
         "concluded": coverage.concluded,
-        "runwayDays": runway_days(coverage, hi, zone),
+        "runwayDays": runway_days(coverage, hi),
         "startMs": coverage.start,
         "endMs": coverage.end,
         "start": None if coverage.start is None else civil_text(coverage.start, zone),

@@ -22,7 +22,8 @@ def month_start(month: int) -> Day:
 
 def month_starts(months: Int64s) -> Int64s:
     cycles = months // CYCLE_MONTHS
-    return cycles * CYCLE_DAYS + _STARTS[months - cycles * CYCLE_MONTHS]
+    days: Int64s = cycles * CYCLE_DAYS + _STARTS[months - cycles * CYCLE_MONTHS]
+    return days
 
 
 def month_of(day: Day) -> int:
@@ -31,7 +32,8 @@ def month_of(day: Day) -> int:
 
 def months_of(days: Int64s) -> Int64s:
     cycles = days // CYCLE_DAYS
-    return cycles * CYCLE_MONTHS + _MONTHS[days - cycles * CYCLE_DAYS]
+    months: Int64s = cycles * CYCLE_MONTHS + _MONTHS[days - cycles * CYCLE_DAYS]
+    return months
 
 
 def day_of_date(year: int, month: int, day: int) -> Day | None:

@@ -66,7 +66,8 @@ class Zone:
 
     def instants_at(self, readings: Int64s) -> Int64s:
         index = self._peaks.searchsorted(readings, "right")
-        return np.maximum(readings - self._offsets[index], self._starts[index])
+        instants: Int64s = np.maximum(readings - self._offsets[index], self._starts[index])
+        return instants
 
     def day_of(self, instant: Instant) -> Day:
         """The civil day. It never runs backwards, even where the clock was put back past midnight."""
@@ -77,7 +78,8 @@ class Zone:
     def days_of(self, instants: Int64s) -> Int64s:
         index = self._ends.searchsorted(instants, "right")
         peaks = np.where(index > 0, self._peaks[index - 1] - 1, -_FAR)
-        return np.maximum(instants + self._offsets[index], peaks) // DAY
+        days: Int64s = np.maximum(instants + self._offsets[index], peaks) // DAY
+        return days
 
     def day_start(self, day: Day) -> Instant:
         """A date that the zone skipped starts and ends with the next one's start."""
@@ -101,7 +103,7 @@ def zone_names() -> frozenset[str]:
 
 @cache
 def load_zone(name: str) -> Zone:
-    if fixed := re.fullmatch(r"([+-])([01][0-9]|2[0-3]):([0-5][0-9])", name):
+    if fixed := re.fullmatch(r"([+-])(0[0-9]|1[0-3]|14(?=:00)):([0-5][0-9])", name):
         return zone_from_rules(
             name, _fixed_rules(int(f"{fixed[1]}60") * (int(fixed[2]) * 60 + int(fixed[3])))
         )

@@ -15,7 +15,7 @@ def shared(compiler: "Compiler", left: Grain | None, right: Grain | None) -> Gra
         return right if left == ANY_GRAIN else left
     if left is None or left != right:
         first, second = (str(grain) if grain else "instants on no grid" for grain in (left, right))
-        hint = "for the same points, use snapTo(day). For the same day, use coincides. For the same date, use rebase"
+        hint = "use snapTo(day) for the same points, coincides for the same day, or rebase for the same date"
         raise compiler.error(f"this matches {first} against {second}", hint)
     return left
 

@@ -24,6 +24,7 @@ class Arguments:
         self.scope, self.place, self.work = environment.scope, compiler.place, compiler.work
         self._word = word
         self._positional, self._named = (part.split() for part in word.parameters.split("|"))
+        self.given = dict(zip(self._positional, call.arguments, strict=False)) | call.named
         for key, argument in call.named.items():
             if key not in self._named:
                 with compiler.at(argument.place):
@@ -32,11 +33,11 @@ class Arguments:
                     )
         if len(call.arguments) > len(self._positional):
             raise self.error(f"`{word.name}` gets too many arguments")
-        self.given = dict(zip(self._positional, call.arguments, strict=False)) | call.named
 
     @property
     def _usage(self) -> str:
-        return f"it reads {self._word.name}({', '.join([*self._positional, *(f'{key}: …' for key in self._named)])})"
+        parameters = [*self._positional, *(f"{key}: …" for key in self._named)]
+        return f"it reads {self._word.name}({', '.join(parameters)})"
 
     def error(self, problem: str, hint: str | None = None, key: str | None = None) -> SourceError:
         place = self.given[key].place if key in self.given else self.place

@@ -87,6 +87,7 @@ def _sessions(compiler: "Compiler", calendar: str, scope: Scope) -> tuple[Sessio
         )
     opens, closes = markers = [compiler.flow(compiler.word(own, word)) for word in _SESSION_WORDS]
     sessions = Sessions(opens.stream, closes.stream, days_off.stream, compiler.zone(own), compiler.place)
+    sessions.check(compiler.work)
     return sessions, markers
 
 

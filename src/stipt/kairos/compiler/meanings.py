@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
+from stipt.kairos.compiler.premises import Premise, Scope
 from stipt.kairos.streams.stream import Stream
 from stipt.kairos.syntax import tree
 from stipt.kairos.values.value import Constant, Value
@@ -14,7 +15,6 @@ from stipt.timeline.durations import format_duration
 
 if TYPE_CHECKING:
     from stipt.kairos.compiler.arguments import Arguments
-    from stipt.kairos.compiler.premises import Premise, Scope
 
 
 class Grain(NamedTuple):
@@ -82,7 +82,7 @@ class Cycle:
 
 
 class Environment(NamedTuple):
-    scope: "Scope"
+    scope: Scope
     variables: Mapping[str, "Meaning"]
 
 
@@ -128,8 +128,18 @@ class Continuum(Enum):
 
 
 Meaning: TypeAlias = (
-    "Value | Flow | Cycle | Function | Word | Transform | Items | EitherList | Continuum | Premise"
-    " | tree.Width | tree.TimeOfDay"
+    Value
+    | Flow
+    | Cycle
+    | Function
+    | Word
+    | Transform
+    | Items
+    | EitherList
+    | Continuum
+    | Premise
+    | tree.Width
+    | tree.TimeOfDay
 )
 
 

@@ -51,6 +51,8 @@ def _operand(
     compiler: "Compiler", part: tree.Expression, environment: Environment, kind: Kind | None
 ) -> Value:
     meaning = compiler.compile(part, environment)
+    if isinstance(meaning, tree.TimeOfDay) and kind is None:
+        return Constant("time of day", meaning.time)
     if isinstance(meaning, Value) and kind in (None, meaning.kind):
         return meaning
     with compiler.at(part.place):

@@ -123,6 +123,6 @@ class Premises:
         if name not in self._standard:
             definition = standard.definition_of(name)
             assert isinstance(definition, tree.PremiseDefinition)
-            base = definition.base and self._standard_one(definition.base.name)
+            base = self._standard_one(definition.base.name) if definition.base else None
             self._standard[name] = Premise(name, definition.block, base, standard=True)
         return self._standard[name]

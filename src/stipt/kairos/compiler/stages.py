@@ -141,29 +141,32 @@ def roll(arguments: Arguments, flow: Flow) -> Flow:
     if convention.startswith("Modified"):
         frame = arguments.frame("of")
         alignment.same_zone(arguments.compiler, grain, frame.grain)
-        return Flow(RolledWithin(arguments.work, flow.stream, axis.stream, frame.windows, forwards), grain)
+        return Flow(
+            RolledWithin(arguments.work, flow.stream, axis.stream, frame.windows, forwards),
+            grain,
+            flow.frames,
+        )
     if "of" in arguments:
         raise arguments.error("only a Modified roll stays in a window", f"use Modified{convention}", "of")
-    return Flow(Rolled(arguments.work, flow.stream, axis.stream, forwards), grain)
+    return Flow(Rolled(arguments.work, flow.stream, axis.stream, forwards), grain, flow.frames)
 
 
 def shift(arguments: Arguments, flow: Flow) -> Flow:
     compiler, n, unit = arguments.compiler, arguments.integer("n"), arguments.axis("unit")
     if not unit.is_window:
         grain = alignment.shared(compiler, flow.grain, unit.grain)
-        return Flow(Stepped(arguments.work, flow.stream, unit.stream, n, arguments.place), grain)
+        return Flow(Stepped(arguments.work, flow.stream, unit.stream, n, arguments.place), grain, flow.frames)
     frame = unit.frames[-1]
     keeps = flow.grain == ANY_GRAIN or flow.grain == frame.grain == frame.start_grain
     shifted = Shifted(arguments.work, flow.stream, frame.windows, n, arguments.place)
-    return Flow(shifted, flow.grain if keeps else None)
+    return Flow(shifted, flow.grain if keeps else None, flow.frames)
 
 
 def snap_to(arguments: Arguments, flow: Flow) -> Flow:
     frame = arguments.frame("window")
     snapped = Snapped(arguments.work, flow.stream, frame.windows, arguments.place)
-    return Flow(
-        snapped if frame.windows.total else _checked_whole(arguments.compiler, snapped), frame.start_grain
-    )
+    stream = snapped if frame.windows.total else _checked_whole(arguments.compiler, snapped)
+    return Flow(stream, frame.start_grain, flow.frames)
 
 
 def rebase(arguments: Arguments, flow: Flow) -> Flow:

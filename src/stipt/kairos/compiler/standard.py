@@ -43,7 +43,8 @@ premise Fiscal = Gregorian with {
     "ISOWeek": """
 premise ISOWeek = Gregorian with {
   isoWeekStart = day |> filter(x => weekday(x) == Mon)
-  isoYearStart = isoWeekStart |> filter(x => monthNo(x) == 1 ? dayNo(x) < 5 : monthNo(x) == 12 and dayNo(x) > 28)
+  isoYearStart = isoWeekStart
+    |> filter(x => monthNo(x) == 1 ? dayNo(x) < 5 : monthNo(x) == 12 and dayNo(x) > 28)
   isoWeek = day |> segmentBy(isoWeekStart, edges: clip, empties: error)
   isoYear = day |> segmentBy(isoYearStart, edges: clip, empties: error)
   isoWeekday(x) = ordinalIn(day, isoWeek, x)

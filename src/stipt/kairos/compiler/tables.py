@@ -50,7 +50,7 @@ def instant_of(stamp: tree.Stamp, zone: Zone, place: Place) -> Instant:
         raise place.error(
             f"{stamp_text(stamp)} does not exist in {zone.name}", "the clock skipped it: choose another"
         )
-    if stamp.time is not None and reading - zone.offset(end) >= end:
+    if stamp.time is not None and end - instant < 2 * DAY and reading - zone.offset(end) >= end:
         raise place.error(
             f"{stamp_text(stamp)} comes twice in {zone.name}", "write it in a premise with a fixed offset"
         )
@@ -84,13 +84,13 @@ def list_or_table(compiler: "Compiler", literal: tree.ListOf, environment: Envir
     points = np.array(rows, np.int64)
     days_only = all(dated) and all(isinstance(stamp, tree.Stamp) and stamp.time is None for stamp in stamps)
     grain = ANY_GRAIN if not rows else Grain(1, 0, 0, zone.name) if days_only else None
-    source, asof = _source(compiler, literal), _asof(compiler, environment.scope)
+    source, asof = _source(compiler, environment.scope, literal), _asof(compiler, environment.scope)
     if literal.covering is None:
         ends = "..".join(stamp_text(_stamp_of(point, zone)) for point in (rows[0], rows[-1]))
-        origin = Origin(source, ends, asof, ((rows[0], rows[-1] + 1),))
+        origin = Origin(source, ends, asof, ((rows[0], rows[-1] + 1),), implied=True)
     else:
         origin = _origin(source, literal.covering, asof, zone, compiler.place)
-    labels = literal.labels and label_list(compiler, literal.labels, environment)
+    labels = label_list(compiler, literal.labels, environment) if literal.labels else None
     return _table(compiler, points, origin, grain, labels, None, zone)
 
 
@@ -206,7 +206,11 @@ def supplied(
 def claim(compiler: "Compiler", flow: Flow, stretches: Sequence[tree.Stretch], scope: Scope) -> Flow:
     """A claim may settle a doubt only where at least one of the tables behind it is complete."""
     origin = _origin(
-        _source(compiler, None), stretches, _asof(compiler, scope), _own_zone(compiler, scope), compiler.place
+        _source(compiler, scope),
+        stretches,
+        _asof(compiler, scope),
+        _own_zone(compiler, scope),
+        compiler.place,
     )
     backed = [span for each in flow.stream.origins for span in each.spans]
     unbacked = complement([*complement(origin.spans), *backed])
@@ -312,12 +316,15 @@ def _own_zone(compiler: "Compiler", scope: Scope) -> Zone:
     return compiler.zone(scope)
 
 
-def _source(compiler: "Compiler", literal: tree.ListOf | None) -> str:
-    if (found := compiler.defining) is None:
+def _source(compiler: "Compiler", scope: Scope, literal: tree.ListOf | None = None) -> str:
+    """A table has the name of its binding only if it is all of it."""
+    found = compiler.defining
+    if found is None or literal not in (None, found.binding.value):
         return UNNAMED
-    return f"{found.owner.name}.{found.binding.name}" if found.owner else found.binding.name
+    premise = next((each.name for each in scope.premises if found.owner in [*each.lineage()]), "")
+    return f"{premise}.{found.binding.name}".removeprefix(".")
 
 
 def _asof(compiler: "Compiler", scope: Scope) -> str | None:
     value = scope.members.get("asof")
-    return value and value.place.text.strip('"')
+    return value.place.text.strip('"') if value else None

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from stipt.kairos.compiler.standard import WEEKDAYS
 from stipt.kairos.syntax import tree
+from stipt.kairos.syntax.source import Place
 
 CONVENTIONS = ("Following", "Preceding", "ModifiedFollowing", "ModifiedPreceding")
 BUILT_IN = frozenset({*WEEKDAYS, *CONVENTIONS, "drop", "clip", "keep", "error"})
@@ -19,7 +20,7 @@ def walk(node: object) -> Iterator[object]:
                 waiting += [part for key, part in vars(node).items() if key != "place"]
         elif isinstance(node, dict):
             waiting += node.values()
-        elif isinstance(node, list | tuple) and not isinstance(node, tree.Place):
+        elif isinstance(node, list | tuple) and not isinstance(node, Place):
             waiting += node
 
 

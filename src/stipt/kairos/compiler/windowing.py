@@ -10,6 +10,7 @@ from stipt.kairos.compiler import alignment, lambdas, standard
 from stipt.kairos.compiler.arguments import Arguments
 from stipt.kairos.compiler.meanings import Continuum, Cycle, Flow, Frame, Grain, Labels, Meaning
 from stipt.kairos.compiler.tables import label_list
+from stipt.kairos.gaps import complement
 from stipt.kairos.streams.sources import Ticks
 from stipt.kairos.streams.stream import Stream
 from stipt.kairos.streams.windowed import Inside
@@ -40,12 +41,12 @@ def grid_through(
     """A grid with a tick at the anchor. The window that holds `zero` is number 0."""
     zero = anchor if zero is None else zero
     if not width.civil:
-        return ElapsedGrid(width.count, zero - (zero - anchor) % width.count)
+        return ElapsedGrid(width.steps, zero - (zero - anchor) % width.steps)
     zone = arguments.compiler.zone(arguments.scope)
     day = zone.day_of(anchor)
     time = 0 if anchor == zone.day_start(day) else anchor + zone.offset(anchor) - day * DAY
-    steps = CivilGrid(zone, width.count, day, time).index_of(arguments.work, zero)
-    return CivilGrid(zone, width.count, day + steps * width.count, time)
+    steps = CivilGrid(zone, width.steps, day, time).index_of(arguments.work, zero)
+    return CivilGrid(zone, width.steps, day + steps * width.steps, time)
 
 
 def grid(arguments: Arguments) -> Meaning:
@@ -127,6 +128,9 @@ def segment_by(arguments: Arguments, flow: Flow) -> Flow:
     stream: Stream = flow.stream
     if windows.origins or not windows.total:
         stream = Inside(stream, windows, arguments.place if edges == "error" else None)
+    if edges == "error":
+        for lo, hi in complement([*windows.marker_gaps.spans, windows.hull]):
+            stream.after(arguments.work, lo, hi=hi)  # A stray is an error whatever window is asked for.
     labels = (
         _listed_labels(arguments, frame, cutting)
         if "labels" in arguments

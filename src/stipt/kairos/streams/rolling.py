@@ -3,14 +3,18 @@
 import numpy as np
 
 from stipt.kairos.arrays import among, array, between, in_order
-from stipt.kairos.gaps import NO_GAPS, Gaps, Span
+from stipt.kairos.gaps import Span
+from stipt.kairos.streams.sets import Combined
 from stipt.kairos.streams.stream import CHUNK, Stream
 from stipt.kairos.streams.windowed import Mover
 from stipt.kairos.syntax.source import Place
 from stipt.kairos.windows.windows import Windows
-from stipt.kairos.work import END, FAR, NO_POINTS, START, Fault, Work
+from stipt.kairos.work import END, FAR, START, Fault, Work
 from stipt.timeline.instants import Instant, format_instant
 from stipt.timeline.tzif import Int64s
+
+_TRIED = 200
+"""About how many points of a gap are tried, from its edge."""
 
 
 def _or(point: Instant | None, end: Instant) -> Instant:
@@ -29,11 +33,19 @@ class Rolled(Mover):
         if source.finite and lo < hi:
             start, end = self._image(work, lo, hi)
             self.hull = max(start, self.hull[0]), min(end, self.hull[1])
-        moved = source.gaps.map(lambda lo, hi: self._image(work, lo, hi))
-        self.gaps = moved | around(work, axis)
+        moved = source.gaps
+        if axis.hull[0] < axis.hull[1]:
+            moved = moved.map(lambda lo, hi: self._image(work, lo, hi))
+        self.gaps = moved | axis.gaps.map(lambda lo, hi: self._doubt(work, lo, hi))
 
     def landing(self, work: Work, point: Instant) -> Instant | None:
         return self._axis.after(work, point) if self._forwards else self._axis.before(work, point + 1)
+
+    def _doubt(self, work: Work, lo: Instant, hi: Instant) -> Span:
+        """A gap in the axis, out to the known point beyond which nothing can roll into it."""
+        if self._forwards:
+            return lo if lo == -FAR else _or(self._axis.before(work, lo), -FAR), hi
+        return lo, hi if hi == FAR else _or(self._axis.after(work, hi), FAR - 1) + 1
 
     def _image(self, work: Work, lo: Instant, hi: Instant) -> Span:
         if self._forwards:
@@ -78,16 +90,6 @@ class Rolled(Mover):
         return False
 
 
-def around(work: Work, axis: Stream) -> Gaps:
-    """The gaps of an axis, out to the known points on either side, which a roll may or may not reach."""
-
-    def widen(lo: Instant, hi: Instant) -> Span:
-        start = lo if lo == -FAR else _or(axis.before(work, lo), -FAR)
-        return start, hi if hi == FAR else _or(axis.after(work, hi), FAR - 1) + 1
-
-    return axis.gaps.map(widen)
-
-
 class RolledWithin(Mover):
     """The Modified rolls, which turn back rather than leave a window."""
 
@@ -124,7 +126,8 @@ class Stepped(Mover):
         self.hull = max(lo, axis.hull[0]), min(hi, axis.hull[1])
         if source.finite and source.pace * CHUNK > source.hull[1] - source.hull[0]:
             self._on_axis(source.points(work, *source.hull), axis.points(work, *source.hull))
-        self.gaps = source.gaps | source.gaps.map(lambda lo, hi: self._image(work, lo, hi)) | self._lost(work)
+        self.gaps = source.gaps | source.gaps.map(lambda lo, hi: self._image(work, lo, hi))
+        self.gaps |= axis.gaps.map(lambda lo, hi: self._lost(work, lo, hi))
 
     def landing(self, work: Work, point: Instant) -> Instant | None:
         if self._n >= 0:
@@ -132,45 +135,36 @@ class Stepped(Mover):
         return self._axis.before(work, point, -self._n)
 
     def _image(self, work: Work, lo: Instant, hi: Instant) -> Span:
-        off_the_end = FAR if self._n > 0 else -FAR
         start = lo if lo == -FAR else _or(self.landing(work, lo), lo if self._n > 0 else -FAR)
         if hi == FAR:
             return start, hi
         last = (
             self._axis.after(work, hi, self._n) if self._n > 0 else self._axis.before(work, hi, 1 - self._n)
         )
-        return start, (FAR if off_the_end == FAR else hi) if last is None else last + 1
+        return start, (FAR if self._n > 0 else hi) if last is None else last + 1
 
-    def _lost(self, work: Work) -> Gaps:
-        """Where the axis is unknown, so is every count of its points that goes there."""
-        if not self._axis.gaps:
-            return NO_GAPS
-        reach = abs(self._n)
-
-        def doubt(lo: Instant, hi: Instant) -> Span | None:
-            start = lo if lo == -FAR or self._n <= 0 else _or(self._axis.before(work, lo, reach), -FAR)
-            end = hi if hi == FAR or self._n >= 0 else _or(self._axis.after(work, hi, reach), FAR - 1) + 1
-            if self.source.after(work, start, hi=end) is None:
-                return None
-            return (lo, hi)
-
-        return self._axis.gaps.map(doubt)
+    def _lost(self, work: Work, lo: Instant, hi: Instant) -> Span | None:
+        """A gap of the axis counts once a point misses the axis in it, or falls off the axis into it."""
+        source, axis = self.source, self._axis
+        edge = axis.hull[self._n > 0]
+        if abs(edge) < FAR and (hi >= edge if self._n > 0 else lo <= edge):
+            outermost = source.before(work, edge) if self._n > 0 else source.after(work, edge)
+            if outermost is not None and self.landing(work, outermost) is None:
+                return lo, hi
+        near = FAR if source.finite else source.spacing * _TRIED
+        start, end = (lo, min(hi, lo + near)) if lo > -FAR else (hi - near, hi)
+        return None if Combined(source, [("\\", axis)]).after(work, start, hi=end) is None else (lo, hi)
 
     def _points(self, work: Work, lo: Instant, hi: Instant) -> Int64s:
         n, axis = self._n, self._axis
         ends = axis.points(work, lo, hi)
+        start, end = lo, hi
         if n > 0:
-            start = _or(axis.before(work, lo, n), -FAR)
-            end = axis.before(work, hi, n)
-            if end is None:
-                return NO_POINTS
-        else:
-            first = axis.after(work, lo, 1 - n) if n == 0 else axis.after(work, lo, -n)
-            if n < 0 and first is None:
-                return NO_POINTS
-            start, end = (
-                (lo, hi) if n == 0 else (_or(first, 0) + 1, _or(axis.after(work, hi, -n), FAR - 1) + 1)
-            )
+            start, end = _or(axis.before(work, lo, n), -FAR), _or(axis.before(work, hi, n), -FAR)
+        elif n < 0:
+            start, end = (_or(axis.after(work, edge, -n), FAR - 1) + 1 for edge in (lo, hi))
+        if start == end and abs(start) == FAR:  # Nothing lands here, which must not hide points off the axis.
+            self._on_axis(self.source.points(work, lo, hi), ends)
         beginnings = axis.points(work, start, end)
         points = self._on_axis(self.source.points(work, start, end), beginnings)
         # Near an end of the axis, some landings have no beginning.

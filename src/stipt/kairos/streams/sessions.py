@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from stipt.kairos.arrays import Mask, among
-from stipt.kairos.gaps import Span
+from stipt.kairos.arrays import Mask, among, array
+from stipt.kairos.gaps import Span, complement
 from stipt.kairos.streams.sets import Combined
-from stipt.kairos.streams.stream import Stream
+from stipt.kairos.streams.stream import CHUNK, Stream
 from stipt.kairos.syntax.source import Place
 from stipt.kairos.values.value import Lanes, Reading, Value, Values
 from stipt.kairos.work import FAR, Fault, Work
@@ -22,6 +22,13 @@ class Sessions:
         self.opens, self.closes, self.days_off, self.zone = opens, closes, days_off, zone
         self._place = place
         self.turns = Combined(Combined(opens, [("\\", closes)]), [("|", Combined(closes, [("\\", opens)]))])
+
+    def check(self, work: Work) -> None:
+        """Markers that come from data must take turns in all of it, whatever window is asked for."""
+        for lo, hi in complement(self.turns.gaps.spans):
+            lo, hi = max(lo, self.turns.hull[0]), min(hi, self.turns.hull[1])
+            if -FAR < lo < hi < min(FAR, lo + self.turns.pace * CHUNK):
+                self.state(work, array(lo, hi - 1))
 
     def state(self, work: Work, points: Int64s) -> tuple[Mask, Int64s, Int64s]:
         """At each point: whether a session is under way, the last open, and the last turn."""
@@ -99,6 +106,6 @@ class BusinessMarkers(Stream):
         under_way, last_open, _ = self._sessions.state(work, np.append(points - 1, points[-1]))
         if self._closing:
             empty = among(points, self._sessions.opens.points(work, lo, hi))
-            paired = under_way[:-1] | empty
+            paired = under_way[:-1] != empty  # A session that runs straight on into the next does not close.
             points, opened = points[paired], np.where(under_way[:-1], last_open[:-1], points)[paired]
         return points[self._sessions.is_worked(work, opened)]

@@ -96,7 +96,8 @@ class Rebased(Stream):
     def __init__(self, source: Stream, old: Zone, new: Zone, place: Place) -> None:
         super().__init__(source)
         self._source, self._old, self._new, self._place = source, old, new, place
-        self.hull = self._image(*source.hull)
+        start, end = self._image(*source.hull)
+        self.hull = start, min(end + 1, FAR)  # A date that is skipped has no length.
         self.gaps = source.gaps.map(self._image)
 
     def _image(self, lo: Instant, hi: Instant) -> Span:

@@ -56,14 +56,19 @@ class Inside(Stream):
     def _points(self, work: Work, lo: Instant, hi: Instant) -> Int64s:
         points = self._source.points(work, lo, hi)
         start, end = self._windows.hull
-        if self._refuse_others and len(points) and (points[0] < start or points[-1] >= end):
-            stray = int(points[0] if points[0] < start else points[-1])
+        if self._refuse_others and len(strays := self._strays(points)):
+            stray = int(strays[0])
             raise Fault(
                 self._refuse_others,
                 f"the point {format_instant(stray)} lies outside the markers, and this has `edges: error`",
                 "add markers, or say what happens there with `edges: drop` or `edges: clip`",
             )
         return between(points, start, end)
+
+    def _strays(self, points: Int64s) -> Int64s:
+        """Beyond what the markers cover, nobody knows whether a point is outside them."""
+        start, end = self._windows.hull
+        return points[((points < start) | (points >= end)) & ~self._windows.marker_gaps.hold(points)]
 
 
 class Mover(Stream):
@@ -76,6 +81,11 @@ class Mover(Stream):
         """Where a point of the source goes. None if it has nowhere to go."""
 
 
+def met(work: Work, source: Stream, gaps: Gaps) -> Gaps:
+    """The gaps in which a stream has a point."""
+    return gaps.map(lambda lo, hi: None if source.after(work, lo, hi=hi) is None else (lo, hi))
+
+
 class Snapped(Mover):
     def __init__(self, work: Work, source: Stream, windows: Windows, place: Place) -> None:
         super().__init__(source)
@@ -85,7 +95,7 @@ class Snapped(Mover):
         self.pace = min(max(source.pace, windows.width // SEEK_COST), max(windows.pace, source.pace))
         self.hull = windows.floor(work, source.hull[0]), source.hull[1]
         floors = source.gaps.map(lambda lo, hi: (windows.floor(work, lo), windows.floor(work, hi)))
-        self.gaps = floors | windows.gaps
+        self.gaps = floors | met(work, source, windows.gaps)
 
     def landing(self, work: Work, point: Instant) -> Instant | None:
         starts, _ = self._windows.cut(work, point, point + 1)

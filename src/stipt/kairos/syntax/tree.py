@@ -21,7 +21,7 @@ class TimeOfDay(NamedTuple):
 class Width(NamedTuple):
     """A number of civil days, or of elapsed milliseconds."""
 
-    count: int
+    steps: int
     civil: bool
 
 

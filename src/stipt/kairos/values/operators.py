@@ -116,7 +116,7 @@ class Item(Value):
             problem = f"a list of {len(self._items)} has no item at position {wrong[0]:g}"
             raise Fault(self._place, problem, "positions are whole numbers that start at 0")
         if self._table is not None:
-            return self._table[positions]  # type: ignore[no-any-return]
+            return self._table[positions]
         picks = [(positions == position, self._items[position]) for position in np.unique(positions)]
         parts = [lanes.where(mask, item) for mask, item in picks]
         result = np.empty(len(positions), np.result_type(*{part.dtype for part in parts}))

@@ -26,7 +26,7 @@ class Placed(Value):
     def __init__(self, point: Value, windows: Windows, place: Place) -> None:
         super().__init__("instant", point, safe=False)
         self._point, self._windows, self._place = point, windows, place
-        self.readings += (Reading(self, windows.gaps, windows.origins, _just_there),)
+        self.readings += (Reading(self, windows.gaps, windows.origins, windows.reach),)
 
     def _evaluate(self, lanes: Lanes) -> Values:
         points = lanes.of(self._point)
@@ -133,7 +133,7 @@ class RowLabel(Value):
             raise Fault(
                 self._place, problem, "read the label before the point is moved, or test with coincides"
             )
-        return self._labels[rows.searchsorted(points)]  # type: ignore[no-any-return]
+        return self._labels[rows.searchsorted(points)]
 
 
 class WindowLabel(Value):
@@ -149,4 +149,4 @@ class WindowLabel(Value):
 
     def _evaluate(self, lanes: Lanes) -> Values:
         ordinals = lanes.of(self.ordinal)
-        return self._turned[ordinals - ordinals // len(self.labels) * len(self.labels)]  # type: ignore[no-any-return]
+        return self._turned.take(ordinals % len(self.labels))

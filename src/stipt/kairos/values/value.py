@@ -14,7 +14,7 @@ from stipt.kairos.work import Fault, Work
 from stipt.timeline.instants import Instant
 from stipt.timeline.tzif import Int64s
 
-Kind = Literal["number", "boolean", "label", "instant"]
+Kind = Literal["number", "boolean", "label", "instant", "time of day"]
 Values: TypeAlias = NDArray[Any]
 """Labels are held as the numbers that the compiler gave them."""
 
@@ -116,7 +116,7 @@ class Lanes:
     def where(self, mask: Mask, value: Value) -> Values:
         """Evaluate in some lanes only."""
         if value.safe or value in self._known:
-            return self.of(value)[mask]  # type: ignore[no-any-return]
+            return self.of(value)[mask]
         if mask.all():
             return self.of(value)
         inputs = self.inputs[mask]

@@ -137,14 +137,14 @@ class Split(Bundles):
             return units
         ends = self._parent.index(work, self.unit.starts(work, array(units.min(), units.max())))
         _, first_units = self._divide(work, np.arange(ends[0], ends[1] + 1))
-        return first_units.searchsorted(units, "right") + (self._sums.at(work, ends[:1])[0] - 1)
+        return first_units.searchsorted(units, "right") + int(self._sums.at(work, ends[:1])[0] - 1)
 
     def _first_units(self, work: Work, indices: Int64s) -> Int64s:
         if not len(indices):
             return indices
         ends = self._sums.find(work, array(indices.min(), indices.max()))
         _, first_units = self._divide(work, np.arange(ends[0], ends[1] + 1))
-        return first_units[indices - self._sums.at(work, ends[:1])[0]]
+        return first_units[indices - int(self._sums.at(work, ends[:1])[0])]
 
     def _divide(self, work: Work, parents: Int64s) -> tuple[Int64s, Int64s]:
         """How many parts each of these consecutive parents has, and the first unit of every part."""

@@ -48,7 +48,7 @@ class ElapsedGrid(Grid):
         return self.origin + index * self.width
 
     def ticks(self, work: Work, lo: Instant, hi: Instant) -> Int64s:
-        return np.arange(lo + (self.origin - lo) % self.width, hi, self.width, np.int64)
+        return np.arange(lo + (self.origin - lo) % self.width, hi, self.width, dtype=np.int64)
 
     def index_of(self, work: Work, point: Instant) -> int:
         return (point - self.origin) // self.width
@@ -80,10 +80,11 @@ class CivilGrid(Grid):
 
     def ticks(self, work: Work, lo: Instant, hi: Instant) -> Int64s:
         first, stop = (self.origin + (self.index_of(work, edge - 1) + 1) * self.step for edge in (lo, hi))
-        days = np.arange(first, stop, self.step, np.int64)
+        days = np.arange(first, stop, self.step, dtype=np.int64)
         points = self.zone.instants_at(days * DAY + self.time if self.time else days * DAY)
         if not self.regular:
-            return points[self.zone.days_of(self.zone.instants_at(days * DAY)) == days]
+            exists = self.zone.days_of(self.zone.instants_at(days * DAY) if self.time else points) == days
+            points, days = points[exists], days[exists]
         if not self.time:
             work.know_days(self.zone, points, days)
         return points

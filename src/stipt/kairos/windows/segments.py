@@ -49,10 +49,12 @@ class ListedSegments(Windows):
     def __init__(self, work: Work, cutting: Cutting) -> None:
         markers = cutting.markers
         self.marks = marks = markers.points(work, *markers.hull)
+        if not len(marks):
+            raise cutting.place.error("there are no markers to cut at", "give their table at least one row")
         self.origins, self.marker_gaps = markers.origins, markers.gaps
-        last = int(marks[-1]) if len(marks) else FAR
+        last = int(marks[-1])
         end = min((max(lo, last) for lo, hi in markers.gaps.spans if hi > last), default=FAR)
-        edges = np.concatenate([[-FAR], marks, [FAR]]) if cutting.clip else np.append(marks, end)
+        edges = np.concatenate([[-FAR], marks, [end, FAR]]) if cutting.clip else np.append(marks, end)
         starts, ends = edges[:-1], edges[1:]
         starts, ends = starts[starts < ends], ends[starts < ends]
         kept = cutting.occupied(work, starts, ends)
@@ -65,7 +67,7 @@ class ListedSegments(Windows):
         laid = zip(self._starts.tolist(), self._ends.tolist(), strict=True)
         unlaid = [(origin, *span) for span in complement(laid) for origin in _doubted(markers)]
         self.gaps = markers.gaps | Gaps(unlaid)
-        if last < end < FAR and len(self._starts) and self._starts[-1] == last and not cutting.clip:
+        if last < end < FAR and last in self._starts:
             self.cut_short = markers.gaps.touching(end, end + 1).map(lambda *_: (last, end))
 
     def index(self, work: Work, points: Int64s) -> Int64s:

@@ -7,7 +7,7 @@ import numpy as np
 from stipt.kairos.arrays import Mask, array
 from stipt.kairos.gaps import NO_GAPS, Gaps, Origin, Span
 from stipt.kairos.syntax.source import Place
-from stipt.kairos.work import END, FAR, START, Fault, Work
+from stipt.kairos.work import END, FAR, NO_POINTS, START, Fault, Work
 from stipt.timeline.durations import Duration
 from stipt.timeline.instants import Instant, format_instant
 from stipt.timeline.tzif import Int64s
@@ -61,6 +61,7 @@ class Windows(ABC):
         """The window of each point, and which points have one, unless all do."""
         if not self.total or not len(points):
             return self._bounds_by_cutting(work, points)
+        work.spend(3 * len(points))
         index = self.index(work, points)
         return self.starts(work, index), self.starts(work, index + 1), None
 
@@ -82,7 +83,11 @@ class Windows(ABC):
     def locate(self, work: Work, points: Int64s, place: Place) -> tuple[Int64s, Int64s, Mask]:
         """`bounds`, and which points are sure of theirs. Only a gap excuses a point that has none."""
         starts, ends, inside = self.bounds(work, points)
-        sure = ~self.gaps.hold(points) if self.gaps else np.ones(len(points), np.bool_)
+        sure = (
+            ~(self.gaps.hold(points) | self.marker_gaps.meet(starts, ends))
+            if self.gaps
+            else np.ones(len(points), np.bool_)
+        )
         if inside is not None and len(strays := points[sure & ~inside]):
             problem = f"the point {format_instant(int(strays[0]))} lies in none of these windows"
             raise Fault(place, problem, "add markers, use `edges: clip`, or leave such points out first")
@@ -90,12 +95,12 @@ class Windows(ABC):
 
     def floor(self, work: Work, point: Instant) -> Instant:
         """The start of the window that holds it, if one does."""
-        starts, _ = self.cut(work, point, point + 1) if START <= point < END else ((), ())
+        starts, _ = self.cut(work, point, point + 1) if START <= point < END else (NO_POINTS, NO_POINTS)
         return int(starts[0]) if len(starts) else point
 
     def ceiling(self, work: Work, end: Instant) -> Instant:
         """The end of the window that a span's end falls in, if it falls in one."""
-        _, ends = self.cut(work, end - 1, end) if START < end <= END else ((), ())
+        _, ends = self.cut(work, end - 1, end) if START < end <= END else (NO_POINTS, NO_POINTS)
         return int(ends[0]) if len(ends) else end
 
     def reach(self, work: Work, lo: Instant, hi: Instant) -> Span:

@@ -9,12 +9,11 @@ import numpy as np
 from stipt.errors import ScheduleError, nearest
 from stipt.kairos.arrays import among, union
 from stipt.kairos.compiler.data import DaysOff, Outside
-from stipt.kairos.gaps import Gaps
 from stipt.kairos.program import Program, compile_program, limits_at
 from stipt.kairos.streams.sets import Combined
 from stipt.kairos.streams.sources import Rows
 from stipt.kairos.streams.stream import Stream
-from stipt.kairos.work import FAR, Work
+from stipt.kairos.work import Work
 from stipt.plans.build import Tables
 from stipt.plans.kairos import results
 from stipt.plans.kairos.story import story
@@ -56,7 +55,7 @@ class _Reads:
 
     def _days_off(self) -> DaysOff | None:
         self.calendar = self._offered
-        return self.calendar and DaysOff(self.calendar.weekend, self.calendar.closed, self.calendar.open)
+        return DaysOff(days.weekend, days.closed, days.open) if (days := self.calendar) else None
 
 
 class KairosPlan(Plan):
@@ -83,7 +82,10 @@ class KairosPlan(Plan):
         with limits_at(self._place):
             return self._stream.before(Work(), hi, 1, lo)
 
-    def evaluate(self, lo: Instant, hi: Instant, *, explain: bool = False) -> Evaluation:
+    def evaluate(
+        self, lo: Instant, hi: Instant, *, explain: bool = False, zone: Zone | None = None
+    ) -> Evaluation:
+        zone = zone or self.zone
         work, data, found = Work(), self._program.data, []
         warnings = [
             *(warning for table in self.snapshot.all_tables() for warning in table.warnings),
@@ -91,12 +93,12 @@ class KairosPlan(Plan):
         ]
         for body in self._program.bodies:
             with limits_at(body.place):
-                found.append(results.result(work, body, data, lo, hi, explain))
-                warnings += results.clipped(work, body, lo, hi, self.zone)
-        return Evaluation(tuple(found), self.coverage(), tuple(dict.fromkeys(warnings)))
+                found.append(results.result(work, body, data, lo, hi, zone, explain))
+                warnings += results.clipped(work, body, lo, hi, zone)
+        return Evaluation(tuple(found), results.coverage(data, zone), tuple(dict.fromkeys(warnings)))
 
     def coverage(self) -> tuple[Coverage, ...]:
-        return tuple(dict.fromkeys(map(results.coverage, self._program.data.origins)))
+        return results.coverage(self._program.data, self.zone)
 
     def firings(self, lo: Instant, hi: Instant) -> Firings:
         points, gaps = self.points(lo, hi), self._stream.gaps

@@ -19,23 +19,34 @@ from stipt.timeline.instants import Instant
 from stipt.timeline.zones import Zone
 
 
-def result(work: Work, body: Body, data: Data, lo: Instant, hi: Instant, explain: bool) -> Result:
+def result(work: Work, body: Body, data: Data, lo: Instant, hi: Instant, zone: Zone, explain: bool) -> Result:
     points = body.flow.stream.points(work, lo, hi)
     return Result(
         body.place.text.strip(),
         body.place.line,
         points,
-        _annotations(body.flow.stream.gaps, lo, hi),
-        body.label and _labels(work, body.label, points, data),
+        _annotations(body.flow.stream.gaps, lo, hi, zone),
+        _labels(work, body.label, points, data) if body.label else None,
         _grain(body.flow.grain),
-        tuple(_stage(work, step, lo, hi) for step in body.steps) if explain else None,
+        tuple(_stage(work, step, lo, hi, zone) for step in body.steps) if explain else None,
     )
 
 
-def coverage(origin: Origin) -> Coverage:
-    start, end = origin.spans[0][0], origin.spans[-1][1]
-    edges = None if start == -FAR else start, None if end == FAR else end
-    return Coverage(origin.source, origin.covering, origin.asof, *edges, end == FAR, origin.label_domain)
+def coverage(data: Data, zone: Zone) -> tuple[Coverage, ...]:
+    def summary(origin: Origin) -> Coverage:
+        start, end = (
+            None if abs(edge) == FAR else edge for edge in (origin.spans[0][0], origin.spans[-1][1])
+        )
+        covering, concluded = _covering(origin, zone), None in (start, end)
+        return Coverage(origin.source, covering, origin.asof, start, end, concluded, origin.label_domain)
+
+    return tuple(dict.fromkeys(map(summary, data.origins)))
+
+
+def _covering(origin: Origin, zone: Zone) -> str:
+    """One that nobody wrote is shown as the report shows its rows."""
+    start, end = origin.spans[0]
+    return f"{civil_text(start, zone)}..{civil_text(end - 1, zone)}" if origin.implied else origin.covering
 
 
 def clipped(work: Work, body: Body, lo: Instant, hi: Instant, zone: Zone) -> Iterator[str]:
@@ -50,9 +61,9 @@ def clipped(work: Work, body: Body, lo: Instant, hi: Instant, zone: Zone) -> Ite
                     yield f"window-clip: {place.text} moves {old} to {new}, outside the window"
 
 
-def _annotations(gaps: Gaps, lo: Instant, hi: Instant) -> tuple[Annotation, ...]:
+def _annotations(gaps: Gaps, lo: Instant, hi: Instant, zone: Zone) -> tuple[Annotation, ...]:
     found = (
-        Annotation(max(start, lo), min(end, hi), origin.source, origin.covering, origin.asof)
+        Annotation(max(start, lo), min(end, hi), origin.source, _covering(origin, zone), origin.asof)
         for origin, start, end in gaps
         if max(start, lo) < min(end, hi)
     )
@@ -60,10 +71,7 @@ def _annotations(gaps: Gaps, lo: Instant, hi: Instant) -> tuple[Annotation, ...]
 
 
 def _labels(work: Work, label: Value, points: PointArray, data: Data) -> list[str | None]:
-    if isinstance(label, RowLabel):
-        known = points[among(points, label.table.rows)]
-    else:
-        known = points
+    known = points[among(points, label.table.rows)] if isinstance(label, RowLabel) else points
     try:
         known, values, _ = evaluate(work, label, known)
     except Fault:
@@ -86,7 +94,9 @@ def _grain(grain: Grain | None) -> dict[str, object] | None:
     return {"kind": "civil", "step": grain.step, "phase": grain.phase, "off": grain.time, "tz": grain.zone}
 
 
-def _stage(work: Work, step: Step, lo: Instant, hi: Instant) -> Stage:
+def _stage(work: Work, step: Step, lo: Instant, hi: Instant, zone: Zone) -> Stage:
     stream, frames = step.flow.stream, step.flow.frames
     windows = len(frames[-1].windows.cut(work, lo, hi)[0]) if frames and lo < hi else None
-    return Stage(step.place.text, stream.points(work, lo, hi), _annotations(stream.gaps, lo, hi), windows)
+    return Stage(
+        step.place.text, stream.points(work, lo, hi), _annotations(stream.gaps, lo, hi, zone), windows
+    )

@@ -98,9 +98,8 @@ def _repeats(event: icalendar.Event, last: date) -> Iterator[datetime]:
         end = min([last, *(Row(until).day for until in rule.get("UNTIL", ()))])
         unbounded = icalendar.vRecur({part: value for part, value in rule.items() if part != "UNTIL"})
         start = datetime.combine(Row(event.start).day, time())
-        yield from takewhile(
-            datetime.combine(end, time()).__ge__, rrulestr(unbounded.to_ical().decode(), dtstart=start)
-        )
+        rule = unbounded.to_ical().decode()  # type: ignore[no-untyped-call]
+        yield from takewhile(datetime.combine(end, time()).__ge__, rrulestr(rule, dtstart=start))
 
 
 def _occurrences(calendar: icalendar.Calendar, last_year: int) -> list[icalendar.Event]:

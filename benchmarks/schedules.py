@@ -1,0 +1,104 @@
+"""Kairos beside dateutil's rrule and pandas."""
+
+import time
+import tracemalloc
+from contextlib import suppress
+from datetime import date, datetime, timedelta
+from statistics import median
+from zoneinfo import ZoneInfo
+
+import pandas as pd
+from dateutil.rrule import DAILY, FR, MINUTELY, MO, TH, TU, WE, rrule
+
+from benchmarks.cron import PAYDAY, ZONE, fastest
+from benchmarks.report import heading, row
+from stipt import Schedule, StiptError
+
+WEEKDAYS = "everyDay |> filter(d => weekday(d) != Sat and weekday(d) != Sun) |> at(T09:00)"
+MINUTES = "everyInstant |> strideBy(1m, from: 2000-01-01)"
+HOSTILE = {
+    "a year of milliseconds": "everyInstant |> strideBy(0.001s, from: 2000-01-01)",
+    "an axis that is empty for ever": f"m = {MINUTES}\nm |> roll(Preceding, on: m |> filter(t => dayNo(t) > 31))"
+    " |> take(1, from: 2026-01-01)",
+    "functions that double 40 times": "f0 = s => s |> snapTo(day)\n"
+    + "".join(f"f{n + 1} = s => s |> f{n} |> f{n}\n" for n in range(40))
+    + "everyDay |> f40",
+}
+
+
+def ms(seconds: float) -> str:
+    return f"{seconds * 1000:.3g} ms"
+
+
+def years(schedule: Schedule, first: int, count: int) -> object:
+    return schedule.between(date(first, 1, 1), date(first + count, 1, 1)).epoch_ms
+
+
+def beside(work: str, ours: float, peer: str, theirs: float, factor: int) -> None:
+    row(work, f"{ms(ours)} ({theirs / ours:.0f}×)", f"{peer} {ms(theirs)}", f"{factor}×", theirs / ours >= factor)
+
+
+def under(work: str, took: float, target: float) -> None:
+    row(work, ms(took), "", ms(target), took <= target)
+
+
+def rule(frequency: int, first: int, count: int, **parts: object) -> object:
+    start = datetime(first, 1, 1, 9, tzinfo=ZoneInfo(ZONE))
+    return list(rrule(frequency, start, until=start.replace(year=first + count), **parts))
+
+
+def pandas_paydays(first: int) -> object:
+    offset = pd.offsets.CustomBusinessDay()
+    days = pd.date_range(f"{first}-01-01", periods=1200, freq="MS") + pd.Timedelta(days=24)
+    return pd.DatetimeIndex([offset.rollback(day) for day in days]).tz_localize("Asia/Tokyo")
+
+
+def typical_next(schedule: Schedule) -> float:
+    times = []
+    for step in range(500):
+        after = datetime(2026, 1, 1, tzinfo=ZoneInfo("UTC")) + timedelta(hours=step * 61)
+        began = time.perf_counter()
+        schedule.next(after)
+        times.append(time.perf_counter() - began)
+    return median(times)
+
+
+def peak(work) -> float:
+    tracemalloc.start()
+    work()
+    megabytes = tracemalloc.get_traced_memory()[1] / 1e6
+    tracemalloc.stop()
+    return megabytes
+
+
+def refuse(text: str) -> None:
+    with suppress(StiptError):
+        years(Schedule.kairos(text, tz="UTC"), 2026, 1)
+        raise AssertionError("it was answered")
+
+
+def main() -> None:
+    heading("Kairos")
+    weekdays, minutes, payday = (Schedule.kairos(text, tz=ZONE) for text in (WEEKDAYS, MINUTES, PAYDAY))
+    theirs = fastest(lambda run: rule(DAILY, 2026 + run, 100, byweekday=(MO, TU, WE, TH, FR)))
+    ours = fastest(lambda run: years(weekdays, 2026 + run, 100))
+    beside("weekdays at 09:00 in New York, 100 years", ours, "dateutil", theirs, 10)
+    theirs = fastest(lambda run: rule(MINUTELY, 2026 + run, 1))
+    beside("every minute for a year", fastest(lambda run: years(minutes, 2026 + run, 1)), "dateutil", theirs, 100)
+    theirs = fastest(lambda run: pandas_paydays(2026 + run))
+    beside("payday, 100 years", fastest(lambda run: years(payday, 2026 + run, 100)), "pandas", theirs, 2)
+    for name, text, schedule in (("weekdays", WEEKDAYS, weekdays), ("paydays", PAYDAY, payday)):
+        took = fastest(lambda run, text=text: years(Schedule.kairos(text + " " * run, tz=ZONE), 2030 + run, 1))
+        under(f"a year of {name}, from source text", took, 0.005)
+        under(f"`next` of {name}, uncached (median)", typical_next(schedule), 0.0002)
+    under("a year of paydays in 9998, cold", fastest(lambda _: years(Schedule.kairos(PAYDAY), 9998, 1), 1), 0.025)
+    slower = fastest(lambda run: years(weekdays, 3000 + run, 1000)) / ours
+    larger = peak(lambda: years(weekdays, 4000, 1000)) / peak(lambda: years(weekdays, 5000, 100))
+    row("ten times the window", f"{slower:.1f}× the time, {larger:.1f}× the memory", "", "about 10×", max(slower, larger) < 15)
+    for name, text in HOSTILE.items():
+        took, megabytes = fastest(lambda _, text=text: refuse(text), 1), peak(lambda text=text: refuse(text))
+        row(f"refusing {name}", f"{took:.2f} s, {megabytes:.0f} MB", "", "5 s, 500 MB", took < 5 and megabytes < 500)
+
+
+if __name__ == "__main__":
+    main()
