@@ -35,7 +35,13 @@ def years(schedule: Schedule, first: int, count: int) -> object:
 
 
 def beside(work: str, ours: float, peer: str, theirs: float, factor: int) -> None:
-    row(work, f"{ms(ours)} ({theirs / ours:.0f}×)", f"{peer} {ms(theirs)}", f"{factor}×", theirs / ours >= factor)
+    row(
+        work,
+        f"{ms(ours)} ({theirs / ours:.0f}×)",
+        f"{peer} {ms(theirs)}",
+        f"{factor}×",
+        theirs / ours >= factor,
+    )
 
 
 def under(work: str, took: float, target: float) -> None:
@@ -84,20 +90,40 @@ def main() -> None:
     ours = fastest(lambda run: years(weekdays, 2026 + run, 100))
     beside("weekdays at 09:00 in New York, 100 years", ours, "dateutil", theirs, 10)
     theirs = fastest(lambda run: rule(MINUTELY, 2026 + run, 1))
-    beside("every minute for a year", fastest(lambda run: years(minutes, 2026 + run, 1)), "dateutil", theirs, 100)
+    beside(
+        "every minute for a year", fastest(lambda run: years(minutes, 2026 + run, 1)), "dateutil", theirs, 100
+    )
     theirs = fastest(lambda run: pandas_paydays(2026 + run))
     beside("payday, 100 years", fastest(lambda run: years(payday, 2026 + run, 100)), "pandas", theirs, 2)
     for name, text, schedule in (("weekdays", WEEKDAYS, weekdays), ("paydays", PAYDAY, payday)):
-        took = fastest(lambda run, text=text: years(Schedule.kairos(text + " " * run, tz=ZONE), 2030 + run, 1))
+        took = fastest(
+            lambda run, text=text: years(Schedule.kairos(text + " " * run, tz=ZONE), 2030 + run, 1)
+        )
         under(f"a year of {name}, from source text", took, 0.005)
         under(f"`next` of {name}, uncached (median)", typical_next(schedule), 0.0002)
-    under("a year of paydays in 9998, cold", fastest(lambda _: years(Schedule.kairos(PAYDAY), 9998, 1), 1), 0.025)
+    under(
+        "a year of paydays in 9998, cold",
+        fastest(lambda _: years(Schedule.kairos(PAYDAY), 9998, 1), 1),
+        0.025,
+    )
     slower = fastest(lambda run: years(weekdays, 3000 + run, 1000)) / ours
     larger = peak(lambda: years(weekdays, 4000, 1000)) / peak(lambda: years(weekdays, 5000, 100))
-    row("ten times the window", f"{slower:.1f}× the time, {larger:.1f}× the memory", "", "about 10×", max(slower, larger) < 15)
+    row(
+        "ten times the window",
+        f"{slower:.1f}× the time, {larger:.1f}× the memory",
+        "",
+        "about 10×",
+        max(slower, larger) < 15,
+    )
     for name, text in HOSTILE.items():
         took, megabytes = fastest(lambda _, text=text: refuse(text), 1), peak(lambda text=text: refuse(text))
-        row(f"refusing {name}", f"{took:.2f} s, {megabytes:.0f} MB", "", "5 s, 500 MB", took < 5 and megabytes < 500)
+        row(
+            f"refusing {name}",
+            f"{took:.2f} s, {megabytes:.0f} MB",
+            "",
+            "5 s, 500 MB",
+            took < 5 and megabytes < 500,
+        )
 
 
 if __name__ == "__main__":

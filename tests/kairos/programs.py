@@ -60,7 +60,9 @@ def program(random, depth=3, covered=True):
     if depth == 0:
         return source(random, covered)
     text, days = program(random, depth - 1, covered)
-    stage = random.choice([_filter, _select, _roll, _modified, _step, _shift, _snap, _count, _combine, _coincide, _segment])
+    stage = random.choice(
+        [_filter, _select, _roll, _modified, _step, _shift, _snap, _count, _combine, _coincide, _segment]
+    )
     suffix, result = stage(random, days, lambda: program(random, depth - 1, covered))
     return f"({text} {suffix})", sorted(set(result))
 
@@ -106,7 +108,9 @@ def _modified(random, days, other):
         tries = (on[place] for way in (forwards, not forwards) for place in _rolled([day], on, way))
         return next((each for each in tries if each.month == day.month), day)
 
-    return f"|> roll(Modified{'Following' if forwards else 'Preceding'}, on: {text}, of: month)", map(land, days)
+    return f"|> roll(Modified{'Following' if forwards else 'Preceding'}, on: {text}, of: month)", map(
+        land, days
+    )
 
 
 def _step(random, days, other):
@@ -147,7 +151,9 @@ def _count(random, days, other):
 def _combine(random, days, other):
     text, others = other()
     ours, theirs = set(days), set(others)
-    return random.choice([(f"| {text}", ours | theirs), (f"& {text}", ours & theirs), (f"\\ {text}", ours - theirs)])
+    return random.choice(
+        [(f"| {text}", ours | theirs), (f"& {text}", ours & theirs), (f"\\ {text}", ours - theirs)]
+    )
 
 
 def _coincide(random, days, other):

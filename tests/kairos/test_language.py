@@ -75,7 +75,10 @@ def test_the_first_and_last_years_are_exact():
 def test_a_session_belongs_to_the_day_on_which_it_opens():
     assert dates(SHOP + "bizClose", "2026-01-02", "2026-01-05") == "01-02T03:00 01-04T03:00"
     small_hours = SHOP + "everyDay |> at(T01:00) |> filter(t => isOpen(t))"
-    assert dates(small_hours, "2026-01-02", "2026-01-09") == "01-02T01:00 01-04T01:00 01-05T01:00 01-06T01:00 01-07T01:00"
+    assert (
+        dates(small_hours, "2026-01-02", "2026-01-09")
+        == "01-02T01:00 01-04T01:00 01-05T01:00 01-06T01:00 01-07T01:00"
+    )
     assert doubts(small_hours, "2026-01-02", "2026-01-09") == [("2026-01-07", "2026-01-09")]
 
 
@@ -95,7 +98,9 @@ def test_firings_include_the_points_that_only_the_end_of_the_data_removed():
 
 
 def test_a_fault_counts_only_for_the_windows_that_depend_on_it():
-    schedule = Schedule.kairos("everyDay |> filter(d => 1 / (yearNo(d) - 2030) < 1 and dayNo(d) == 31)", tz="UTC")
+    schedule = Schedule.kairos(
+        "everyDay |> filter(d => 1 / (yearNo(d) - 2030) < 1 and dayNo(d) == 31)", tz="UTC"
+    )
     assert schedule.next(date(2029, 11, 1)).date() == date(2029, 12, 31)
     with pytest.raises(StiptError, match="divides by zero"):
         schedule.next(date(2029, 12, 31))
@@ -127,7 +132,10 @@ def test_an_error_says_where_what_and_how_to_mend_it(text, where, problem, hint)
 
 def test_a_file_with_a_bom_and_crlf_reads_as_a_clean_one(tmp_path):
     (file := tmp_path / "a.kairos").write_bytes(("\ufeff" + SHOP + "bizDay\n").replace("\n", "\r\n").encode())
-    assert stipt("list", file, "--from", "2026-01-01", "--to", "2026-01-04").out.split()[:2] == ["2026-01-01", "2026-01-03"]
+    assert stipt("list", file, "--from", "2026-01-01", "--to", "2026-01-04").out.split()[:2] == [
+        "2026-01-01",
+        "2026-01-03",
+    ]
 
 
 DOUBLING = "\n".join(f"f{n + 1} = s => s |> f{n} |> f{n}" for n in range(40))

@@ -1,3 +1,4 @@
+import itertools
 import os
 import re
 import subprocess
@@ -30,7 +31,9 @@ def test_a_program_gives_what_a_day_by_day_reading_does(seed):
     random = Random(seed)
     text, days = program(random)
     # A shift by months keeps elapsed time, which is whole days only where the clock never changes.
-    zones = ["Asia/Tokyo", "UTC"] if "shift" in text else ["America/Santiago", "Europe/Amsterdam", "Pacific/Apia"]
+    zones = (
+        ["Asia/Tokyo", "UTC"] if "shift" in text else ["America/Santiago", "Europe/Amsterdam", "Pacific/Apia"]
+    )
     schedule = Schedule.kairos(text, tz=random.choice(zones))
     expected = [day for day in days if LO <= day < HI]
     points = schedule.between(LO, HI)
@@ -43,10 +46,12 @@ def test_a_program_gives_what_a_day_by_day_reading_does(seed):
 @pytest.mark.parametrize("seed", range(SEEDS))
 def test_splitting_a_window_changes_neither_points_nor_annotations(seed):
     random = Random(seed)
-    text = program(random, covered=False)[0] + random.choice(["", " |> at(T02:30)", " |> shift(7, unit: hour)"])
+    text = program(random, covered=False)[0] + random.choice(
+        ["", " |> at(T02:30)", " |> shift(7, unit: hour)"]
+    )
 
     def ask(plan, edges):
-        results = [plan.evaluate(lo, hi).results[0] for lo, hi in zip(edges, edges[1:], strict=False)]
+        results = [plan.evaluate(lo, hi).results[0] for lo, hi in itertools.pairwise(edges)]
         spans = merged((each.start, each.end) for result in results for each in result.annotations)
         return np.concatenate([result.points for result in results]).tolist(), spans
 
@@ -62,7 +67,10 @@ def test_the_host_s_zone_and_locale_change_nothing():
     command = [sys.executable, "-m", "stipt", "list", "--json", "--from", "2026-01-01", "--to", "2027-01-01"]
     command += ["-e", "monthEnd |> roll(Preceding, on: bizDay) |> at(T02:30)"]
     command += ["--tz", "Europe/Amsterdam", "--calendar", "holidays:NL"]
-    hosts = [{"TZ": "UTC", "LC_ALL": "C"}, {"TZ": "Pacific/Kiritimati", "LC_ALL": "ja_JP.UTF-8", "PYTHONTZPATH": ""}]
+    hosts = [
+        {"TZ": "UTC", "LC_ALL": "C"},
+        {"TZ": "Pacific/Kiritimati", "LC_ALL": "ja_JP.UTF-8", "PYTHONTZPATH": ""},
+    ]
     first, second = (subprocess.check_output(command, env=os.environ | host) for host in hosts)
     assert first == second
     assert b"2026-12-31T02:30" in first
@@ -73,7 +81,9 @@ def test_offsets_equal_those_of_zoneinfo_in_every_zone():
     for name in sorted(zone_names()):
         zone = load_zone(name)
         instants = [random.randrange(-4 * 10**12, 4 * 10**12) for _ in range(12)] + [25 * 10**13]
-        instants += [zone.era(each)[0] + step for each in instants for step in (-1, 0) if zone.era(each)[0] > -(10**13)]
+        instants += [
+            zone.era(each)[0] + step for each in instants for step in (-1, 0) if zone.era(each)[0] > -(10**13)
+        ]
         assert isinstance(zone.tzinfo, ZoneInfo)
         expected = [to_datetime(each, zone.tzinfo).utcoffset().total_seconds() * 1000 for each in instants]
         assert zone.offsets(np.array(instants)).tolist() == expected, name
@@ -97,7 +107,21 @@ pay(n) = within(half) |> nth(n) |> roll(Preceding) |> shift(-1)
 everyInstant |> strideBy(5h, from: 2026-01-01) |> filter(t => isOpen(t)) |> take(9, from: 2026-02-01)
 bizClose |> shift(1, unit: term) |> within(run) |> last |> snapTo(day) |> rebase(to: "UTC")
 """
-ODD = ["0", "-1", "0.5", "99999999999", "[]", '""', "T25:00", "9999-12-31", "0001-01-01", "1d", "chronos", "¥", "Own"]
+ODD = [
+    "0",
+    "-1",
+    "0.5",
+    "99999999999",
+    "[]",
+    '""',
+    "T25:00",
+    "9999-12-31",
+    "0001-01-01",
+    "1d",
+    "chronos",
+    "¥",
+    "Own",
+]
 
 
 @pytest.mark.parametrize("seed", range(SEEDS // 10))
@@ -107,9 +131,13 @@ def test_mutated_text_gives_points_or_a_located_error(seed):
     words = [token for token in tokens if token.strip()]
     for _ in range(60):
         mutant = list(tokens)
-        for place in random.sample([n for n, token in enumerate(tokens) if token.strip()], random.choice([1, 1, 2])):
+        for place in random.sample(
+            [n for n, token in enumerate(tokens) if token.strip()], random.choice([1, 1, 2])
+        ):
             alike = [word for word in words if word[0].isalpha() == tokens[place][0].isalpha()]
-            mutant[place] = random.choice([random.choice(alike), random.choice(alike), random.choice(ODD), ""])
+            mutant[place] = random.choice(
+                [random.choice(alike), random.choice(alike), random.choice(ODD), ""]
+            )
         try:
             plan_of(Schedule.kairos("".join(mutant))).evaluate(1767225600000, 1777225600000, explain=True)
         except StiptError as error:

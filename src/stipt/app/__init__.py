@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Self
 
 from stipt.app.controls import Controls
+from stipt.app.proving import Proving
 from stipt.app.running import Running
 from stipt.app.waiting import Waiting
 from stipt.clock import Clock
@@ -16,7 +17,7 @@ from stipt.ledger.database import Ledger
 from stipt.runner.context import Context
 
 
-class App(Controls, Waiting, Running):
+class App(Controls, Proving, Waiting, Running):
     """Jobs and watches that share a name in a ledger, which is opened on first use.
 
     It may be shared between threads. Its methods raise `StiptError`, and wait for the ledger: where even

@@ -63,3 +63,17 @@ def styled(text: str, colour: str) -> str:
 def note(text: str) -> None:
     """Say something that is not the result, on standard error."""
     click.echo(text, err=True)
+
+
+def window_options(
+    start: str | None = None, end: str | None = None
+) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """`--from` and `--to`, with their defaults in words. One without a default is required."""
+
+    def option(flag: str, name: str, what: str, default: str | None) -> Any:
+        text = f"{what}: a date or an instant." + (f" Default: {default}." if default else "")
+        return click.option(flag, name, metavar="WHEN", required=not default, help=text)
+
+    first = option("--from", "start", "The first moment", start)
+    last = option("--to", "end", "The first moment left out", end)
+    return lambda command: first(last(command))

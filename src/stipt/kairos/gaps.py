@@ -1,7 +1,7 @@
 """Where a stream rests on data that a table does not cover. Gaps are never clipped to a window."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TypeAlias
 
@@ -27,6 +27,8 @@ class Origin:
     label_domain: tuple[str, ...] | None = None
     implied: bool = False
     """Whether it has no covering of its own, and so covers from its first row to its last."""
+    rows: Int64s | None = field(default=None, compare=False)
+    """Those of a table, for explanations."""
 
 
 def merged(spans: Iterable[Span]) -> list[Span]:

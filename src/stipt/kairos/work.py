@@ -21,6 +21,11 @@ NO_POINTS: Int64s = np.empty(0, np.int64)
 _REMEMBERED_POINTS = 4_000_000
 
 
+def instant_text(instant: Instant) -> str:
+    """For messages, in any year."""
+    return str(np.datetime64(instant, "ms")).removesuffix(".000") + "Z"
+
+
 class Fault(SourceError):
     """A failure at some position in time. Windows that do not depend on that position still have answers."""
 

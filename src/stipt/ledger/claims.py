@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
-from stipt.ledger import alerts, gaps, lanes, revisions
+from stipt.ledger import alerts, apps, gaps, lanes, revisions
 from stipt.ledger.lanes import Lane
 from stipt.ledger.schema.firing import deliveries
 from stipt.ledger.transaction import Transaction
@@ -50,6 +50,8 @@ def write_decisions(tx: Transaction, decisions: Sequence[Decision], woken_at: In
 
 def write_claims(tx: Transaction, claims: Sequence[Claim], woken_at: Instant) -> set[str]:
     """Insert those whose slot is free, and return their keys. The caller holds their jobs' locks."""
+    if claims and (pruned := apps.pruned_before(tx)) is not None:  # Their rows no longer guard those points.
+        claims = [claim for claim in claims if claim.scheduled_at >= pruned]
     if not claims:
         return set()
     busy = lanes.busy(tx, list({claim.revision.job for claim in claims}))

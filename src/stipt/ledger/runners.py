@@ -94,3 +94,8 @@ def end_lease(tx: Transaction, runner_id: str) -> None:
 
 def forget_stopped(tx: Transaction, role: Role) -> None:
     tx.execute(delete(runners).where(runners.c.app == tx.app, runners.c.role == role, ~_alive(tx.now)))
+
+
+def live_anywhere(tx: Transaction) -> Select[str]:
+    """`live_ids`, of every app in the ledger."""
+    return select(runners.c.id).where(_alive(tx.now))

@@ -52,13 +52,16 @@ class Arguments:
             self.given[key] = self.scope.members[member]
         return key
 
-    def __getitem__(self, key: str) -> Meaning:
+    def written(self, key: str) -> tree.Expression:
         if key not in self.given:
             raise self.error(
                 f"`{self._word.name}` needs " + (f"`{key}:`" if key in self._named else f"its {key}")
             )
+        return self.given[key]
+
+    def __getitem__(self, key: str) -> Meaning:
         with self.compiler.at(self.place):
-            return self.compiler.compile(self.given[key], self.environment)
+            return self.compiler.compile(self.written(key), self.environment)
 
     def of_type(self, key: str, kind: type[T], wanted: str, hint: str | None = None) -> T:
         if not isinstance(meaning := self[key], kind):

@@ -8,7 +8,7 @@ from stipt.kairos.compiler.meanings import Flow
 from stipt.kairos.gaps import Origin
 from stipt.kairos.syntax.source import Place
 from stipt.kairos.values.value import Constant
-from stipt.timeline.instants import format_instant
+from stipt.kairos.work import instant_text
 from stipt.timeline.zones import Zone
 
 
@@ -77,5 +77,5 @@ class Data:
         if constant.kind == "label":
             return self._texts[int(constant.value)]
         if constant.kind == "instant":
-            return format_instant(int(constant.value))
+            return instant_text(int(constant.value))
         return str(constant.value).lower().removesuffix(".0")

@@ -239,7 +239,7 @@ def _table(
             raise compiler.error(
                 f"the row {row} {problem}", "rows ascend without repeats, inside their covering"
             )
-    rows = Rows(points, _noted(compiler, origin))
+    rows = Rows(points, _noted(compiler, replace(origin, rows=points)))
     if labels is None:
         return Flow(rows, grain)
     if len(labels) != len(points):

@@ -80,7 +80,7 @@ def span(arguments: Arguments) -> Meaning:
 
 
 def _is_standard_month(arguments: Arguments) -> bool:
-    count = arguments.given["count"]
+    count = arguments.written("count")
     if (
         not isinstance(count, tree.Name)
         or count.name != "daysInMonth"
@@ -106,7 +106,7 @@ def split(arguments: Arguments) -> Meaning:
 
 
 def cycle(arguments: Arguments) -> Meaning:
-    labels = label_list(arguments.compiler, arguments.given["labels"], arguments.environment)
+    labels = label_list(arguments.compiler, arguments.written("labels"), arguments.environment)
     return Cycle(_repeating(arguments, arguments.frame("window"), labels, arguments.instant("anchor")))
 
 
@@ -160,7 +160,7 @@ def _computed_labels(arguments: Arguments, frame: Frame) -> Labels | None:
 
 
 def _listed_labels(arguments: Arguments, frame: Frame, cutting: Cutting) -> Labels:
-    windows, given = frame.windows, arguments.given["labels"]
+    windows, given = frame.windows, arguments.written("labels")
     if "label" in arguments or cutting.clip or cutting.empties == "drop":
         problem = "`labels:` does not go with `label:`, `edges: clip` or `empties: drop`"
         raise arguments.error(problem, "each marker must start exactly one window, with one label", "labels")

@@ -92,7 +92,11 @@ def _label_ordinal(arguments: Arguments) -> Meaning:
             "number", arguments.place, "a label comes twice in this list", "count with epochOrdinal instead"
         )
     value = labels.read(value) if value.kind == "instant" else value
-    hint = "the labels are " + ", ".join(map(compiler.data.text_of, labels.listed[:12])) + ", …" * (len(order) > 12)
+    hint = (
+        "the labels are "
+        + ", ".join(map(compiler.data.text_of, labels.listed[:12]))
+        + ", …" * (len(order) > 12)
+    )
     stranger = Failing("number", arguments.place, "this is not one of the declared labels", hint)
     if value.kind != labels.listed[0].kind:
         return stranger

@@ -9,8 +9,8 @@ from stipt.kairos.streams.stream import CHUNK, Stream
 from stipt.kairos.streams.windowed import Mover
 from stipt.kairos.syntax.source import Place
 from stipt.kairos.windows.windows import Windows
-from stipt.kairos.work import END, FAR, START, Fault, Work
-from stipt.timeline.instants import Instant, format_instant
+from stipt.kairos.work import END, FAR, START, Fault, Work, instant_text
+from stipt.timeline.instants import Instant
 from stipt.timeline.tzif import Int64s
 
 _TRIED = 200
@@ -178,7 +178,7 @@ class Stepped(Mover):
         if len(strays):
             raise Fault(
                 self._place,
-                f"the point {format_instant(int(strays[0]))} is not on the axis that it should move along",
+                f"the point {instant_text(int(strays[0]))} is not on the axis that it should move along",
                 "put it there first, with roll(Following, on: …) or roll(Preceding, on: …)",
             )
         return points[on]

@@ -8,9 +8,9 @@ from stipt.kairos.streams.sets import Combined
 from stipt.kairos.streams.stream import CHUNK, Stream
 from stipt.kairos.syntax.source import Place
 from stipt.kairos.values.value import Lanes, Reading, Value, Values
-from stipt.kairos.work import FAR, Fault, Work
+from stipt.kairos.work import FAR, Fault, Work, instant_text
 from stipt.timeline.durations import DAY
-from stipt.timeline.instants import Instant, format_instant
+from stipt.timeline.instants import Instant
 from stipt.timeline.tzif import Int64s
 from stipt.timeline.zones import Zone
 
@@ -40,7 +40,7 @@ class Sessions:
         repeats = (opening[1:] == opening[:-1]) & ~self.turns.gaps.meet(turns[:-1], turns[1:] + 1)
         if repeats.any():
             first = int(repeats.argmax())
-            which, when = "opens" if opening[first] else "closes", format_instant(int(turns[first + 1]))
+            which, when = "opens" if opening[first] else "closes", instant_text(int(turns[first + 1]))
             hint = "`sessionOpens` and `sessionCloses` must take turns"
             raise Fault(self._place, f"the calendar {which} twice in a row, the second time at {when}", hint)
         turn = turns.searchsorted(points, "right")

@@ -7,8 +7,8 @@ from stipt.kairos.gaps import Gaps
 from stipt.kairos.streams.stream import SEEK_COST, Stream
 from stipt.kairos.syntax.source import Place
 from stipt.kairos.windows.windows import Windows
-from stipt.kairos.work import NO_POINTS, Fault, Work
-from stipt.timeline.instants import Instant, format_instant
+from stipt.kairos.work import NO_POINTS, Fault, Work, instant_text
+from stipt.timeline.instants import Instant
 from stipt.timeline.tzif import Int64s
 
 
@@ -60,7 +60,7 @@ class Inside(Stream):
             stray = int(strays[0])
             raise Fault(
                 self._refuse_others,
-                f"the point {format_instant(stray)} lies outside the markers, and this has `edges: error`",
+                f"the point {instant_text(stray)} lies outside the markers, and this has `edges: error`",
                 "add markers, or say what happens there with `edges: drop` or `edges: clip`",
             )
         return between(points, start, end)

@@ -12,8 +12,8 @@ from stipt.kairos.values.value import Kind, Lanes, Reading, Value, Values
 from stipt.kairos.windows.grids import ElapsedGrid
 from stipt.kairos.windows.segments import RuleSegments
 from stipt.kairos.windows.windows import Windows
-from stipt.kairos.work import START, Fault, Work
-from stipt.timeline.instants import Instant, format_instant
+from stipt.kairos.work import START, Fault, Work, instant_text
+from stipt.timeline.instants import Instant
 
 
 def _just_there(work: Work, lo: Instant, hi: Instant) -> Span:
@@ -94,7 +94,7 @@ class OrdinalIn(Value):
         own, first = unit.index(work, points), unit.index(work, starts)
         if isinstance(unit, ElapsedGrid) and len(off := starts[unit.starts(work, first) != starts]):
             problem = (
-                f"the window from {format_instant(int(off[0]))} starts inside one of the units to be counted"
+                f"the window from {instant_text(int(off[0]))} starts inside one of the units to be counted"
             )
             raise Fault(self._place, problem, "for times on the wall clock, use at(…) or isOpen")
         return own - first + 1
@@ -129,7 +129,7 @@ class RowLabel(Value):
         absent = ~among(points, rows)
         lanes.refuse(self, absent & self.table.gaps.hold(points))
         if absent.any():
-            problem = f"the table has no row at {format_instant(int(points[absent][0]))} to take a label from"
+            problem = f"the table has no row at {instant_text(int(points[absent][0]))} to take a label from"
             raise Fault(
                 self._place, problem, "read the label before the point is moved, or test with coincides"
             )

@@ -8,9 +8,9 @@ import numpy as np
 from stipt.kairos.arrays import array
 from stipt.kairos.syntax.source import Place
 from stipt.kairos.windows.windows import Windows
-from stipt.kairos.work import END, FAR, START, Fault, Work
+from stipt.kairos.work import END, FAR, START, Fault, Work, instant_text
 from stipt.timeline.durations import DAY, Duration
-from stipt.timeline.instants import Instant, format_instant
+from stipt.timeline.instants import Instant
 from stipt.timeline.tzif import Int64s
 
 Counts = Callable[[Work, Int64s], Int64s]
@@ -150,17 +150,15 @@ class Split(Bundles):
         """How many parts each of these consecutive parents has, and the first unit of every part."""
         work.spend(len(parents))
         edges = self._parent.starts(work, np.append(parents, parents[-1] + 1))
-        units = self.unit.index(work, edges.clip(START, END))
+        units = self.unit.index(work, np.where(abs(edges) < FAR, edges, edges.clip(START, END)))
         if len(off := edges[(self.unit.starts(work, units) != edges) & (abs(edges) < FAR)]):
-            problem = (
-                f"a window to be split has an edge at {format_instant(int(off[0]))}, inside a `by:` unit"
-            )
+            problem = f"a window to be split has an edge at {instant_text(int(off[0]))}, inside a `by:` unit"
             raise Fault(self._place, problem, "split by a unit that fits it exactly")
         parts, widths = self._widths(work, parents)
         totals = np.append(0, widths.cumsum())
         given, held = np.diff(totals[np.append(0, parts.cumsum())]), np.diff(units)
         if len(wrong := np.flatnonzero(given != held)):
-            at, when = wrong[0], format_instant(int(edges.clip(START, END)[wrong[0]]))
+            at, when = wrong[0], instant_text(int(edges[wrong[0]]))
             problem = f"the widths add up to {given[at]}, but the window from {when} has {held[at]} units"
             raise Fault(self._place, problem, "make the widths depend on the window, or use segmentBy")
         return parts, totals[:-1] + units[0]

@@ -9,9 +9,9 @@ from stipt.kairos.gaps import Gaps, Origin, complement
 from stipt.kairos.streams.stream import Ruler, Stream
 from stipt.kairos.syntax.source import Place
 from stipt.kairos.windows.windows import Windows
-from stipt.kairos.work import END, FAR, START, Fault, Work
+from stipt.kairos.work import END, FAR, START, Fault, Work, instant_text
 from stipt.timeline.durations import DAY, Duration
-from stipt.timeline.instants import Instant, format_instant
+from stipt.timeline.instants import Instant
 from stipt.timeline.tzif import Int64s
 
 
@@ -32,9 +32,7 @@ class Cutting(NamedTuple):
             return filled
         unknown = (self.source.gaps | self.markers.gaps).meet(starts, ends) | (starts == -FAR) | (ends == FAR)
         if len(empty := starts[~filled & ~unknown]):
-            problem = (
-                f"the window from {format_instant(int(empty[0]))} is empty, and this has `empties: error`"
-            )
+            problem = f"the window from {instant_text(int(empty[0]))} is empty, and this has `empties: error`"
             raise Fault(
                 self.place, problem, "say what such a window means with `empties: keep` or `empties: drop`"
             )

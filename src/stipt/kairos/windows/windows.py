@@ -7,9 +7,9 @@ import numpy as np
 from stipt.kairos.arrays import Mask, array
 from stipt.kairos.gaps import NO_GAPS, Gaps, Origin, Span
 from stipt.kairos.syntax.source import Place
-from stipt.kairos.work import END, FAR, NO_POINTS, START, Fault, Work
+from stipt.kairos.work import END, FAR, NO_POINTS, START, Fault, Work, instant_text
 from stipt.timeline.durations import Duration
-from stipt.timeline.instants import Instant, format_instant
+from stipt.timeline.instants import Instant
 from stipt.timeline.tzif import Int64s
 
 _SAMPLED = 4000
@@ -89,7 +89,7 @@ class Windows(ABC):
             else np.ones(len(points), np.bool_)
         )
         if inside is not None and len(strays := points[sure & ~inside]):
-            problem = f"the point {format_instant(int(strays[0]))} lies in none of these windows"
+            problem = f"the point {instant_text(int(strays[0]))} lies in none of these windows"
             raise Fault(place, problem, "add markers, use `edges: clip`, or leave such points out first")
         return starts, ends, sure
 

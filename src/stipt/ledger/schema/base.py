@@ -36,6 +36,8 @@ ledger = Table(
     metadata,
     Column("id", Text, primary_key=True),
     Column("retired", Text, doc="Why nothing may be written here; null in a live ledger."),
+    Column("predecessor", Text, doc="The id of the ledger that was, or is being, moved here."),
+    Column("successor", Text, doc="The id of the ledger that it was moved to. This is final."),
 )
 
 apps = Table(

@@ -3,13 +3,18 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
+from stipt.kairos.arrays import between
 from stipt.kairos.program import Body, Step
+from stipt.kairos.streams.filtering import AtTime
+from stipt.kairos.streams.stream import Stream
 from stipt.kairos.streams.windowed import Mover
 from stipt.kairos.work import Work
-from stipt.plans.civil import civil_text
+from stipt.plans.civil import civil_text, day_text
+from stipt.plans.report import source_name
 from stipt.timeline.instants import Instant
 from stipt.timeline.zones import Zone
 
+WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 _TOLD = 5
 _NEIGHBOURS = 40
 """How many points on either side of a landing are tried as its beginning."""
@@ -24,7 +29,7 @@ def story(work: Work, body: Body, lo: Instant, hi: Instant, zone: Zone) -> Itera
     if final.after(work, lo, hi=hi) is None:
         yield _loss(work, body, lo, hi, zone)
     for origin, _, _ in final.gaps.touching(lo, hi):
-        yield f"This lies outside what {origin.source} covers, which is {origin.covering}."
+        yield f"This lies outside what {source_name(origin.source)} covers, which is {origin.covering}."
 
 
 def _path(work: Work, body: Body, point: Instant, zone: Zone) -> str:
@@ -34,10 +39,11 @@ def _path(work: Work, body: Body, point: Instant, zone: Zone) -> str:
     while len(steps) > 1 and isinstance(mover := steps[-1].flow.stream, Mover):
         if (source := _beginning(work, mover, point)) is None:
             break
-        what = "keeps it" if source == point else f"moves it to {civil_text(point, zone)}"
-        moves.insert(0, f"`{_text(steps.pop())}` {what}")
+        what = "keeps it" if source == point else f"moves it to {_when(point, zone)}"
+        moves.insert(0, f"`{_text(steps.pop())}` {what}{_cause(work, mover, source, point, zone)}")
         point = source
-    return ", ".join([f"`{' |> '.join(map(_text, steps))}` gives {civil_text(point, zone)}", *moves]) + "."
+    row = _rows(work, steps[-1].flow.stream, point, zone)
+    return ", ".join([f"`{' |> '.join(map(_text, steps))}` gives {_when(point, zone)}{row}", *moves]) + "."
 
 
 def _beginning(work: Work, mover: Mover, landing: Instant) -> Instant | None:
@@ -54,9 +60,30 @@ def _loss(work: Work, body: Body, lo: Instant, hi: Instant, zone: Zone) -> str:
             continue
         mover = following.flow.stream
         to = mover.landing(work, point) if isinstance(mover, Mover) else None
-        fate = "leaves it out" if to is None or lo <= to < hi else f"moves it to {civil_text(to, zone)}"
-        return f"{civil_text(point, zone)} gets as far as `{_text(step)}`, but `{_text(following)}` {fate}."
-    return f"`{_text(body.steps[0])}` has no point then."
+        fate = "leaves it out" if to is None or lo <= to < hi else f"moves it to {_when(to, zone)}"
+        return f"{_when(point, zone)} gets as far as `{_text(step)}`, but `{_text(following)}` {fate}{_rows(work, mover, point, zone)}."
+    head = body.steps[0]
+    return f"`{_text(head)}` has no point on {_when(lo, zone)}{_rows(work, head.flow.stream, lo, zone)}."
+
+
+def _cause(work: Work, mover: Mover, source: Instant, landing: Instant, zone: Zone) -> str:
+    return _rows(work, mover, source, zone) if source != landing and not isinstance(mover, AtTime) else ""
+
+
+def _rows(work: Work, stream: Stream, point: Instant, zone: Zone) -> str:
+    """The tables behind a stage that have a row on a point's day."""
+    day = zone.day_of(point)
+    lo, hi = zone.day_start(day), zone.day_start(day + 1)
+    names = [
+        origin.source
+        for origin in stream.origins
+        if origin.rows is not None and len(between(origin.rows, lo, hi))
+    ]
+    return f" ({day_text(day)} is a row of {' and '.join(sorted(map(source_name, names)))})" if names else ""
+
+
+def _when(point: Instant, zone: Zone) -> str:
+    return f"{WEEKDAYS[(zone.day_of(point) + 3) % 7]} {civil_text(point, zone)}"
 
 
 def _text(step: Step) -> str:

@@ -1,0 +1,61 @@
+"""`stipt move` and `prune`."""
+
+from datetime import UTC, datetime, timedelta
+from typing import TYPE_CHECKING
+
+import click
+
+from stipt.cli.options import json_option, pass_app, print_view
+from stipt.timeline.durations import parse_duration
+
+if TYPE_CHECKING:
+    from stipt.app import App
+
+
+@click.command()
+@click.option(
+    "--to", metavar="URL", required=True, help="A new SQLite file, or an empty PostgreSQL database."
+)
+@json_option
+@pass_app
+def move(app: "App", to: str, as_json: bool) -> None:
+    """Copy the ledger, check the copy, and retire the source.
+
+    If it is interrupted, run it again.
+
+    \b
+    Example:
+      stipt move --to postgresql://stipt@db.internal/stipt
+    """
+    moved = app.move(to)
+    if as_json:
+        print_view(moved)
+    else:
+        click.echo(f"Copied and checked {moved.rows:,} rows. The old ledger is retired.")
+        click.echo(f"Start the runners on {moved.to}, with `database` in the config or STIPT_DATABASE.")
+
+
+@click.command()
+@click.option(
+    "--before", metavar="WHEN", required=True, help="A date in UTC, an instant, or an age such as 90d."
+)
+@json_option
+@pass_app
+def prune(app: "App", before: str, as_json: bool) -> None:
+    """Delete old history.
+
+    Unread reports, waiting watches, and deliveries that are under way or went wrong are kept.
+
+    \b
+    Example:
+      stipt prune --before 400d
+    """
+    age = timedelta(milliseconds=parse_duration(before)) if before.endswith(tuple("dhmsw")) else None
+    pruned = app.prune(before if age is None else datetime.now(UTC) - age)
+    if as_json:
+        print_view(pruned)
+    else:
+        click.echo(
+            f"Deleted {pruned.deliveries:,} deliveries, {pruned.reports:,} reports and {pruned.watches:,} watches "
+            f"from before {pruned.before.isoformat(timespec='seconds')}."
+        )

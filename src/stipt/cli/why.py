@@ -1,0 +1,76 @@
+"""`stipt why`."""
+
+from textwrap import indent
+from typing import TYPE_CHECKING
+
+import click
+
+from stipt.cli.listing import one_line
+from stipt.cli.options import json_option, pass_app, print_view, styled
+
+if TYPE_CHECKING:
+    from stipt.app import App
+    from stipt.proof.findings import AuditRow
+    from stipt.proof.jobs import DeliveryView
+
+_ROWS_TOLD = 10
+
+
+@click.command()
+@click.argument("job")
+@click.argument("when")
+@json_option
+@pass_app
+def why(app: "App", job: str, when: str, as_json: bool) -> None:
+    """Tell why a job fired at an instant or on a date, or why not.
+
+    \b
+    Example:
+      stipt why payday 2026-10-23
+    """
+    told = app.why(job, when)
+    if as_json:
+        print_view(told)
+        return
+    future = told.rows and all(row.verdict == "future" for row in told.rows)
+    outcome = "fired" if told.fired else "is planned to fire" if future else "did not fire"
+    click.secho(f"{job} {outcome} {'at' if len(when) > 10 else 'on'} {one_line(when)}.", bold=True)
+    for text in told.notes:
+        click.echo(one_line(text))
+    for revision in told.revisions:
+        click.echo(
+            f"\nRevision {revision.fingerprint[:12]}, published {revision.published_at:%Y-%m-%d %H:%M %Z}:"
+        )
+        click.echo(indent("\n".join(map(one_line, revision.schedule.splitlines())), "    "))
+        for table in revision.tables:
+            asof = f", as of {table.asof}" if table.asof else ""
+            click.echo(one_line(f"  It reads {table.source}, which covers {table.covering}{asof}."))
+        for line in revision.story:
+            click.echo(f"  {one_line(line)}")
+    deliveries = {delivery.key: delivery for delivery in told.deliveries}
+    for row in told.rows[:_ROWS_TOLD]:
+        _print_row(row, deliveries.get(row.key or ""))
+    if len(told.rows) > _ROWS_TOLD:
+        click.echo(f"\nThere are more. Name an instant, or see `stipt audit {job}`.")
+
+
+def _print_row(row: "AuditRow", delivery: "DeliveryView | None") -> None:
+    verdict = styled(row.verdict, "green" if row.verdict == "delivered" else "yellow")
+    detail = row.reason or (delivery and delivery.detail)
+    click.echo(f"\n{row.scheduled_at.isoformat()} to {one_line(row.destination)}: {verdict}", nl=False)
+    click.echo(
+        (f" ({one_line(detail)})" if detail else "") + ", beyond what its tables cover" * row.uncovered
+    )
+    if delivery:
+        click.echo(
+            one_line(
+                f"  key       {delivery.key}"
+                + f", asked for by {delivery.origin}" * (delivery.origin != "plan")
+            )
+        )
+        if delivery.runner:
+            click.echo(one_line(f"  runner    {delivery.runner}, {delivery.attempts} attempt(s)"))
+        for name in ("woken", "claimed", "started", "finished"):
+            if moment := getattr(row, f"{name}_at"):
+                after = (moment - row.scheduled_at).total_seconds()
+                click.echo(f"  {name:<10}{moment.isoformat(timespec='milliseconds')}  {after:+,.3f} s")

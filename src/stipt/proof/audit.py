@@ -1,0 +1,167 @@
+"""The recomputed plan, set against what was claimed."""
+
+from bisect import bisect_right
+from collections.abc import Iterator
+from datetime import date
+from operator import itemgetter
+from typing import NamedTuple
+
+from stipt.errors import ScheduleError, StiptError
+from stipt.plans.plan import EVALUATOR_VERSION
+from stipt.proof.history import Claimed, History
+from stipt.rules.claim import firing_key, slot_of
+from stipt.rules.delivery import WENT_WRONG, Origin, State
+from stipt.rules.firing import EXPLANATIONS, Gap, Reason
+from stipt.rules.revision import END_OF_TIME, Revision
+from stipt.timeline.durations import HOUR, SECOND
+from stipt.timeline.instants import Instant, parse_instant
+from stipt.timeline.zones import Zone, load_zone
+
+WRONG = frozenset({*map(str, WENT_WRONG), "missed", "unplanned"})
+CLAIMED_WITHIN = 15 * SECOND
+"""A point that has just come is `pending` for so long without a claim."""
+
+_SLICE = 20_000
+"""About how many points are in memory at a time."""
+
+
+class Row(NamedTuple):
+    scheduled_at: Instant
+    destination: str
+    verdict: str
+    revision: Revision | None
+    uncovered: bool
+    claimed: Claimed | None = None
+    why: str | None = None
+    """For a verdict that is not the state of a delivery."""
+
+
+class JobAudit:
+    """One job over one window. A date, or a time without an offset, is in the job's own zone."""
+
+    def __init__(self, history: History, job: str, start: date | str | None, end: date | str | None) -> None:
+        self.history, self.job = history, job
+        self.revisions = history.revisions[job]
+        self.notes: list[str] = []
+        self.broken = False
+        self.zone = self._zone()
+        self.hi = history.now + 1 if end is None else min(parse_instant(end, self.zone.tzinfo), END_OF_TIME)
+        self.lo = min(0, self.hi) if start is None else parse_instant(start, self.zone.tzinfo)
+        if end is not None and self.hi < self.lo:
+            raise StiptError(f"the window ends ({end}) before it starts ({start})")
+        self.reached = self.lo
+        """How far `slices` has come."""
+        self._by_id = {revision.id: revision for revision in self.revisions}
+
+    def slices(self) -> Iterator[list[Row]]:
+        """Its rows in order, a stretch of time after another."""
+        first = min(revision.starts_at for revision in self.revisions)
+        lo, span = self.lo, HOUR
+        while lo < self.hi:
+            hi = min(first if lo < first else lo + span, self.hi)
+            rows = self._rows(lo, hi)
+            if lo >= first:
+                span = span * 4 if len(rows) < _SLICE // 4 else max(span * _SLICE // len(rows), 1)
+            lo = self.reached = hi
+            yield rows
+
+    def _rows(self, lo: Instant, hi: Instant) -> list[Row]:
+        planned = dict(self._planned(lo, hi))
+        rows = []
+        for claim in self.history.claimed(self.job, lo, hi):
+            point, to, revision = claim.scheduled_at, claim.destination, self._by_id.get(claim.revision)
+            if claim.origin == Origin.MANUAL:
+                rows.append(
+                    Row(point, to, "manual", revision, False, claim, f"triggered by hand: {claim.state}")
+                )
+            elif doubt := self._doubt(claim, revision, (point, to) in planned):
+                rows.append(Row(point, to, "unplanned", revision, claim.uncovered, claim, doubt))
+            else:
+                planned.pop((point, to), None)
+                rows.append(Row(point, to, claim.state, revision, claim.uncovered, claim))
+        gaps = self.history.gaps(self.job, lo, hi) if planned else ()
+        starts = [gap.starts_at for gap in gaps]
+        for (point, to), (revision, uncovered) in planned.items():
+            gap = gaps[bisect_right(starts, point) - 1] if starts and starts[0] <= point else None
+            verdict, why = self._unclaimed(point, revision, gap if gap and point < gap.ends_at else None)
+            rows.append(Row(point, to, verdict, revision, uncovered, None, why))
+        rows.sort(key=_ORDER)
+        return rows
+
+    def _planned(
+        self, lo: Instant, hi: Instant
+    ) -> Iterator[tuple[tuple[Instant, str], tuple[Revision, bool]]]:
+        for revision in self.revisions:
+            start, end = revision.window(lo, hi)
+            if start == end:
+                continue
+            if revision.evaluator != EVALUATOR_VERSION:
+                self._note(
+                    revision,
+                    f"was evaluated by version {revision.evaluator}, and this is {EVALUATOR_VERSION}",
+                )
+            try:
+                points, uncovered = self.history.plan(revision.fingerprint).firings(start, end)
+            except ScheduleError as error:
+                self.broken = True
+                self._note(revision, f"cannot be recomputed: {error.message}")
+                continue
+            facts = (revision, False), (revision, True)
+            for point, doubtful in zip(points.tolist(), uncovered.tolist(), strict=True):
+                for destination in revision.policy.to:
+                    yield (point, destination), facts[doubtful]
+
+    def _doubt(self, claim: Claimed, revision: Revision | None, is_planned: bool) -> str | None:
+        """Why no runner can have written this row, if none can."""
+        point = claim.scheduled_at
+        if revision is None:
+            return "it names no revision of this job"
+        try:
+            plan, policy = self.history.plan(revision.fingerprint), revision.policy
+            if not is_planned:
+                asked = claim.origin == Origin.BACKFILL and claim.destination in policy.to
+                if not (asked and len(plan.firings(point, point + 1).points)):
+                    return "the plan has no such point"
+        except ScheduleError:
+            return "its revision cannot be recomputed"
+        label, asof = plan.event(point, policy.label_from)
+        slot = slot_of(policy.once_per, point, plan.zone)
+        if claim.key != firing_key(self.history.app, self.job, slot, label, claim.destination, asof):
+            return "its key is not that of this point"
+        if claim.state == State.DELIVERED and (claim.started_at is None or claim.finished_at is None):
+            return "it is delivered without having been sent"
+        return None if claim.state in _STATES and claim.claimed_at >= point else "no runner writes such a row"
+
+    def _unclaimed(self, point: Instant, revision: Revision, gap: Gap | None) -> tuple[str, str | None]:
+        now, pruned_before = self.history.now, self.history.pruned_before
+        if pruned_before is not None and point < pruned_before:
+            return "pruned", None
+        if gap:
+            return "missed" if gap.reason is Reason.MISSED else "skipped", EXPLANATIONS[gap.reason]
+        if point > now:
+            return "future", None
+        if revision.paused:
+            return "skipped", EXPLANATIONS[Reason.PAUSED]
+        if point < revision.cursor:
+            return "missed", "a runner passed it, but the ledger has no row for it"
+        if now - point < CLAIMED_WITHIN:
+            return "pending", "it has only just come"
+        return "missed", "no runner has come for it" + ", yet" * (now - point < revision.policy.lookback)
+
+    def _note(self, revision: Revision, text: str) -> None:
+        if (note := f"Job {self.job}: the revision {revision.fingerprint[:12]} {text}.") not in self.notes:
+            self.notes.append(note)
+
+    def _zone(self) -> Zone:
+        try:
+            return self.history.plan(self.revisions[-1].fingerprint).zone
+        except ScheduleError:
+            return load_zone("UTC")
+
+
+_ORDER = itemgetter(0, 1)
+_STATES = frozenset(map(str, State))
+
+
+def audits(history: History, start: date | str | None, end: date | str | None) -> list[JobAudit]:
+    return [JobAudit(history, job, start, end) for job in history.revisions]

@@ -1,0 +1,176 @@
+"""What an audit comes to, as users see it."""
+
+from array import array
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from datetime import date
+
+import numpy as np
+
+from stipt.proof.audit import WRONG, JobAudit, Row
+from stipt.timeline.instants import Instant, format_instant, to_date, to_datetime
+from stipt.views import Moment, View
+
+SEVERITY = (
+    *("unplanned", "missed", "failed", "unknown", "expired"),
+    *("sending", "pending", "delivered", "manual", "skipped", "pruned", "future"),
+)
+"""A day takes the colour of the first of these that it has."""
+MOST_FAULTS = 1000
+
+
+class AuditRow(View):
+    job: str
+    destination: str
+    scheduled_at: Moment
+    verdict: str
+    key: str | None
+    fingerprint: str | None
+    uncovered: bool
+    woken_at: Moment | None
+    claimed_at: Moment | None
+    started_at: Moment | None
+    finished_at: Moment | None
+    lateness_ms: int | None
+    attempts: int
+    reason: str | None
+
+
+class Fault(View):
+    """A row that went wrong, or an unbroken run of missed points."""
+
+    destination: str
+    verdict: str
+    first: Moment
+    last: Moment
+    points: int
+    key: str | None
+    reason: str | None
+
+
+class JobFindings(View):
+    job: str
+    summary: dict[str, int]
+    lateness_p50_ms: int | None
+    lateness_p99_ms: int | None
+    days: dict[date, str]
+    """The gravest verdict of each day that has a point."""
+    faults: list[Fault]
+    """The last thousand."""
+
+
+class Audit(View):
+    ok: bool
+    summary: dict[str, int]
+    jobs: list[JobFindings]
+    notes: list[str]
+    rows: list[AuditRow]
+
+
+def row_json(audit: JobAudit, row: Row) -> dict[str, object]:
+    """The JSON of an `AuditRow`, without the cost of making one."""
+    claim, zone = row.claimed, audit.zone.tzinfo
+    times = (claim.woken_at, claim.claimed_at, claim.started_at, claim.finished_at) if claim else (None,) * 4
+    woken, claimed, started, finished = (None if at is None else format_instant(at, zone) for at in times)
+    return {
+        "job": audit.job,
+        "destination": row.destination,
+        "scheduled_at": format_instant(row.scheduled_at, zone),
+        "verdict": row.verdict,
+        "key": claim.key if claim else None,
+        "fingerprint": row.revision.fingerprint if row.revision else None,
+        "uncovered": row.uncovered,
+        "woken_at": woken,
+        "claimed_at": claimed,
+        "started_at": started,
+        "finished_at": finished,
+        "lateness_ms": None if times[2] is None else times[2] - row.scheduled_at,
+        "attempts": claim.attempts if claim else 0,
+        "reason": row.why,
+    }
+
+
+@dataclass
+class _Run:
+    first: Row
+    last: Instant
+    points: int = 1
+
+
+class _Tally:
+    def __init__(self, audit: JobAudit) -> None:
+        self._audit = audit
+        self._summary = Counter[str]()
+        self._lateness = array("q")
+        self._days: dict[int, int] = {}
+        self._runs: list[_Run] = []
+        self._open: dict[str, _Run] = {}
+
+    def add(self, rows: Sequence[Row]) -> None:
+        verdicts = [row.verdict for row in rows]
+        self._summary.update(verdicts)
+        sent = (row.claimed for row in rows if row.claimed and row.verdict != "unplanned")
+        self._lateness.extend(
+            c.started_at - c.scheduled_at for c in sent if c.started_at and c.origin == "plan"
+        )
+        days = self._audit.zone.days_of(np.array([row.scheduled_at for row in rows], np.int64))
+        for day, verdict in set(zip(days.tolist(), verdicts, strict=True)):
+            self._days[day] = min(SEVERITY.index(verdict), self._days.get(day, len(SEVERITY)))
+        if WRONG.isdisjoint(verdicts) and not self._open:
+            return
+        for row in rows:
+            run = self._open.pop(row.destination, None)
+            if run and (row.verdict, row.why) == ("missed", run.first.why):
+                run.last, run.points = row.scheduled_at, run.points + 1
+            elif row.verdict in WRONG:
+                self._runs.append(run := _Run(row, row.scheduled_at))
+            if run and row.verdict == "missed":
+                self._open[row.destination] = run
+        del self._runs[:-MOST_FAULTS]
+
+    def findings(self) -> JobFindings:
+        zone = self._audit.zone.tzinfo
+        p50, p99 = (
+            np.percentile(self._lateness, [50, 99], method="higher").tolist()
+            if self._lateness
+            else (None, None)
+        )
+        faults = [
+            Fault(
+                destination=row.destination,
+                verdict=row.verdict,
+                first=to_datetime(row.scheduled_at, zone),
+                last=to_datetime(last, zone),
+                points=points,
+                key=row.claimed.key if row.claimed else None,
+                reason=row.why,
+            )
+            for row, last, points in ((run.first, run.last, run.points) for run in self._runs)
+        ]
+        return JobFindings(
+            job=self._audit.job,
+            summary=dict(self._summary),
+            lateness_p50_ms=p50,
+            lateness_p99_ms=p99,
+            days={to_date(day): SEVERITY[rank] for day, rank in sorted(self._days.items())},
+            faults=faults,
+        )
+
+
+def conclude(
+    audits: Iterable[JobAudit], on_rows: Callable[[JobAudit, Sequence[Row]], None] = lambda *_: None
+) -> Audit:
+    """The rows are not kept: they go to `on_rows` as they are found."""
+    jobs, notes, summary, broken = [], [], Counter[str](), False
+    for audit in audits:
+        tally = _Tally(audit)
+        for rows in audit.slices():
+            tally.add(rows)
+            on_rows(audit, rows)
+        jobs.append(findings := tally.findings())
+        summary.update(findings.summary)
+        notes, broken = notes + audit.notes, broken or audit.broken
+    return Audit(
+        ok=WRONG.isdisjoint(summary) and not broken, summary=summary, jobs=jobs, notes=notes, rows=[]
+    )

@@ -1,0 +1,113 @@
+"""The story of one instant or one day of a job."""
+
+import re
+from collections.abc import Iterator
+from datetime import date, datetime
+from itertools import islice
+
+from stipt.ledger import deliveries
+from stipt.plans.plan import Plan
+from stipt.plans.report import source_name
+from stipt.proof.audit import JobAudit
+from stipt.proof.findings import AuditRow, row_json
+from stipt.proof.history import LedgerHistory
+from stipt.proof.jobs import DeliveryView, delivery_view
+from stipt.rules.revision import Revision
+from stipt.timeline.instants import Instant, format_instant, parse_instant, to_datetime
+from stipt.views import Moment, View
+
+MOST_ROWS = 50
+
+
+class TableRead(View):
+    source: str
+    covering: str
+    asof: str | None
+
+
+class RevisionStory(View):
+    fingerprint: str
+    published_at: Moment
+    language: str
+    schedule: str
+    tables: list[TableRead]
+    story: list[str]
+
+
+class Why(View):
+    job: str
+    start: Moment
+    end: Moment
+    fired: bool
+    notes: list[str]
+    """The bounds, pauses and removals that have a say."""
+    revisions: list[RevisionStory]
+    rows: list[AuditRow]
+    """The first fifty."""
+    deliveries: list[DeliveryView]
+
+
+def why(history: LedgerHistory, job: str, when: date | str) -> Why:
+    zone = JobAudit(history, job, None, None).zone
+    lo = parse_instant(when, zone.tzinfo)
+    whole_day = not isinstance(when, datetime) and re.fullmatch(r"[\d-]{8,10}", str(when).strip())
+    hi = zone.day_start(zone.day_of(lo) + 1) if whole_day else lo + 1
+    audit = JobAudit(history, job, to_datetime(lo), to_datetime(hi))
+    rows = list(islice((row for rows in audit.slices() for row in rows), MOST_ROWS))
+    owners = [each for each in audit.revisions if each.starts_at < hi and lo < (each.ends_at or hi)]
+    claims = [row.claimed for row in rows if row.claimed]
+    tellers = {each.id: each for each in (*owners, *(row.revision for row in rows if row.revision))}
+    return Why(
+        job=job,
+        start=to_datetime(lo, zone.tzinfo),
+        end=to_datetime(hi, zone.tzinfo),
+        fired=any(claim.started_at is not None for claim in claims),
+        notes=[*_notes(audit, owners), *audit.notes],
+        revisions=[_story(history.plan(each.fingerprint), each, lo, hi) for each in tellers.values()],
+        rows=[AuditRow.model_validate(row_json(audit, row)) for row in rows],
+        deliveries=[delivery_view(deliveries.find(history.tx, claim.key)) for claim in claims],
+    )
+
+
+def _notes(audit: JobAudit, owners: list[Revision]) -> Iterator[str]:
+    def text(instant: Instant) -> str:
+        return format_instant(instant, audit.zone.tzinfo)
+
+    lo, hi, first = audit.lo, audit.hi, audit.revisions[0]
+    if not first.id:
+        yield "No runner has published the job yet."
+    if first.starts_at > lo:
+        yield f"The job only starts at {text(first.starts_at)}, and never fires the past by itself."
+    starts = {revision.starts_at for revision in audit.revisions}
+    for ended in (each.ends_at for each in audit.revisions if each.ends_at and each.ends_at not in starts):
+        if ended < hi and not any(ended < start <= lo for start in starts):
+            yield f"The job was removed at {text(ended)}."
+    for revision in owners:
+        policy = revision.policy
+        if revision.paused:
+            until = f" until {text(revision.ends_at)}" if revision.ends_at else ""
+            yield f"The job was paused from {text(revision.starts_at)}{until}."
+        if policy.starts_at is not None and policy.starts_at > lo:
+            yield f"Its `starts_at` is {text(policy.starts_at)}."
+        if policy.ends_at is not None and policy.ends_at < hi:
+            yield f"Its `ends_at` is {text(policy.ends_at)}."
+
+
+def _story(plan: Plan, revision: Revision, lo: Instant, hi: Instant) -> RevisionStory:
+    zone, story = plan.zone.tzinfo, plan.story(lo, hi)
+    point = plan.first_firing(lo, hi)
+    if not story:
+        outcome = "has no point then" if point is None else f"gives {format_instant(point, zone)}"
+        story = [f"The schedule ({plan.describe() or plan.snapshot.definition.language}) {outcome}."]
+    if point is not None and (label := plan.event(point, revision.policy.label_from).label):
+        story.append(f"Its label is {label}.")
+    return RevisionStory(
+        fingerprint=revision.fingerprint,
+        published_at=to_datetime(revision.published_at, zone),
+        language=plan.snapshot.definition.language,
+        schedule=plan.snapshot.definition.text.strip(),
+        tables=[
+            TableRead(source=source_name(c.source), covering=c.covering, asof=c.asof) for c in plan.coverage()
+        ],
+        story=story,
+    )
