@@ -18,8 +18,8 @@ WEEKDAYS = "everyDay |> filter(d => weekday(d) != Sat and weekday(d) != Sun) |> 
 MINUTES = "everyInstant |> strideBy(1m, from: 2000-01-01)"
 HOSTILE = {
     "a year of milliseconds": "everyInstant |> strideBy(0.001s, from: 2000-01-01)",
-    "an axis that is empty for ever": f"m = {MINUTES}\nm |> roll(Preceding, on: m |> filter(t => dayNo(t) > 31))"
-    " |> take(1, from: 2026-01-01)",
+    "an axis that is empty for ever": f"m = {MINUTES}\n"
+    "m |> roll(Preceding, on: m |> filter(t => dayNo(t) > 31)) |> take(1, from: 2026-01-01)",
     "functions that double 40 times": "f0 = s => s |> snapTo(day)\n"
     + "".join(f"f{n + 1} = s => s |> f{n} |> f{n}\n" for n in range(40))
     + "everyDay |> f40",

@@ -46,7 +46,8 @@ def doubts(*arguments, **options):
         (f"monthStart |> filter(d => coincides({FRIDAYS} |> shift(monthNo(d), unit: day), day, d))", "02-01"),
         ("everyInstant |> strideBy(0.001s, from: 2020-01-01) |> within(month) |> nth(2)",
          "01-01T00:00:00.001 02-01T00:00:00.001 03-01T00:00:00.001"),
-        ("premise P = Gregorian with { isLeap = y => y == 2026 or Gregorian.isLeap(y); tz: \"UTC\" }\n@P\nmonthEnd",
+        ("premise P = Gregorian with { isLeap = y => y == 2026 or Gregorian.isLeap(y); tz: \"UTC\" }\n"
+         "@P\nmonthEnd",
          "01-31 03-01"),
         ('premise Era { epoch: 2026-01-10; day = chronos grid 1d; moon = day span (n => 30 - n mod 2) }\n'
          'premise { calendar-system: Era; tz: "+00:00" }\nmoon |> first', "01-10 02-09 03-10"),
@@ -145,9 +146,10 @@ DOUBLING = "\n".join(f"f{n + 1} = s => s |> f{n} |> f{n}" for n in range(40))
     ("text", "refusal"),
     [
         ("everyInstant |> strideBy(0.001s, from: 2026-01-01)", "points at once"),
-        ("never = everyDay |> filter(t => dayNo(t) > 31)\neveryDay |> shift(1, unit: never)", "not on the axis"),
-        ("m = everyInstant |> strideBy(1m, from: 2020-01-01)\nm |> roll(Following, on: m |> filter(t => dayNo(t) > 31))"
-         " |> take(1, from: 2026-01-01)", "work limit"),
+        ("never = everyDay |> filter(t => dayNo(t) > 31)\neveryDay |> shift(1, unit: never)",
+         "not on the axis"),
+        ("m = everyInstant |> strideBy(1m, from: 2020-01-01)\n"
+         "m |> roll(Following, on: m |> filter(t => dayNo(t) > 31)) |> take(1, from: 2026-01-01)", "work limit"),
         (f"f0 = s => s |> within(month)\n{DOUBLING}\neveryDay |> f40", "steps to expand"),
         ("(" * 300 + "everyDay" + ")" * 300, "nested"),
         ("everyDay" + " |> shift(1, unit: day)" * 3000, "nested"),

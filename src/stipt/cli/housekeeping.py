@@ -56,6 +56,6 @@ def prune(app: "App", before: str, as_json: bool) -> None:
         print_view(pruned)
     else:
         click.echo(
-            f"Deleted {pruned.deliveries:,} deliveries, {pruned.reports:,} reports and {pruned.watches:,} watches "
-            f"from before {pruned.before.isoformat(timespec='seconds')}."
+            f"Deleted {pruned.deliveries:,} deliveries, {pruned.reports:,} reports "
+            f"and {pruned.watches:,} watches from before {pruned.before.isoformat(timespec='seconds')}."
         )

@@ -55,9 +55,8 @@ def verify(file: Path, as_json: bool) -> None:
         for text in (*found.mismatches, *found.notes):
             click.echo(one_line(text))
         if found.ok:
-            click.echo(
-                f"{styled('Consistent', 'green')}: {found.points:,} points of {len(found.jobs)} job(s) follow from their snapshots."
-            )
+            what = f"{found.points:,} points of {len(found.jobs)} job(s)"
+            click.echo(f"{styled('Consistent', 'green')}: {what} follow from their snapshots.")
             click.echo(f"It records {summary_text(found.summary)}.")
         else:
             click.echo(styled("Not consistent.", "red"))

@@ -134,9 +134,9 @@ def _headers(headers: dict[str, str]) -> dict[str, str]:
 def _moment(value: object) -> date:
     if isinstance(value, date):
         return value
-    text = str(value).strip().upper()
+    text = str(value).strip()
     parse_instant(text, UTC)
-    moment = datetime.fromisoformat(text)
+    moment = datetime.fromisoformat(text.upper())
     return moment.date() if len(text) <= len("2026-07-23") else moment
 
 
@@ -179,7 +179,14 @@ Moment = Annotated[
 Data = Annotated[JsonValue, BeforeValidator(_dates_as_text)]
 
 # What other schedulers call a key.
-_OTHER_WORDS = {"timezone": "tz", "zone": "tz", "command": "run", "schedule": "cron", "url": "webhook"}
+_OTHER_WORDS = {
+    "expression": "kairos",
+    "timezone": "tz",
+    "zone": "tz",
+    "command": "run",
+    "schedule": "cron",
+    "url": "webhook",
+}
 _EXPECTED = {
     "string_type": "text in quotes",
     "bool_type": "true or false",

@@ -21,7 +21,7 @@ from stipt.ledger.schema import base, firing, metadata
 from stipt.ledger.transaction import Transaction
 
 PATIENCE_SECONDS = 30
-"""For the calls that runners have under way, whose results could not be recorded once the source is retired."""
+"""For the calls under way, whose results could not be recorded in a retired ledger."""
 
 _OWN = (base.ledger, base.runners, base.bells)
 _COPIED = [table for table in metadata.sorted_tables if table not in _OWN]

@@ -92,28 +92,28 @@ def read_side(path: Path, catalog: Catalog, tz: str | None, calendar: Sequence[s
 
 
 def _config(path: Path) -> Side:
-    config, jobs = load_config(path), {}
+    config, jobs = load_config(path), dict[str | None, Job]()
     catalog = catalog_of(config, path.parent)
     for name, job in config.jobs.items():
         plan = plan_of_job(name, job, path.parent, catalog)
         bounds = zip((job.starts_at, job.ends_at), _ALWAYS, strict=True)
         start, end = (parse_instant(edge, plan.zone.tzinfo) if edge else always for edge, always in bounds)
         jobs[name] = Job([(plan, start, end)], job.to)
-    return Side({**jobs}, config.destinations)
+    return Side(jobs, config.destinations)
 
 
 def _proof(path: Path) -> Side:
     proof, digest_holds = document.read(path)
     if mismatches := check(proof, digest_holds).mismatches:
         raise StiptError(f"{path} does not verify. {mismatches[0]}")
-    history, jobs = ProofHistory(proof), {}
+    history, jobs = ProofHistory(proof), dict[str | None, Job]()
     for job in proof.jobs:
         revisions = history.revisions[job.name]
         plans = [(history.plan(each.fingerprint), *each.window(job.start, job.end)) for each in revisions]
         jobs[job.name] = Job(
             plans, revisions[-1].policy.to, (max(job.start, revisions[0].starts_at), job.end)
         )
-    return Side({**jobs})
+    return Side(jobs)
 
 
 def diff(old: Side, new: Side, start: date | str | None, end: date | str | None, now: Instant) -> Diff:
@@ -146,12 +146,11 @@ def _pairs(old: Side, new: Side) -> Iterator[tuple[str | None, Job | None, Job |
         yield name or other, before, after
         return
     for name in {**old.jobs, **new.jobs}:
-        before, after = old.jobs.get(name), new.jobs.get(name)
         silent = [
             side for side in (old, new) if name not in side.jobs and any(j.window for j in side.jobs.values())
         ]
         if not silent:  # A proof says nothing of the jobs that it leaves out.
-            yield name, before, after
+            yield name, old.jobs.get(name), new.jobs.get(name)
 
 
 def _window(

@@ -162,7 +162,8 @@ def conclude(
     audits: Iterable[JobAudit], on_rows: Callable[[JobAudit, Sequence[Row]], None] = lambda *_: None
 ) -> Audit:
     """The rows are not kept: they go to `on_rows` as they are found."""
-    jobs, notes, summary, broken = [], [], Counter[str](), False
+    notes: list[str] = []
+    jobs, summary, broken = [], Counter[str](), False
     for audit in audits:
         tally = _Tally(audit)
         for rows in audit.slices():

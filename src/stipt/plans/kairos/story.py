@@ -40,9 +40,9 @@ def _path(work: Work, body: Body, point: Instant, zone: Zone) -> str:
         if (source := _beginning(work, mover, point)) is None:
             break
         what = "keeps it" if source == point else f"moves it to {_when(point, zone)}"
-        moves.insert(0, f"`{_text(steps.pop())}` {what}{_cause(work, mover, source, point, zone)}")
+        moves.insert(0, f"`{_text(steps.pop())}` {what}{_cause(mover, source, point, zone)}")
         point = source
-    row = _rows(work, steps[-1].flow.stream, point, zone)
+    row = _rows(steps[-1].flow.stream, point, zone)
     return ", ".join([f"`{' |> '.join(map(_text, steps))}` gives {_when(point, zone)}{row}", *moves]) + "."
 
 
@@ -61,16 +61,17 @@ def _loss(work: Work, body: Body, lo: Instant, hi: Instant, zone: Zone) -> str:
         mover = following.flow.stream
         to = mover.landing(work, point) if isinstance(mover, Mover) else None
         fate = "leaves it out" if to is None or lo <= to < hi else f"moves it to {_when(to, zone)}"
-        return f"{_when(point, zone)} gets as far as `{_text(step)}`, but `{_text(following)}` {fate}{_rows(work, mover, point, zone)}."
+        fate += _rows(mover, point, zone)
+        return f"{_when(point, zone)} gets as far as `{_text(step)}`, but `{_text(following)}` {fate}."
     head = body.steps[0]
-    return f"`{_text(head)}` has no point on {_when(lo, zone)}{_rows(work, head.flow.stream, lo, zone)}."
+    return f"`{_text(head)}` has no point on {_when(lo, zone)}{_rows(head.flow.stream, lo, zone)}."
 
 
-def _cause(work: Work, mover: Mover, source: Instant, landing: Instant, zone: Zone) -> str:
-    return _rows(work, mover, source, zone) if source != landing and not isinstance(mover, AtTime) else ""
+def _cause(mover: Mover, source: Instant, landing: Instant, zone: Zone) -> str:
+    return _rows(mover, source, zone) if source != landing and not isinstance(mover, AtTime) else ""
 
 
-def _rows(work: Work, stream: Stream, point: Instant, zone: Zone) -> str:
+def _rows(stream: Stream, point: Instant, zone: Zone) -> str:
     """The tables behind a stage that have a row on a point's day."""
     day = zone.day_of(point)
     lo, hi = zone.day_start(day), zone.day_start(day + 1)
