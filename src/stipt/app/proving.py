@@ -46,16 +46,21 @@ class Proving(Jobs):
         *,
         start: date | str | None = None,
         end: date | str | None = None,
+        offset: int = 0,
         limit: int | None = None,
     ) -> Audit:
         """Set the recomputed plan against the ledger, by default for all of the past.
 
-        `limit` keeps only the first rows. The summary always counts all.
+        `offset` and `limit` choose among the rows. The summary always counts all.
         """
         kept: list[AuditRow] = []
 
         def keep(audit: JobAudit, rows: Sequence[Row]) -> None:
-            wanted = rows if limit is None else rows[: limit - len(kept)]
+            nonlocal offset
+            wanted, offset = (
+                rows[offset:][: None if limit is None else limit - len(kept)],
+                max(offset - len(rows), 0),
+            )
             kept.extend(AuditRow.model_validate(row_json(audit, row)) for row in wanted)
 
         with history_of(self, job) as history:

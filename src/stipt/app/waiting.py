@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import timedelta
 from os import PathLike, fspath
 from typing import Any
@@ -11,12 +12,12 @@ from stipt.app.base import AppBase, context_of
 from stipt.app.watch_desk import Desk
 from stipt.config.fields import DurationSetting, Name, Settings, validate
 from stipt.config.watches import Deadline, Size, WatchRequest
-from stipt.errors import StiptError
+from stipt.errors import LedgerUnavailable, StiptError
 from stipt.ledger import measurements
 from stipt.ledger.watch_views import Report, Watch
 from stipt.rules.estimate import Measurement, estimate
 from stipt.runner.presence import this_user
-from stipt.runner.waiter import looking_at, until
+from stipt.runner.waiter import Endings, looking_at
 from stipt.timeline.durations import SECOND, Duration
 from stipt.timeline.instants import Instant, to_datetime
 from stipt.views import Moment, View
@@ -59,7 +60,7 @@ class Waiting(AppBase):
         if callable(function := settings.get("python")):
             settings["python"] = _path_of(function)
         request = validate(WatchRequest, settings, "the watch")
-        return desk_of(self).create(request, *self._bounds(request))
+        return desk_of(self).create(request, *bounds_of(self, request))
 
     def watches(
         self,
@@ -89,7 +90,7 @@ class Waiting(AppBase):
     def extend(self, watch_id: str, **deadline: Any) -> Watch:
         """Move the deadline later. It is given as for `watch`, and a duration counts from now."""
         asked = validate(Deadline, deadline, "the new deadline")
-        return desk_of(self).extend(watch_id, asked, *self._bounds(asked))
+        return desk_of(self).extend(watch_id, asked, *bounds_of(self, asked))
 
     def cancel(self, watch_id: str) -> Watch:
         return desk_of(self).cancel(watch_id)
@@ -126,12 +127,12 @@ class Waiting(AppBase):
             reason=found.reason if found else None,
         )
 
-    def _bounds(self, asked: Deadline) -> tuple[deadlines.Reached | None, Instant | None]:
-        context = self._context
-        point = (
-            deadlines.first_point(asked, context.catalog, context.ledger.now()) if asked.expires_on else None
-        )
-        return point, None if asked.detach else deadlines.inherited_deadline()
+
+def bounds_of(app: AppBase, asked: Deadline) -> tuple[deadlines.Reached | None, Instant | None]:
+    """The point of its `expires_on`, and the deadline that it inherits."""
+    context = context_of(app)
+    point = deadlines.first_point(asked, context.catalog, context.ledger.now()) if asked.expires_on else None
+    return point, None if asked.detach else deadlines.inherited_deadline()
 
 
 def desk_of(app: AppBase) -> Desk:
@@ -148,15 +149,18 @@ async def wait_for(
 ) -> Watch:
     context, desk = context_of(app), desk_of(app)
 
-    async def read() -> Watch:
-        watch = await asyncio.to_thread(desk.show, watch_id)
-        on_news(watch)
-        return watch
-
-    if (watch := await read()).ended_at:
+    loop, endings = asyncio.get_running_loop(), Endings(context.ledger)
+    give_up_at = loop.time() + (deadlines.LONGEST_WAIT * 2 if patience is None else patience) / SECOND
+    if (watch := await asyncio.to_thread(desk.show, watch_id)).ended_at:
         return watch
     async with looking_at(context, watch_id, trusted=trusted):
-        return await until(context.ledger, read, lambda watch: bool(watch.ended_at), patience, every=SECOND)
+        while True:
+            on_news(watch)
+            await endings.wait(watch_id, min(SECOND, round((give_up_at - loop.time()) * SECOND)))
+            with suppress(LedgerUnavailable):
+                watch = await asyncio.to_thread(desk.show, watch_id)
+            if watch.ended_at or loop.time() >= give_up_at:
+                return watch
 
 
 def _path_of(function: Callable[..., object]) -> str:

@@ -102,14 +102,20 @@ class Desk:
     def resolve(self, watch_id: str, answer: str | None) -> Watch:
         return self._change(watch_id, lambda watch, now: waiting.resolve(watch, answer, now))
 
-    def inbox(self, requester: str, limit: int | None = None) -> list[Report]:
+    def inbox(
+        self, requester: str | None, limit: int | None = None, after: str | None = None
+    ) -> list[Report]:
         with self.context.ledger.read() as tx:
-            filed = reports.unread(tx, self._inbox(requester), limit)
+            filed = reports.unread(
+                tx, self.only if requester is None else self._inbox(requester), limit, after
+            )
             views = views_of(tx, store.several(tx, [report.watch for report in filed]))
         watches = {view.id: view for view in views}
         return [
-            Report(id=id, event=event, made_at=to_datetime(made_at), watch=watches[watch], text=text)
-            for id, _, _, watch, event, text, made_at in filed
+            Report(
+                id=id, inbox=inbox, event=event, made_at=to_datetime(made_at), watch=watches[watch], text=text
+            )
+            for id, _, inbox, watch, event, text, made_at in filed
         ]
 
     def ack(self, ids: Sequence[str]) -> None:

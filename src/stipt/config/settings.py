@@ -256,6 +256,8 @@ class Config(Settings):
     """How many calls one runner makes at a time to each destination."""
     run_stored_commands: bool = False
     """On PostgreSQL, whether this runner executes the commands of watches that others wrote to the ledger."""
+    allowed_hosts: Texts = ()
+    """Host names by which the server may be addressed, beside the one that it listens on."""
 
     jobs: dict[Name, JobSettings] = Field(default_factory=dict)
     """Schedules with destinations, by name."""

@@ -95,6 +95,23 @@ class Asking(Deadline):
         return {key: value for key, value in data.items() if key != "param"} | {"params": given}
 
 
+class RemoteRequest(Asking):
+    """A named probe or a signal, and a deadline."""
+
+    every: Timeout | None = None
+    """The time between looks. Default: the probe's own."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_the_operators_keys(cls, data: object) -> object:
+        for key in {*LookSettings.model_fields, "header"} - {"every"}:
+            if isinstance(data, dict) and key in data:
+                raise Refusal(
+                    "only the operator may set this", "name a `probe` that is on offer, or use `signal`", key
+                )
+        return data
+
+
 class WatchRequest(Asking, LookSettings):
     @model_validator(mode="after")
     def _check_probe(self) -> Self:

@@ -77,11 +77,6 @@ def delayed(tx: Transaction, due_before: Instant) -> list[Heap]:
     return _heaps(tx, READY & ((_d.calls > 0) | (_d.due_at < due_before)))
 
 
-def count_by_state(tx: Transaction) -> dict[State, int]:
-    rows = tx.execute(select(_d.state, func.count()).where(_d.app == tx.app).group_by(_d.state))
-    return {State(state): count for state, count in rows}
-
-
 def dismiss(tx: Transaction, name: str) -> int:
     """By key, or all of a job or a destination."""
     named = (_d.key == name) | (_d.job == name) | (_d.destination == name)

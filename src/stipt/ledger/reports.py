@@ -66,8 +66,20 @@ def file(tx: Transaction, told: Sequence[tuple[Watch, Event, str]]) -> None:
         tx.ring(Topic.REPORTS)
 
 
-def unread(tx: Transaction, inbox: str, limit: int | None = None) -> list[Filed]:
-    return _select(tx, UNREAD & (_r.inbox == inbox), limit)
+def unread(
+    tx: Transaction, inbox: str | None, limit: int | None = None, after: str | None = None
+) -> list[Filed]:
+    """Oldest first, of one inbox or of all. `after` is the last id of the page before."""
+    where = UNREAD if inbox is None else UNREAD & (_r.inbox == inbox)
+    if after is not None:
+        where &= _r.number > (tx.execute(select(_r.number).where(_r.id == after)).scalar() or 0)
+    return _select(tx, where, limit)
+
+
+def count_unread(tx: Transaction) -> dict[str, int]:
+    return dict(
+        tx.execute(select(_r.inbox, func.count()).where(_r.app == tx.app, UNREAD).group_by(_r.inbox)).all()
+    )
 
 
 def of_watch(tx: Transaction, watch_id: str) -> list[Filed]:

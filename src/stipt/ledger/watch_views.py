@@ -55,6 +55,7 @@ class Watch(View):
 
 class Report(View):
     id: str
+    inbox: str
     event: Event
     made_at: Moment
     watch: Watch

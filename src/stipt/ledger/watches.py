@@ -16,6 +16,10 @@ _w = watches.c
 COLUMNS = [_w[name] for name in Watch._fields]
 _BY_ID = select(*COLUMNS).where(_w.id == bindparam("id"), _w.app == bindparam("app"))
 _BY_KEY = select(*COLUMNS).where(*(_w[name] == bindparam(name) for name in ("app", "requester", "key")))
+_ENDED = select(_w.id).where(_w.id.in_(bindparam("ids")), ~WAITING)
+_COUNT_WAITING = select(func.count()).where(
+    _w.app == bindparam("app"), _w.requester == bindparam("requester"), WAITING
+)
 _SAVE = update(watches).where(_w.id == bindparam("of_id"))
 _CHANGING = ("expires_at", "deadline_basis", "deadline_reason", *Watch._field_defaults)
 
@@ -74,16 +78,16 @@ def any_waiting(tx: Transaction) -> bool:
     return tx.execute(select(_w.id).where(_w.app == tx.app, WAITING).limit(1)).first() is not None
 
 
-def count_waiting(tx: Transaction, requester: str | None = None) -> int:
-    return _count(tx, WAITING, *([_w.requester == requester] if requester else []))
+def count_waiting(tx: Transaction, requester: str) -> int:
+    return int(tx.execute(_COUNT_WAITING, app=tx.app, requester=requester).scalar_one())
 
 
-def count_made_since(tx: Transaction, requester: str, since: Instant) -> int:
-    return _count(tx, _w.requester == requester, _w.created_at > since)
+def ended(tx: Transaction, ids: Sequence[str]) -> list[str]:
+    return [each for some in chunks(ids) for each in tx.execute(_ENDED, ids=some).scalars()]
 
 
-def _count(tx: Transaction, *where: ColumnElement[bool]) -> int:
-    return int(tx.execute(select(func.count()).where(_w.app == tx.app, *where)).scalar_one())
+def count_by_state(tx: Transaction) -> dict[str, int]:
+    return dict(tx.execute(select(_w.state, func.count()).where(_w.app == tx.app).group_by(_w.state)).all())
 
 
 def save(tx: Transaction, steps: Sequence[Step], *, by_holder: bool = False) -> None:

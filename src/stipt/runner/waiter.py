@@ -1,11 +1,11 @@
-"""Waiting for news of a watch or an inbox, without polling the rows."""
+"""Waiting for a watch to end, and looking at it meanwhile if no runner does."""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
-from typing import TypeVar
 
 from stipt.errors import LedgerRetired, LedgerUnavailable
+from stipt.ledger import watches
 from stipt.ledger.database import Ledger
 from stipt.ledger.runners import Role
 from stipt.ledger.transaction import Topic
@@ -14,33 +14,52 @@ from stipt.runner.look import Look
 from stipt.runner.presence import Presence
 from stipt.timeline.durations import SECOND, Duration
 
-T = TypeVar("T")
+_SETTLE_SECONDS = 0.02
 
 
-async def until(
-    ledger: Ledger,
-    read: Callable[[], Awaitable[T]],
-    done: Callable[[T], bool],
-    patience: Duration | None,
-    every: Duration | None = None,
-) -> T:
-    """Read again after each new report, and at least `every` so often. Gives the last reading."""
-    loop, rung = asyncio.get_running_loop(), asyncio.Event()
-    give_up_at = float("inf") if patience is None else loop.time() + patience / SECOND
-    with ledger.bell.listening(Topic.REPORTS, rung.set):
-        while True:
-            rung.clear()
-            try:
-                value = await read()
-                if done(value) or loop.time() >= give_up_at:
-                    return value
-            except LedgerUnavailable:
-                if loop.time() >= give_up_at:
-                    raise
-            with suppress(TimeoutError):
-                pause = (every or ledger.clock.pace.beat) / SECOND
-                async with asyncio.timeout_at(min(give_up_at, loop.time() + pause)):
-                    await rung.wait()
+class Endings:
+    """Wakes whoever waits for a watch to end. One read serves them all. It belongs to one event loop."""
+
+    def __init__(self, ledger: Ledger) -> None:
+        self._ledger = ledger
+        self._waiting: dict[asyncio.Future[None], str] = {}
+        self._rung = asyncio.Event()
+        self._task: asyncio.Task[None] | None = None
+
+    async def wait(self, watch_id: str, patience: Duration) -> None:
+        """Return when it has ended, when the time is up, or on `close`."""
+        ended = asyncio.get_running_loop().create_future()
+        self._waiting[ended] = watch_id
+        self._rung.set()
+        if self._task is None or self._task.done():
+            self._task = asyncio.create_task(self._listen())
+        try:
+            await asyncio.wait([ended], timeout=patience / SECOND)
+        finally:
+            self._waiting.pop(ended, None)
+            if not self._waiting:
+                self._rung.set()
+
+    def close(self) -> None:
+        self._wake(set(self._waiting.values()))
+
+    def _wake(self, ids: set[str]) -> None:
+        for future in [future for future, watch_id in self._waiting.items() if watch_id in ids]:
+            del self._waiting[future]
+            future.set_result(None)
+
+    async def _listen(self) -> None:
+        with self._ledger.bell.listening(Topic.REPORTS, self._rung.set):
+            while self._waiting:
+                self._rung.clear()
+                with suppress(LedgerUnavailable):
+                    self._wake(
+                        set(await self._ledger.read_async(watches.ended, list(self._waiting.values())))
+                    )
+                await asyncio.sleep(_SETTLE_SECONDS)
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(self._ledger.clock.pace.beat / SECOND):
+                        await self._rung.wait()
 
 
 @asynccontextmanager

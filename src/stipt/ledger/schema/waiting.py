@@ -56,7 +56,7 @@ watches = Table(
     Column("told_degraded", Boolean, nullable=False),
     Column("told_at_risk", Boolean, nullable=False),
     UniqueConstraint("app", "requester", "key", name="stipt_watches_key"),
-    Index("stipt_watches_requester", "app", "requester", "created_at"),
+    Index("stipt_watches_requester", "app", "requester", "number"),
 )
 _w = watches.c
 OPEN = _w.open.is_(True)

@@ -1,0 +1,123 @@
+"""The app as a caller over HTTP or MCP has it: named probes and signals, and its own watches only."""
+
+import asyncio
+from dataclasses import dataclass
+from datetime import date
+
+from stipt.app import App
+from stipt.app.base import context_of
+from stipt.app.limits import LONGEST_POLL, SHORTEST_INTERVAL, Limits
+from stipt.app.previews import Previews
+from stipt.app.watch_desk import Desk
+from stipt.calls.probes.probe import named
+from stipt.config.preview import Question
+from stipt.config.watches import Deadline, RemoteRequest, WatchRequest
+from stipt.errors import Forbidden, LimitReached, StiptError
+from stipt.ledger import watches
+from stipt.ledger.transaction import Transaction
+from stipt.ledger.watch_views import Watch
+from stipt.plans.report import Json
+from stipt.proof.findings import Audit
+from stipt.proof.why import Why
+from stipt.rules.watch import DEFAULT_EVERY, INBOX
+from stipt.runner.waiter import Endings
+from stipt.timeline.durations import Duration
+from stipt.timeline.instants import Instant
+from stipt.views import View
+
+
+class Offer(View):
+    name: str
+    description: str | None
+    params: list[str]
+
+
+@dataclass(frozen=True)
+class Remote:
+    app: App
+    name: str
+    previews: Previews
+    endings: Endings
+    limits: Limits
+    admin: bool = False
+    """Whether it reaches every requester's watches and inbox."""
+    sees_jobs: bool = False
+
+    @property
+    def desk(self) -> Desk:
+        return Desk(context_of(self.app), self.name, None if self.admin else self.name)
+
+    def probes(self) -> list[Offer]:
+        probes = context_of(self.app).config.probes
+        return [
+            Offer(name=name, description=each.description, params=each.parameters)
+            for name, each in probes.items()
+        ]
+
+    async def watch(self, asked: RemoteRequest, limit: Instant | None = None) -> Watch:
+        """`limit` is the caller's own deadline."""
+        requester = asked.requester or self.name
+        if requester != self.name and not self.admin:
+            raise Forbidden(
+                f"`{self.name}` cannot make a watch for another requester", "use reply_to: inbox:NAME"
+            )
+        if asked.signal == (asked.probe is not None):
+            raise StiptError("a watch needs either a `probe` or `signal`", "`probes` lists those on offer")
+        self._check_replies(asked)
+        request = WatchRequest.model_construct(
+            **dict(asked) | {"requester": requester, "every": self._every(asked)}
+        )
+
+        def admit(tx: Transaction) -> None:
+            if watches.count_waiting(tx, requester) >= self.limits.watches:
+                raise LimitReached(
+                    f"`{requester}` has {self.limits.watches:,} watches waiting", "cancel some"
+                )
+
+        point = await self.previews.deadline(asked)
+        return await asyncio.to_thread(
+            self.desk.create, request, point, None if asked.detach else limit, admit
+        )
+
+    async def extend(self, watch_id: str, asked: Deadline, limit: Instant | None = None) -> Watch:
+        point = await self.previews.deadline(asked)
+        return await asyncio.to_thread(
+            self.desk.extend, watch_id, asked, point, None if asked.detach else limit
+        )
+
+    async def wait(self, watch_id: str, patience: Duration | None) -> Watch:
+        """The report stays unread, since nobody knows whether the answer reaches the caller."""
+        if (watch := await asyncio.to_thread(self.desk.show, watch_id)).ended_at or patience == 0:
+            return watch
+        await self.endings.wait(watch_id, min(patience or LONGEST_POLL, LONGEST_POLL))
+        return await asyncio.to_thread(self.desk.show, watch_id)
+
+    async def preview(self, question: Question) -> Json:
+        if question.job:
+            self._require_jobs()
+        return await self.previews.report(question)
+
+    def audit(self, job: str | None, start: date | str | None, end: date | str | None, limit: int) -> Audit:
+        self._require_jobs()
+        return self.app.audit(job, start=start, end=end, limit=limit)
+
+    def why(self, job: str, when: str) -> Why:
+        self._require_jobs()
+        return self.app.why(job, when)
+
+    def _require_jobs(self) -> None:
+        if not self.sees_jobs:
+            raise Forbidden(f"`{self.name}` reaches only its own watches and inbox", "jobs need admin = true")
+
+    def _check_replies(self, asked: RemoteRequest) -> None:
+        offered = [name for name, each in context_of(self.app).config.destinations.items() if each.replies]
+        for to in asked.reply_to:
+            if not to.startswith(INBOX) and to not in offered:
+                choices = ", ".join(["inbox:NAME", *offered])
+                raise Forbidden(f"reports cannot be sent to {to[:100]!r}", f"`reply_to` may be {choices}")
+
+    def _every(self, asked: RemoteRequest) -> Duration | None:
+        if asked.every is None or asked.probe is None:
+            return None
+        own = named(asked.probe, context_of(self.app).config.probes).every or DEFAULT_EVERY
+        return max(asked.every, min(own, SHORTEST_INTERVAL))

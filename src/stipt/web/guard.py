@@ -1,0 +1,127 @@
+"""What every request passes before it reaches a route. Whatever is not opened here needs an admin."""
+
+import asyncio
+import re
+from collections.abc import Callable
+
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import Response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from stipt.app.limits import Shares
+from stipt.errors import Forbidden, StiptError
+from stipt.web.access import Caller
+from stipt.web.problems import ProblemDetails, Refused, problem_of
+from stipt.web.site import Site
+
+_PUBLIC = re.compile(r"/healthz|/sign-in|/static/[\w.]+")
+_FOR_REQUESTERS = re.compile(r"/api/v1/(watches|inbox|probes|preview)(/.*)?|/mcp|/openapi\.json")
+_FOR_PROGRAMS = re.compile(r"/(api|mcp|metrics|healthz|openapi\.json)(/.*)?", re.DOTALL)
+_FEED = re.compile(r"/api/v1/jobs/(?P<job>[^/]+)/calendar\.ics")
+_READS = ("GET", "HEAD")
+_BODY_PATIENCE_SECONDS = 30
+
+_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
+    "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+)
+_ALWAYS = [
+    (b"cache-control", b"no-store"),
+    (b"content-security-policy", _POLICY.encode()),
+    (b"referrer-policy", b"same-origin"),
+    (b"x-content-type-options", b"nosniff"),
+]
+
+
+class Guard:
+    def __init__(
+        self, app: ASGIApp, site: Site, error_page: Callable[[Request, ProblemDetails], Response]
+    ) -> None:
+        self._app = app
+        self._site = site
+        self._error_page = error_page
+        self._shares = Shares(site.limits)
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        request = Request(scope, receive)
+        is_page = not _FOR_PROGRAMS.fullmatch(scope["path"])
+
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                message["headers"] = [*message.get("headers", ()), *_ALWAYS]
+            await send(message)
+
+        try:
+            self._check_source(request)
+            if _PUBLIC.fullmatch(scope["path"]):
+                await self._app(scope, await self._with_body(request), send_with_headers)
+                return
+            scope["user"] = caller = self._admit(request, is_page)
+            with self._shares.request(caller.name, asyncio.get_running_loop().time()):
+                await self._app(scope, await self._with_body(request), send_with_headers)
+        except StiptError as error:
+            problem = problem_of(error)
+            response = self._error_page(request, problem) if is_page else problem.response()
+            await response(scope, receive, send_with_headers)
+        except ClientDisconnect:
+            return
+
+    def _check_source(self, request: Request) -> None:
+        site, headers = self._site, request.headers
+        host = headers.get("host", "")
+        if not site.address.answers_to(host, site.context.config.allowed_hosts):
+            raise Forbidden(
+                "this server does not answer to that Host", "add the name to `allowed_hosts` in the config"
+            )
+        origin = headers.get("origin")
+        follows_link = request.method in _READS and headers.get("sec-fetch-dest") == "document"
+        if (origin is not None and origin.lower().partition("://")[2] != host.lower()) or (
+            headers.get("sec-fetch-site") in ("cross-site", "same-site") and not follows_link
+        ):
+            raise Forbidden("a request from another site's page is refused")
+
+    def _admit(self, request: Request, is_page: bool) -> Caller:
+        path = request.scope["path"]
+        caller = self._identify(request, is_page)
+        if caller is None:
+            raise Refused(401, "this needs a valid token", "send it as Authorization: Bearer TOKEN")
+        if not caller.admin and not _FOR_REQUESTERS.fullmatch(path):
+            raise Forbidden(
+                f"the token of `{caller.name}` reaches only its own watches and inbox",
+                "use a token with admin = true",
+            )
+        if "\0" in path or b"%00" in request.scope["query_string"]:
+            raise Refused(400, "the URL contains a NUL character")
+        return caller
+
+    def _identify(self, request: Request, is_page: bool) -> Caller | None:
+        keyring, reads = self._site.keyring, request.method in _READS
+        scheme, _, token = request.headers.get("authorization", "").partition(" ")
+        if scheme.lower() == "bearer":
+            return keyring.by_token(token.strip().encode("latin-1").decode(errors="surrogateescape"))
+        if feed := _FEED.fullmatch(request.scope["path"]):
+            return keyring.by_feed_key(feed["job"], request.query_params.get("key", ""))
+        if is_page and reads and "token" in request.query_params:
+            return keyring.by_token(request.query_params["token"])
+        # A browser names the origin of every form that it posts, so a post without one is not from a page.
+        if is_page and (reads or "origin" in request.headers):
+            return keyring.by_session(request.cookies.get(self._site.cookie, ""))
+        return None
+
+    async def _with_body(self, request: Request) -> Receive:
+        """Read the body up to its limit, and give the route a `receive` that starts with it."""
+        limit, body = self._site.limits.body, bytearray()
+        try:
+            async with asyncio.timeout(_BODY_PATIENCE_SECONDS):
+                async for chunk in request.stream():
+                    body += chunk
+                    if len(body) > limit:
+                        raise Refused(413, f"the body is larger than {limit:,} bytes")
+        except TimeoutError:
+            raise Refused(408, f"the body took more than {_BODY_PATIENCE_SECONDS} seconds") from None
+        unread: list[Message] = [{"type": "http.request", "body": bytes(body)}]
+
+        async def receive() -> Message:
+            return unread.pop() if unread else await request.receive()
+
+        return receive

@@ -1,0 +1,104 @@
+"""What the page of one job shows."""
+
+from datetime import datetime
+from math import log10
+from typing import NamedTuple
+
+from stipt.app import App
+from stipt.app.base import context_of
+from stipt.app.proving import history_of
+from stipt.errors import ScheduleError
+from stipt.proof.audit import JobAudit, Row
+from stipt.proof.history import LedgerHistory
+from stipt.proof.jobs import DeliveryView, JobView
+from stipt.rules.firing import leading
+from stipt.rules.revision import Revision
+from stipt.timeline.durations import DAY, SECOND
+from stipt.timeline.instants import Instant, to_datetime
+from stipt.web.jobs import find_job
+from stipt.web.months import Month, months
+
+PAST_POINTS = 40
+COMING_POINTS = 6
+_LOGGED = 15
+_FARTHEST = 3660 * DAY
+
+
+class Mark(NamedTuple):
+    """A row on the timeline. Its places are in percent."""
+
+    at: datetime
+    row: Row
+    planned_x: float
+    started_x: float | None
+    lateness_ms: int | None
+
+    @property
+    def height(self) -> float:
+        """From 1 ms to 100 s, by powers of ten."""
+        return min(log10(max(self.lateness_ms or 1, 1)) * 20, 100)
+
+
+class JobPage(NamedTuple):
+    job: JobView
+    marks: list[Mark]
+    now_x: float
+    months: list[Month]
+    revisions: list[tuple[Revision, datetime]]
+    deliveries: list[DeliveryView]
+
+
+def job_page(app: App, name: str) -> JobPage:
+    job, logged = find_job(context_of(app), name), app.logs(name, limit=_LOGGED)
+    with history_of(app, name) as history:
+        current, now = history.revisions[name][-1], history.now
+        try:
+            plan = history.plan(current.fingerprint)
+            lo, hi = current.window(now, now + _FARTHEST)
+            coming = leading(plan, lo, hi, COMING_POINTS)
+            start = _recent_start(history, name)
+            audit = JobAudit(
+                history, name, to_datetime(start), to_datetime(coming[-1][0] + 1 if coming else now + 1)
+            )
+            rows = [row for rows in audit.slices() for row in rows][-4 * (PAST_POINTS + COMING_POINTS) :]
+            calendar = months(plan, lo, lo if current.paused else hi, now)
+        except ScheduleError:
+            return JobPage(job, [], 0, [], [], logged)
+    zone = plan.zone.tzinfo
+    revisions = [
+        (each, to_datetime(each.starts_at, zone)) for each in reversed(history.revisions[name][-20:])
+    ]
+    first, last = (
+        min([now, *(row.scheduled_at for row in rows[:1])]),
+        max([now, *(row.scheduled_at for row in rows[-1:])]),
+    )
+
+    def x(instant: Instant) -> float:
+        return round(2 + 96 * (instant - first) / max(last - first, SECOND), 2)
+
+    marks = []
+    for row in rows:
+        started = row.claimed.started_at if row.claimed else None
+        late = None if started is None else started - row.scheduled_at
+        marks.append(
+            Mark(
+                to_datetime(row.scheduled_at, zone),
+                row,
+                x(row.scheduled_at),
+                None if started is None else x(started),
+                late,
+            )
+        )
+    return JobPage(job, marks, x(now), calendar, revisions, logged)
+
+
+def _recent_start(history: LedgerHistory, name: str) -> Instant:
+    """Where the last few planned points begin, whether or not they were claimed."""
+    edge, left = history.now + 1, PAST_POINTS
+    for revision in reversed(history.revisions[name]):
+        lo, hi = revision.window(history.now - _FARTHEST, edge)
+        while left and lo < hi:
+            point = history.plan(revision.fingerprint).last(lo, hi)
+            edge = hi = lo if point is None else point
+            left -= point is not None
+    return edge

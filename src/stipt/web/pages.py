@@ -1,0 +1,179 @@
+"""The dashboard. Every page is whole without a script, which only keeps it fresh."""
+
+from collections.abc import Callable
+from datetime import UTC, datetime
+from typing import Annotated, Any
+from urllib.parse import parse_qsl, quote, urlsplit
+
+from fastapi import APIRouter, Depends, Request, Response
+from fastapi.responses import HTMLResponse, RedirectResponse
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from stipt.config.fields import validate
+from stipt.config.preview import Question
+from stipt.errors import NotFound, StiptError
+from stipt.ledger import reports, watches
+from stipt.timeline.durations import SECOND, roughly
+from stipt.web.access import Caller
+from stipt.web.job_page import job_page
+from stipt.web.months import play
+from stipt.web.problems import ProblemDetails, Refused
+from stipt.web.site import Site, ThisCaller, ThisSite, site_of
+
+PAGE = 50
+_SAMPLE = "everyDay |> within(month) |> nth(25) |> roll(Preceding, on: bizDay) |> at(T09:00)"
+
+router = APIRouter()
+_templates = Environment(
+    loader=PackageLoader("stipt.web"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+
+
+def _relative(moment: datetime) -> str:
+    seconds = round((moment - datetime.now(UTC)).total_seconds())
+    return (
+        "now"
+        if not seconds
+        else f"in {roughly(seconds * SECOND)}"
+        if seconds > 0
+        else f"{roughly(-seconds * SECOND)} ago"
+    )
+
+
+_templates.filters |= {
+    "relative": _relative,
+    "roughly": roughly,
+    "segment": lambda text: quote(text, safe=""),
+}
+
+
+def _page(request: Request, template: str, status: int = 200, **values: Any) -> Response:
+    signed_in = "user" in request.scope
+    name = site_of(request).app.name if signed_in else None
+    html = _templates.get_template(template).render(
+        app=name, path=request.url.path, now=datetime.now(UTC), **values
+    )
+    return HTMLResponse(html.encode(errors="replace"), status)
+
+
+def error_page(request: Request, problem: ProblemDetails) -> Response:
+    response = _page(
+        request, "sign_in.html" if problem.status == 401 else "error.html", problem.status, problem=problem
+    )
+    response.headers.update(problem.headers)
+    return response
+
+
+async def _form(request: Request) -> dict[str, str]:
+    return dict(parse_qsl((await request.body()).decode(errors="replace").replace("%00", "")))
+
+
+Form = Annotated[dict[str, str], Depends(_form)]
+
+
+def _signed_in(site: Site, request: Request, caller: Caller) -> Response:
+    """The token leaves the address bar, and the browser keeps a key that opens only these pages."""
+    response = RedirectResponse("/", 303)
+    over_tls = request.headers.get("x-forwarded-proto") == "https"
+    response.set_cookie(site.cookie, caller.session, httponly=True, samesite="lax", secure=over_tls)
+    return response
+
+
+@router.post("/sign-in")
+def sign_in(site: ThisSite, request: Request, form: Form) -> Response:
+    caller = site.keyring.by_token(form.get("token", "").strip())
+    if caller is None or not caller.admin:
+        raise Refused(401, "That is not the token of an admin.")
+    return _signed_in(site, request, caller)
+
+
+@router.get("/")
+def overview(site: ThisSite, request: Request, after: str = "", token: str | None = None) -> Response:
+    if token is not None:
+        return _signed_in(site, request, request.user)
+    jobs = site.app.jobs(after=after, limit=PAGE + 1)
+    with site.context.ledger.read() as tx:
+        states, unread = watches.count_by_state(tx), sum(reports.count_unread(tx).values())
+    more = jobs[PAGE - 1].name if len(jobs) > PAGE else None
+    status = site.app.status()
+    return _page(
+        request, "overview.html", status_=status, jobs=jobs[:PAGE], more=more, states=states, unread=unread
+    )
+
+
+@router.get("/jobs/{name}")
+def job(site: ThisSite, request: Request, name: str) -> Response:
+    problems = [problem for problem in site.app.status().problems if problem.job == name]
+    return _page(
+        request,
+        "job.html",
+        page=job_page(site.app, name),
+        problems=problems,
+        feed_key=request.user.feed_key(name),
+    )
+
+
+@router.get("/jobs/{name}/why")
+def why(site: ThisSite, request: Request, name: str, when: str) -> Response:
+    return _page(request, "why.html", told=site.app.why(name, when))
+
+
+@router.get("/watches")
+def all_watches(
+    caller: ThisCaller, request: Request, state: str | None = None, after: str | None = None
+) -> Response:
+    found = caller.desk.watches(None, state, after, PAGE + 1)
+    more = found[PAGE - 1].id if len(found) > PAGE else None
+    unread = caller.desk.inbox(None, PAGE)
+    return _page(request, "watches.html", watches=found[:PAGE], more=more, state=state, unread=unread)
+
+
+@router.get("/watches/{id}")
+def watch(caller: ThisCaller, request: Request, id: str) -> Response:
+    return _page(request, "watch.html", watch=caller.desk.show(id))
+
+
+@router.get("/playground")
+async def playground(site: ThisSite, request: Request) -> Response:
+    form = {
+        "language": "kairos",
+        "text": _SAMPLE,
+        "tz": "Europe/Amsterdam",
+        "calendar": "holidays:NL",
+        "from": "",
+    }
+    form |= request.query_params
+    key = form["language"] if form["language"] in ("cron", "rrule") else "expression"
+    asked = {key: form["text"], "tz": form["tz"], "from": form["from"], "explain": True, "n": 8}
+    asked |= {"calendar": form["calendar"].split()} if key == "expression" else {}
+    played, error = None, None
+    try:
+        if form["text"].strip():
+            question = validate(Question, {name: value for name, value in asked.items() if value}, "")
+            played = await site.previews.run(play, await site.previews.prepare(question))
+    except StiptError as fault:
+        error = fault
+    return _page(request, "playground.html", form=form, played=played, error=error)
+
+
+@router.post("/do/{action}")
+def act(site: ThisSite, caller: ThisCaller, request: Request, action: str, form: Form) -> Response:
+    app, desk = site.app, caller.desk
+    actions: dict[str, Callable[[str], object]] = {
+        "pause": app.pause,
+        "resume": app.resume,
+        "trigger": app.trigger,
+        "resend": app.resend,
+        "dismiss": app.dismiss,
+        "cancel": desk.cancel,
+        "ack": lambda report: desk.ack([report]),
+    }
+    if action not in actions:
+        raise NotFound("there is no such action")
+    actions[action](form.get("subject", ""))
+    back = urlsplit(request.headers.get("referer", "/"))
+    return RedirectResponse(f"/{back.path.lstrip('/')}{'?' * bool(back.query)}{back.query}", 303)

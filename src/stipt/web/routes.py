@@ -1,0 +1,72 @@
+"""The ASGI application: the API, the dashboard, MCP and what monitors read, behind one guard."""
+
+from collections.abc import Callable
+from contextlib import AbstractAsyncContextManager, nullcontext
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any, cast
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.staticfiles import StaticFiles
+from starlette.exceptions import HTTPException
+from starlette.routing import Route
+
+from stipt import __version__
+from stipt.web import api_jobs, api_watches, monitoring, pages
+from stipt.web.guard import Guard
+from stipt.web.problems import MEDIA_TYPE, ProblemDetails, Refused, restate
+from stipt.web.site import Site
+
+_PROBLEM = {
+    "description": "A problem",
+    "content": {MEDIA_TYPE: {"schema": ProblemDetails.model_json_schema(mode="serialization")}},
+}
+
+
+def make_application(site: Site) -> FastAPI:
+    tools, running = _mcp(site)
+    application = FastAPI(
+        title="Stipt",
+        version=__version__,
+        docs_url=None,
+        redoc_url=None,
+        redirect_slashes=False,
+        lifespan=lambda _: running(),
+        exception_handlers={HTTPException: restate, RequestValidationError: restate},
+    )
+    application.state.site = site
+    for router in (api_watches.router, api_jobs.router):
+        application.include_router(router, prefix="/api/v1", responses={"4XX": _PROBLEM, "503": _PROBLEM})
+    application.include_router(monitoring.router)
+    application.include_router(pages.router, include_in_schema=False)
+    application.router.routes.append(Route("/mcp", tools))
+    application.mount("/static", StaticFiles(directory=Path(__file__).parent / "static"))
+    application.add_middleware(Guard, site=site, error_page=pages.error_page)
+
+    describe = application.openapi
+
+    def with_bearer() -> dict[str, Any]:
+        document = describe()
+        document["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
+        return document | {"security": [{"token": []}]}
+
+    application.openapi = with_bearer  # type: ignore[method-assign]
+    return application
+
+
+def _mcp(site: Site) -> tuple[Any, Callable[[], AbstractAsyncContextManager[None]]]:
+    """The endpoint, and what must run beside it."""
+    if find_spec("mcp") is None:
+
+        async def absent(request: Request) -> Response:
+            raise Refused(404, "MCP is not installed here", "it comes with Stipt's `mcp` extra")
+
+        return absent, nullcontext
+    from mcp.server.streamable_http_manager import StreamableHTTPASGIApp, StreamableHTTPSessionManager
+
+    from stipt.mcp.server import make_server
+
+    server = make_server(lambda call: site.remote(cast(Request, call.request).user))
+    sessions = StreamableHTTPSessionManager(server, json_response=True, stateless=True)
+    return StreamableHTTPASGIApp(sessions), sessions.run

@@ -1,0 +1,54 @@
+"""What the routes of one server share."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import Annotated, cast
+
+from fastapi import Depends, Request
+
+from stipt.app import App
+from stipt.app.base import context_of
+from stipt.app.limits import Limits
+from stipt.app.previews import Previews
+from stipt.app.remote import Remote
+from stipt.runner.waiter import Endings
+from stipt.web.access import Caller, Keyring
+from stipt.web.address import Address
+
+
+@dataclass
+class Site:
+    app: App
+    address: Address
+    keyring: Keyring
+    limits: Limits
+    runner_fault: Callable[[], Awaitable[str | None]]
+
+    def __post_init__(self) -> None:
+        self.context = context_of(self.app)
+        self.previews = Previews(self.app)
+        self.endings = Endings(self.context.ledger)
+        self.cookie = f"stipt-{self.address.port}"
+
+    def remote(self, caller: Caller) -> Remote:
+        return Remote(
+            self.app, caller.name, self.previews, self.endings, self.limits, caller.admin, caller.admin
+        )
+
+
+def site_of(request: Request) -> Site:
+    return cast(Site, request.app.state.site)
+
+
+async def _site(request: Request) -> Site:
+    return site_of(request)
+
+
+ThisSite = Annotated[Site, Depends(_site)]
+
+
+async def _remote(request: Request) -> Remote:
+    return site_of(request).remote(request.user)
+
+
+ThisCaller = Annotated[Remote, Depends(_remote)]
