@@ -2,7 +2,7 @@ import logging
 
 import pytest
 
-pytest_plugins = ["tests.support.receiver", "tests.support.servers"]
+pytest_plugins = ["tests.support.receiver", "tests.support.servers", "tests.support.world"]
 
 
 @pytest.fixture(params=["sqlite", "postgresql"])

@@ -149,7 +149,8 @@ DOUBLING = "\n".join(f"f{n + 1} = s => s |> f{n} |> f{n}" for n in range(40))
         ("never = everyDay |> filter(t => dayNo(t) > 31)\neveryDay |> shift(1, unit: never)",
          "not on the axis"),
         ("m = everyInstant |> strideBy(1m, from: 2020-01-01)\n"
-         "m |> roll(Following, on: m |> filter(t => dayNo(t) > 31)) |> take(1, from: 2026-01-01)", "work limit"),
+         "m |> roll(Following, on: m |> filter(t => dayNo(t) > 31)) |> take(1, from: 2026-01-01)",
+         "work limit"),
         (f"f0 = s => s |> within(month)\n{DOUBLING}\neveryDay |> f40", "steps to expand"),
         ("(" * 300 + "everyDay" + ")" * 300, "nested"),
         ("everyDay" + " |> shift(1, unit: day)" * 3000, "nested"),

@@ -3,6 +3,7 @@
 import asyncio
 from dataclasses import dataclass
 from datetime import date
+from typing import Any
 
 from stipt.app import App
 from stipt.app.base import context_of
@@ -64,9 +65,8 @@ class Remote:
         if asked.signal == (asked.probe is not None):
             raise StiptError("a watch needs either a `probe` or `signal`", "`probes` lists those on offer")
         self._check_replies(asked)
-        request = WatchRequest.model_construct(
-            **dict(asked) | {"requester": requester, "every": self._every(asked)}
-        )
+        settings: dict[str, Any] = dict(asked) | {"requester": requester, "every": self._every(asked)}
+        request = WatchRequest.model_construct(**settings)
 
         def admit(tx: Transaction) -> None:
             if watches.count_waiting(tx, requester) >= self.limits.watches:

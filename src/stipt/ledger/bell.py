@@ -4,6 +4,7 @@ import asyncio
 import sqlite3
 from collections.abc import AsyncIterator, Callable, Iterable, Iterator
 from contextlib import asynccontextmanager, closing, contextmanager, suppress
+from typing import TYPE_CHECKING
 
 from sqlalchemy import URL, func, select
 from sqlalchemy.dialects.sqlite import insert
@@ -11,6 +12,9 @@ from sqlalchemy.dialects.sqlite import insert
 from stipt.clock import Clock
 from stipt.ledger.schema.base import bells
 from stipt.ledger.transaction import Topic, Transaction
+
+if TYPE_CHECKING:
+    from psycopg.pq.abc import PGconn
 
 _CHANNEL = "stipt"
 _COUNT_RING = (
@@ -84,8 +88,21 @@ class Bell:
                     with self._clock.real_time():
                         await connection.execute(f"LISTEN {_CHANNEL}")
                     self.ring_here(tuple(Topic))  # For whatever was rung while nobody listened.
-                    async for notice in connection.notifies():
-                        topic, _, app = notice.payload.partition(" ")
-                        if app == self._app:
-                            self.ring_here([topic])
+                    await self._relay(connection.pgconn)
             await asyncio.sleep(self._clock.pace.step / 1000)
+
+    async def _relay(self, connection: "PGconn") -> None:
+        """Until the connection breaks. The driver's own `notifies` would wake ten times a second."""
+        loop, readable, socket = asyncio.get_running_loop(), asyncio.Event(), connection.socket
+        loop.add_reader(socket, readable.set)
+        try:
+            while True:
+                await readable.wait()
+                readable.clear()
+                connection.consume_input()
+                while notice := connection.notifies():
+                    topic, _, app = notice.extra.decode().partition(" ")
+                    if app == self._app:
+                        self.ring_here([topic])
+        finally:
+            loop.remove_reader(socket)

@@ -20,8 +20,8 @@ from stipt.mcp.tools import TOOLS, Wait
 from stipt.runner.waiter import Endings
 
 _LOCAL = (
-    " In place of a `probe` you may give a `file` that will appear, a command to `run` that exits 0 when it is "
-    "done and 1 until then, or an `http` URL."
+    " In place of a `probe` you may give a `file` that will appear, a command to `run` that exits 0 when "
+    "it is done and 1 until then, or an `http` URL."
 )
 
 

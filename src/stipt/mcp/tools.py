@@ -17,7 +17,7 @@ from stipt.proof.findings import Audit
 from stipt.proof.why import Why
 from stipt.views import View
 
-INSTRUCTIONS = """Stipt waits for you. Call `watch` once with a deadline, and then either `wait`, or go away and
+INSTRUCTIONS = """Stipt waits for you. Call `watch` once with a deadline. Then either `wait`, or go away and
 read `inbox` later. Do not poll the thing yourself. Only the state `completed` means success: `expired` means
 that the deadline came first. Call `ack` for each report that you have acted on."""
 
@@ -111,19 +111,19 @@ TOOLS = (
     ),
     Tool(
         "watch",
-        "Start waiting for something until a deadline. It returns at once, and the watch goes on without you. "
+        "Start waiting for something until a deadline. It returns at once; the watch goes on without you. "
         "Give a `probe` with its `params`, or `signal` to wait for someone's `resolve`. "
-        "Give a deadline, and not a number of tries: `expires_in`, `expires_at`, or a `kind` of work that has "
+        "Give a deadline, not a number of tries: `expires_in`, `expires_at`, or a `kind` of work that has "
         "been measured. Be generous, since looks cost nothing. "
         "Always give a `key`, so that a call that you repeat after a time-out makes no second watch. "
-        "If `served` is false, nothing is looking yet. The ending goes to your inbox, and to each `reply_to`.",
+        "If `served` is false, nothing is looking yet. The ending goes to your inbox and each `reply_to`.",
         RemoteRequest,
         Watch,
         lambda remote, given: remote.watch(given),
     ),
     Tool(
         "wait",
-        "Wait up to 45 seconds for a watch to end, and give it either way. If `state` is still `waiting`, call "
+        "Wait up to 45 seconds for a watch to end. It is given anyway. If `state` is still `waiting`, call "
         "this again or read `inbox` later: the watch is unaffected. Only `completed` is success, with its "
         "`answer`. `expired` is not: the deadline came first, and `reason` says whether the thing did not "
         "happen or could not be looked at. The report stays in your inbox until you `ack` it.",
@@ -189,7 +189,7 @@ TOOLS = (
     ),
     Tool(
         "audit",
-        "Set the plan of the scheduled jobs against what was delivered. `ok` is false if anything went wrong, "
+        "Set the plan of the jobs against what was delivered. `ok` is false if anything went wrong, "
         "and each job's `faults` say what. `limit` bounds only the `rows`.",
         AuditWindow,
         Audit,

@@ -60,7 +60,8 @@ class Decision:
     def is_stale(self, now: Instant) -> bool:
         """Whether it has waited so long to be written that it would now come out differently."""
         overtaken = self.next_due is not None and self.at < self.next_due <= now
-        return now - self.at > (ON_TIME if overtaken else MINUTE)
+        punctual = any(claim.scheduled_at >= self.at - ON_TIME for claim in self.claims)
+        return now - self.at > (ON_TIME if overtaken or punctual else MINUTE)
 
 
 def next_due(revision: Revision, plan: Plan, cursor: Instant) -> Instant | None:

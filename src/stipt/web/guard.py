@@ -43,6 +43,9 @@ class Guard:
         self._shares = Shares(site.limits)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            await self._app(scope, receive, send)
+            return
         request = Request(scope, receive)
         is_page = not _FOR_PROGRAMS.fullmatch(scope["path"])
 

@@ -42,7 +42,9 @@ class _Figures(Collector):
         yield GaugeMetricFamily(
             "stipt_ok", "Whether `stipt status` finds no problem.", self._site.app.status().ok
         )
-        quantiles = {str(q): float(np.quantile(now.lateness or [np.nan], q)) / SECOND for q in (0.5, 0.99, 1)}
+        quantiles = {
+            str(q): float(np.quantile(now.lateness, q)) / SECOND for q in (0.5, 0.99, 1) if now.lateness
+        }
         yield _by("quantile", "stipt_lateness_seconds", f"Of the last {RECENT} deliveries.", quantiles)
         yield _by(
             "state", "stipt_deliveries", "In the ledger.", {s.value: now.deliveries.get(s, 0) for s in State}
