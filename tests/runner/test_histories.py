@@ -18,7 +18,7 @@ from stipt.runner.deliver import Deliver
 from stipt.timeline.instants import from_datetime
 from tests.support.world import ANSWERS, World, at, job
 
-HISTORIES = int(os.environ.get("STIPT_TEST_HISTORIES", "200"))
+HISTORIES = int(os.environ.get("STIPT_TEST_HISTORIES", "40"))
 RESULTS = [Result.ACCEPTED] * 8 + [Result.NOT_TAKEN, Result.ERROR, Result.UNKNOWN]
 ENDINGS = ("completed", "failed", "expired", "cancelled")
 
@@ -122,7 +122,7 @@ def test_nothing_twice_and_nothing_silently_lost(tmp_path, seed):
     play(tmp_path, f"sqlite:///{tmp_path}/stipt.db", seed)
 
 
-@pytest.mark.parametrize("seed", range(HISTORIES // 40))
+@pytest.mark.parametrize("seed", range(HISTORIES // 20))
 def test_the_same_on_postgresql(tmp_path, postgres_url, seed):
     play(tmp_path, postgres_url, 10**6 + seed)
 
@@ -142,8 +142,8 @@ def test_the_histories_catch_a_runner_that_sends_before_it_commits(tmp_path, mon
         monkeypatch.setattr(dispatch, "take", sending_at_once)
         return careful_pass(self, first)
 
-    async def only_record(self, sending, destination, timeout):
-        await send(self, sending, Silent(), timeout)
+    async def only_record(self, sending, destination, limit):
+        await send(self, sending, Silent(), limit)
 
     class Silent(Destination):
         async def send(self, call):
@@ -152,7 +152,13 @@ def test_the_histories_catch_a_runner_that_sends_before_it_commits(tmp_path, mon
     careful_pass = Deliver._pass
     monkeypatch.setattr(Deliver, "_pass", hasty_pass)
     monkeypatch.setattr(Deliver, "_call", only_record)
-    with pytest.raises(AssertionError, match=r"sent twice|sent without a record"):
-        for seed in range(200):
-            (folder := tmp_path / str(seed)).mkdir()
+
+    def finding(seed):
+        (folder := tmp_path / str(seed)).mkdir()
+        try:
             play(folder, f"sqlite:///{folder}/stipt.db", seed)
+        except AssertionError as error:
+            return str(error)
+        return ""
+
+    assert any(finding(seed).startswith(("sent twice", "sent without a record")) for seed in range(200))

@@ -72,7 +72,7 @@ def next_due(revision: Revision, plan: Plan, cursor: Instant) -> Instant | None:
     if hi > lo + HORIZON:
         return lo + HORIZON
     # A revision that has been replaced needs one last decision, which takes its cursor to its end.
-    return cursor if revision.ends_at is not None and cursor < revision.ends_at else None
+    return revision.ends_at - 1 if revision.ends_at is not None and cursor < revision.ends_at else None
 
 
 def decide(app: str, revision: Revision, plan: Plan, now: Instant, running_since: Instant) -> Decision:
