@@ -20,7 +20,7 @@ class Trial(NamedTuple):
 
 
 def trial(sigma: float, histories: int) -> Trial:
-    """Each history learns from 20 waits and is judged on 20. Then the work is three times slower, likewise."""
+    """Each history learns from 20 waits and is judged on 20. Then the work is thrice as slow, likewise."""
     random, expired, deadlines = Random(1), {1: [], 3: []}, []
     for _ in range(histories):
         history = [Measurement(round(USUAL * random.lognormvariate(0, sigma)))]

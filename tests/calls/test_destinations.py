@@ -27,8 +27,8 @@ def fire(tmp_path, monkeypatch):
     def fire(destination, job=""):
         (tmp_path / "stipt.toml").write_text(
             f'app = "a{uuid4().hex}"\n[tables.days]\nsource = "file:days.json?covering=.."\n'
-            f'[jobs.j]\nkairos = "days"\ntz = "UTC"\nto = ["d"]\nstarts_at = "2020-01-01"\nlookback = "36500d"\n'
-            f'message = "{{label}}"\n{job}\n[destinations.d]\n{destination}'
+            f'[jobs.j]\nkairos = "days"\ntz = "UTC"\nto = ["d"]\nstarts_at = "2020-01-01"\n'
+            f'lookback = "36500d"\nmessage = "{{label}}"\n{job}\n[destinations.d]\n{destination}'
         )
         apps.append(app := App.from_file())
         app.run(once=True)

@@ -24,6 +24,7 @@ to = ["hook"]
 [destinations.hook]
 webhook = "{url}"
 """
+COMMAND = '[jobs.{name}]\ncron = "* * * * * *"\ntz = "UTC"\nrun = "{run}"'
 
 
 def slowly(request):
@@ -100,9 +101,7 @@ def test_sigterm_waits_for_the_call_and_a_saved_config_is_followed(tmp_path):
     config.write_text('app = "a"')
     with runner(tmp_path, "--log-format", "json") as running, App.from_file(config) as app:
         eventually(lambda: app.status().runners)
-        config.write_text(
-            'app = "a"\n[jobs.slow]\ncron = "* * * * * *"\ntz = "UTC"\nrun = "touch began; sleep 1; echo over"'
-        )
+        config.write_text('app = "a"\n' + COMMAND.format(name="slow", run="touch began; sleep 1; echo over"))
         eventually((tmp_path / "began").exists)
         running.terminate()
         assert running.wait() == 0
@@ -114,7 +113,7 @@ def test_sigterm_waits_for_the_call_and_a_saved_config_is_followed(tmp_path):
 
 
 def test_a_command_dies_with_its_runner(tmp_path):
-    job = '[jobs.hang]\ncron = "* * * * * *"\ntz = "UTC"\nrun = "sleep 600 & echo $! > pid.new; mv pid.new pid; wait"'
+    job = COMMAND.format(name="hang", run="sleep 600 & echo $! > pid.new; mv pid.new pid; wait")
     (tmp_path / "stipt.toml").write_text(job)
     with runner(tmp_path):
         eventually((tmp_path / "pid").exists)

@@ -20,7 +20,7 @@ def program(name):
     places = [
         os.environ["PATH"],
         *sorted(map(str, Path("/usr/lib/postgresql").glob("*/bin"))),
-        f"{ROOT}/.tools/temporal/bin",
+        *map(str, ROOT.glob(".tools/*/bin")),
     ]
     if found := shutil.which(name, path=os.pathsep.join(places)):
         return found

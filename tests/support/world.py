@@ -166,6 +166,7 @@ class World:
 
     def play(self, start, story, config="", beat="1m"):
         self.clock = SimulatedClock(at(start), beat and parse_duration(beat))
+        self._nodes = []
         self.configure(config)
         self.app = self.open()
 

@@ -1,0 +1,29 @@
+# Each target sets up what it needs, inside this folder.
+UV := $(or $(shell command -v uv),.tools/uv/bin/uv)
+SYNC := $(UV) sync --quiet --frozen --inexact --compile-bytecode
+BIN := .venv/bin
+
+.PHONY: demo test lint bench
+
+demo: $(UV)
+	@$(SYNC) --no-dev --extra server
+	@$(BIN)/python examples/demo/demo.py
+
+test: $(UV)
+	@$(SYNC) --all-extras
+	$(BIN)/python -m pytest -q -n auto --maxprocesses 8
+
+lint: $(UV)
+	@$(SYNC) --all-extras
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: $(UV)
+	@$(SYNC) --all-extras --group bench
+	$(BIN)/python -m benchmarks $(ONLY)
+
+.tools/uv/bin/uv:
+	python3 -m venv .tools/uv
+	.tools/uv/bin/pip install --quiet uv

@@ -1,0 +1,176 @@
+"""The examples, run as their readers would, each in a copy."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import time
+from datetime import date
+from pathlib import Path
+from urllib.request import Request, urlopen
+
+import pytest
+from openpyxl import Workbook
+from sqlalchemy import text
+
+from stipt.app import open_app
+from stipt.app.base import context_of
+from stipt.testing.clock import SimulatedClock
+from stipt.timeline.durations import DAY
+from tests.support.cli import stipt
+from tests.support.servers import ROOT, eventually, free_port, listens, process, program
+from tests.support.world import at
+
+ON_PATH = {**os.environ, "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+
+
+@pytest.fixture
+def example(tmp_path, monkeypatch):
+    def copy(name):
+        shutil.copytree(
+            ROOT / "examples" / name,
+            tmp_path / name,
+            ignore=shutil.ignore_patterns("*.db*", "*.jsonl", "*.txt"),
+        )
+        monkeypatch.chdir(tmp_path / name)
+        return tmp_path / name
+
+    return copy
+
+
+def output(*command):
+    done = subprocess.run(command, capture_output=True, text=True, env=ON_PATH)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def test_the_demo(example):
+    shown = output(sys.executable, example("demo") / "demo.py")
+    assert all(
+        words in shown
+        for words in ("T07:00", "T09:00", "4,812 rows", "expired w_", "lateness p50", "?token=")
+    )
+
+
+def test_a_summer_of_solar_terms_with_two_stops_and_a_move(example, monkeypatch):
+    folder, clock = example("solar-terms"), SimulatedClock(at("2026-07-13T00:30+09:00"), beat=DAY)
+    with (folder / "stipt.toml").open("a") as config:
+        for name, times in (("hourly", "0 *"), ("office", "0,20 7-11")):
+            config.write(
+                f'[jobs.{name}]\ncron = "{times} 15,20 7 *"\ntz = "Asia/Tokyo"\ncatch_up = "all"\nto = ["ops"]\n'
+            )
+
+    async def run(start, end, database=None):
+        await clock.sleep_until(at(f"2026-{start}+09:00"))
+        with open_app(None, database, clock) as app:
+            async with app.running():
+                forecast = app.jobs(after="office")[0]
+                await clock.sleep_until(at(f"2026-{end}+09:00"))
+        return forecast.next_at.isoformat(), forecast.next_label
+
+    async def summer():
+        for up in (
+            ("07-13T00:30", "07-15T17:30"),
+            ("07-15T21:30", "07-20T06:30"),
+            ("07-20T11:30", "07-20T11:31"),
+        ):
+            assert await run(*up) == ("2026-07-23T07:00:00+09:00", "大暑")
+        await run("07-20T11:32", "08-07T08:00")
+        with open_app(None, None, clock) as app:
+            app.move("moved.db")
+        monkeypatch.setenv("TZ", "UTC")
+        time.tzset()
+        with open_app(None, "moved.db", clock) as app, context_of(app).ledger.write() as tx:
+            tx.execute(text(f"update stipt_revisions set cursor = cursor - {DAY}"))
+        await run("08-07T08:30", "09-08T00:00", "moved.db")
+
+    try:
+        clock.run(summer())
+    finally:
+        monkeypatch.undo()
+        time.tzset()
+    terms = ["大暑", "立秋", "処暑", "白露"]
+    assert (folder / "terms.txt").read_text(encoding="utf-8").split() == terms
+    fed = [json.loads(line) for line in (folder / "feed.jsonl").read_bytes().splitlines()]
+    days = ["07-23", "08-07", "08-23", "09-07"]
+    assert [(each["label"], each["scheduled_at"]) for each in fed] == [
+        (term, f"2026-{day}T07:00:00+09:00") for term, day in zip(terms, days, strict=True)
+    ]
+    others = [json.loads(line) for line in (folder / "alerts.jsonl").read_bytes().splitlines()]
+    assert len({each["key"] for each in others}) == len(others) and {each["type"] for each in others} == {
+        "firing"
+    }
+    recovered = [each["job"] for each in others if each["recovered"]]
+    assert (recovered.count("hourly"), recovered.count("office")) == (9, 10)
+
+
+def test_the_import_is_waited_for_and_the_lead_is_told(example):
+    shown = output(example("import-watch") / "run.sh")
+    assert shown.startswith("4812 rows imported\n") and "completed" in shown
+
+
+def test_a_ci_run_an_authenticated_api_and_a_database_row(example):
+    lines = output(sys.executable, example("probes") / "run.py").splitlines()
+    assert [line.split()[1] for line in lines] == ["completed"] * 3
+    assert lines[-1].endswith("3SABC123")
+
+
+def test_dutch_payroll_from_a_csv_and_from_a_workbook(example):
+    folder, question = (
+        example("dutch-payroll"),
+        ("list", "--job", "payroll", "--from", "2026-12-01", "--json"),
+    )
+    dates = stipt(*question).json["results"][0]["dates"]
+    assert (dates[0], dates[6]) == ("2026-12-23T09:00", "2027-06-24T09:00")
+    book = Workbook()
+    for row in (
+        ["Sluitingsdagen"],
+        ["Datum", "Reden"],
+        [date(2026, 12, 24), "Kerst"],
+        [date(2027, 6, 25), "Uitje"],
+    ):
+        book.active.append(row)
+    book.save("closures.xlsx")
+    (folder / "stipt.toml").write_text(
+        (folder / "stipt.toml").read_text().replace("closures.csv", "closures.xlsx")
+    )
+    assert stipt(*question).json["results"][0]["dates"] == dates
+
+
+def test_reminders_under_four_uvicorn_workers(example):
+    folder, port = example("reminders"), free_port()
+    assert "1 passed" in output(sys.executable, "-m", "pytest", "-q")
+    with process(sys.executable, "-m", "uvicorn", "reminders:api", "--workers", 4, "--port", port) as server:
+        try:
+            eventually(lambda: listens(port))
+            urlopen(
+                Request(f"http://127.0.0.1:{port}/reminders/7?tz=UTC&cron=*+*+*+*+*+*", method="PUT")
+            ).close()
+            sent = folder / "sent.txt"
+            eventually(lambda: sent.exists() and len(sent.read_text().splitlines()) >= 3)
+        finally:
+            server.terminate()
+            server.wait()
+    assert len(set(lines := sent.read_text().splitlines())) == len(lines)
+
+
+@pytest.mark.parametrize("way", ["wheel", "git"])
+def test_installed_elsewhere_with_no_extras_it_fires_a_job(tmp_path, way):
+    uv, installed = program("uv"), tmp_path / "venv" / "bin" / "stipt"
+    source = f"git+{ROOT.as_uri()}"
+    if way == "wheel":
+        output(uv, "build", "--wheel", "--out-dir", tmp_path, ROOT)
+        (source,) = tmp_path.glob("*.whl")
+    elif not (ROOT / ".git").exists():
+        pytest.skip("this is not a git checkout")
+    output(uv, "venv", "--python", sys.executable, tmp_path / "venv")
+    output(uv, "pip", "install", "--python", tmp_path / "venv", source)
+    job = '[jobs.j]\nkairos = "bizDay"\ncalendar = "holidays:NL?through=2099"\ntz = "UTC"\nlookback = "9d"\n'
+    (tmp_path / "stipt.toml").write_text(f'{job}starts_at = "2026-01-01"\nrun = "touch fired"')
+    output(installed, "run", "--once", "--config", tmp_path / "stipt.toml")
+    assert (tmp_path / "fired").exists()
+    refused = subprocess.run(
+        [installed, "run", "--listen", "0"], cwd=tmp_path, capture_output=True, text=True
+    )
+    assert "`server` extra" in refused.stderr

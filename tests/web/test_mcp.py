@@ -1,0 +1,100 @@
+"""The SDK's own client, over both transports."""
+
+import asyncio
+import sys
+from contextlib import asynccontextmanager
+
+import httpx2
+import pytest
+from mcp import Client, StdioServerParameters
+from mcp.client.streamable_http import streamable_http_client
+
+
+@asynccontextmanager
+async def connect(served, transport, who="ann", *flags):
+    if transport == "stdio":
+        arguments = ["-m", "stipt", "mcp", "--requester", who, *flags]
+        async with Client(
+            StdioServerParameters(command=sys.executable, args=arguments, cwd=served.folder)
+        ) as client:
+            yield client
+        return
+    headers = {"Authorization": f"Bearer {served.tokens[who]}"}
+    async with (
+        httpx2.AsyncClient(headers=headers, timeout=60, trust_env=False) as http,
+        Client(streamable_http_client(f"{served.url}/mcp", http_client=http)) as client,
+    ):
+        yield client
+
+
+async def use(client, tool, **arguments):
+    result = await client.call_tool(tool, arguments)
+    return result.content[0].text if result.is_error else result.structured_content
+
+
+@pytest.mark.parametrize("transport", ["stdio", "http"])
+def test_a_client_that_leaves_in_mid_wait_finds_one_watch_and_its_report_later(served, transport):
+    asked = {
+        "probe": "done",
+        "params": {"name": transport},
+        "expires_in": "1h",
+        "key": transport,
+        "reply_to": ["inbox:bob"],
+    }
+
+    async def story():
+        async with connect(served, transport) as client:
+            assert {tool.name for tool in (await client.list_tools()).tools} == {
+                *(
+                    "probes",
+                    "watch",
+                    "wait",
+                    "show",
+                    "inbox",
+                    "ack",
+                    "extend",
+                    "cancel",
+                    "resolve",
+                    "next",
+                    "audit",
+                    "why",
+                )
+            }
+            assert (await use(client, "probes"))["probes"][0]["params"] == ["name"]
+            watch = (await use(client, "watch", **asked))["id"]
+            with pytest.raises(TimeoutError):
+                await asyncio.wait_for(use(client, "wait", id=watch), 0.5)
+        async with connect(served, transport) as client:
+            again = await use(client, "watch", **asked)
+            assert (again["id"], again["state"]) == (watch, "waiting")
+            assert (await use(client, "extend", id=watch, expires_in="2h"))["extensions"][0]["by"] == "ann"
+            (served.folder / f"{transport}.done").symlink_to(__file__)
+            assert (await use(client, "wait", id=watch))["state"] == "completed"
+            (report,) = (await use(client, "inbox"))["reports"]
+            await use(client, "ack", ids=[report["id"]])
+            assert await use(client, "inbox") == {"reports": []}
+            assert "only the operator" in await use(client, "watch", run="touch owned", expires_in="1h")
+            assert "needs a deadline" in await use(client, "watch", signal=True)
+            coming = await use(client, "next", cron="0 9 * * *", tz="UTC", n=1, **{"from": "2026-01-01"})
+            assert coming["results"][0]["dates"] == ["2026-01-01T09:00"]
+        async with connect(served, "http", "bob") as client:
+            assert (await use(client, "inbox"))["reports"][-1]["watch"]["id"] == watch
+            assert "no watch" in await use(client, "show", id=watch)
+            assert "only its own" in await use(client, "audit")
+
+    asyncio.run(story())
+
+
+def test_an_admin_audits_and_a_local_client_has_the_command_line_s_rights(served):
+    async def story():
+        async with connect(served, "http", "boss") as client:
+            assert (await use(client, "audit", job="pay"))["ok"]
+            assert (
+                "Sunday"
+                in (await use(client, "why", job="pay", when="2091-02-25"))["revisions"][0]["story"][0]
+            )
+        async with connect(served, "stdio", "me", "--local") as client:
+            watch = await use(client, "watch", run="echo hello", expires_in="1m")
+            assert (await use(client, "wait", id=watch["id"]))["answer"] == "hello"
+
+    asyncio.run(story())
