@@ -57,9 +57,8 @@ def test_a_summer_of_solar_terms_with_two_stops_and_a_move(example, monkeypatch)
     folder, clock = example("solar-terms"), SimulatedClock(at("2026-07-13T00:30+09:00"), beat=DAY)
     with (folder / "stipt.toml").open("a") as config:
         for name, times in (("hourly", "0 *"), ("office", "0,20 7-11")):
-            config.write(
-                f'[jobs.{name}]\ncron = "{times} 15,20 7 *"\ntz = "Asia/Tokyo"\ncatch_up = "all"\nto = ["ops"]\n'
-            )
+            config.write(f'[jobs.{name}]\ncron = "{times} 15,20 7 *"\ntz = "Asia/Tokyo"\n')
+            config.write('catch_up = "all"\nto = ["ops"]\n')
 
     async def run(start, end, database=None):
         await clock.sleep_until(at(f"2026-{start}+09:00"))

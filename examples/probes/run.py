@@ -39,9 +39,8 @@ os.chdir(Path(__file__).parent)
 service = HTTPServer(("127.0.0.1", 0), Service)
 threading.Thread(target=service.serve_forever, daemon=True).start()
 os.environ |= {"SERVICE_URL": f"http://127.0.0.1:{service.server_port}", "SERVICE_TOKEN": TOKEN}
-sql(
-    "DROP TABLE IF EXISTS orders; CREATE TABLE orders (id TEXT, tracking TEXT); INSERT INTO orders VALUES (7, NULL)"
-)
+sql("DROP TABLE IF EXISTS orders; CREATE TABLE orders (id TEXT, tracking TEXT)")
+sql("INSERT INTO orders VALUES (7, NULL)")
 threading.Timer(3, sql, ["UPDATE orders SET tracking = '3SABC123'"]).start()
 
 with App.from_file() as app:

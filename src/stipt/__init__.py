@@ -5,14 +5,20 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from stipt.app import App
+    from stipt.calls.messages import Firing
     from stipt.errors import StiptError
     from stipt.schedule import Schedule
 
-__all__ = ["App", "Schedule", "StiptError"]
+__all__ = ["App", "Firing", "Schedule", "StiptError"]
 __version__ = "0.1.0"
 
 # Loaded on first use, so that `stipt next` does not pay for the database library.
-_HOMES = {"App": "stipt.app", "Schedule": "stipt.schedule", "StiptError": "stipt.errors"}
+_HOMES = {
+    "App": "stipt.app",
+    "Firing": "stipt.calls.messages",
+    "Schedule": "stipt.schedule",
+    "StiptError": "stipt.errors",
+}
 
 
 def __getattr__(name: str) -> object:

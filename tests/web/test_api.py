@@ -161,6 +161,7 @@ def test_healthz_fails_while_the_loops_cannot_work(bare):
 
 
 def test_schemathesis_finds_no_server_error(served):
+    (served.folder / "schemathesis.toml").write_text('[parameters]\n"query.for" = "1ms"')
     command = [Path(sys.executable).with_name("schemathesis"), "run", f"{served.url}/openapi.json"]
     command += [
         "--header",

@@ -76,7 +76,8 @@ def test_markup_stays_text_nothing_is_loaded_from_elsewhere_and_a_phone_need_not
     page.set_viewport_size({"width": 360, "height": 740})
     watch = served.app.watch(signal=True, name=served.markup, expires_in="1h", requester="ann").id
     served.app.resolve(watch, answer=served.markup)
-    served.app.wait(served.app.watch(signal=True, expires_in="50ms", requester="ann").id)
+    served.app.watch(signal=True, expires_in="50ms", requester="ann")
+    eventually(lambda: served.app.watches(state="expired"))
     for path in ("/", "/jobs/pay", "/playground", f"/watches/{watch}", "/watches"):
         page.goto(served.url + path)
         assert page.title() != "owned" and page.locator("main img, main script").count() == 0

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from http import HTTPStatus
-from typing import Any, NoReturn
+from typing import Any, NoReturn, get_args
 
 from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel, Field
@@ -92,7 +92,8 @@ async def restate(request: Request, error: Exception) -> NoReturn:
         raise StiptError(f"{place[0]}: {fault['msg'][0].lower()}{fault['msg'][1:]}")
     if not isinstance(error.body, dict):
         raise Refused(400, "the body is not a JSON object", "send one, with Content-Type: application/json")
-    validate(request.scope["route"].body_field.field_info.annotation, error.body, "")
+    model = request.scope["route"].body_field.field_info.annotation
+    validate(next(iter(get_args(model)), model), error.body, "")  # An optional body is `Model | None`.
     raise StiptError(fault["msg"])
 
 
