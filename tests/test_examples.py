@@ -81,7 +81,7 @@ def test_a_summer_of_solar_terms_with_two_stops_and_a_move(example, monkeypatch)
         monkeypatch.setenv("TZ", "UTC")
         time.tzset()
         with open_app(None, "moved.db", clock) as app, context_of(app).ledger.write() as tx:
-            tx.execute(text(f"update stipt_revisions set cursor = cursor - {DAY}"))
+            tx.execute(text(f"update stipt_revisions set cursor = cursor - {DAY} where job = 'terms'"))
         await run("08-07T08:30", "09-08T00:00", "moved.db")
 
     try:
