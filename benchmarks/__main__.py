@@ -10,8 +10,6 @@ NAMES = ("schedules", "cron", "deadlines", "firing", "audit", "watches", "server
 if __name__ == "__main__":
     if unknown := set(sys.argv[1:]) - set(NAMES):
         sys.exit(f"there is no benchmark {unknown.pop()}; there are {', '.join(NAMES)}")
-    print(
-        f"Python {platform.python_version()} on {platform.system()} {platform.machine()}, {os.cpu_count()} cores"
-    )
+    print(f"Python {platform.python_version()} on {platform.platform()}, {os.cpu_count()} cores")
     codes = [subprocess.call([sys.executable, "-m", f"benchmarks.{name}"]) for name in sys.argv[1:] or NAMES]
     sys.exit(max(codes))

@@ -67,7 +67,8 @@ def kills(server: Postgres) -> None:
 def throughput(server: Postgres, runners: int) -> float:
     with scratch() as folder, Receiver() as receiver, ExitStack() as stack:
         receiver.answer = lambda _: time.sleep(0.1) or 200
-        config = f'database = "{server.new_database()}"\nconcurrency = 4\n[destinations.hook]\nwebhook = "{receiver.url}"'
+        config = f'database = "{server.new_database()}"\nconcurrency = 4\n'
+        config += f'[destinations.hook]\nwebhook = "{receiver.url}"'
         (folder / "stipt.toml").write_text(config)
         app = stack.enter_context(App.from_file(folder / "stipt.toml"))
         app.put_job("j", Schedule.cron("0 * * * *", tz="UTC"), to=["hook"], overlap="allow")
@@ -141,7 +142,8 @@ def statements(server: Postgres) -> None:
         return await asyncio.gather(*map(count, (ticks(0), ticks(1), ticks(100), watches)))
 
     idle, one, hundred, looking = asyncio.run(all_four())
-    ours = f"{one - idle:.0f} a firing alone, {(hundred - idle) / 100:.2f} among 100; {(looking - idle) / 100:.3f} a look"
+    ours = f"{one - idle:.0f} a firing alone, {(hundred - idle) / 100:.2f} among 100; "
+    ours += f"{(looking - idle) / 100:.3f} a look"
     row("statements", f"{ours}; {idle:.0f} a second when idle")
 
 

@@ -1,7 +1,7 @@
 """Stipt and its peers doing the same work: NAME DATABASE WORK [JOBS [AT]].
 
 The work is `tick` (once a second), `slow` (the same, taking 300 ms), `burst` (many jobs at one instant) or
-`idle` (many jobs with schedules of their own). Each call appends its scheduled and its actual time to `calls`.
+`idle` (many jobs with schedules of their own). Each call appends its planned and actual time to `calls`.
 """
 
 import asyncio
@@ -37,12 +37,12 @@ def stipt() -> None:
     app = App("bench", database=DATABASE)
     app.destination("work")(lambda firing: work(firing.scheduled_at.timestamp()))
     if JOBS:
-        at = datetime.fromtimestamp(AT, UTC)
+        at, far_month = datetime.fromtimestamp(AT, UTC), (datetime.now(UTC).month + 5) % 12 + 1
         for n in range(JOBS):
             cron = (
                 f"{at:%-S %-M %-H} * * *"
                 if AT
-                else f"{n % 60} {n // 60 % 24} {n // 1440 % 28 + 1} {(datetime.now(UTC).month + 5) % 12 + 1} *"
+                else f"{n % 60} {n // 60 % 24} {n // 1440 % 28 + 1} {far_month} *"
             )
             app.job(Schedule.cron(cron, tz="UTC"), name=f"j{n}")(
                 lambda firing: work(firing.scheduled_at.timestamp())
@@ -83,7 +83,7 @@ def apscheduler() -> None:
 
 
 def dbos() -> None:
-    """A schedule that makes up for missed points. The burst is a queue of delayed workflows, polled at 10 ms."""
+    """A schedule with automatic backfill. The burst is a queue of delayed workflows, polled at 10 ms."""
     from dbos import DBOS, SetEnqueueOptions
 
     DBOS(

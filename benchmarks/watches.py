@@ -14,6 +14,8 @@ from stipt.ledger import watches
 from stipt.ledger.schema.waiting import watches as table
 from tests.support.servers import eventually
 
+RUN = ("stipt", "run", "--database", "stipt.db")
+
 
 def add_file_watches(app: App, folder: Path, count: int, **settings: object) -> None:
     """Copies of one real watch, each with a file of its own."""
@@ -38,7 +40,7 @@ def main() -> None:
     heading("Watches on SQLite")
     with scratch() as folder, App("stipt", database=folder / "stipt.db") as app:
         add_file_watches(app, folder, 10_000, expires_in="1h")
-        with started(folder, "stipt", "run") as runner:
+        with started(folder, *RUN) as runner:
             time.sleep(25)
             before, (cpu, megabytes) = pages(app), load(runner, 30)
             grown, looks = pages(app) - before, min(watch.looks for watch in app.watches())
@@ -55,7 +57,7 @@ def main() -> None:
     with (
         scratch() as folder,
         App("stipt", database=folder / "stipt.db") as app,
-        started(folder, "stipt", "run"),
+        started(folder, *RUN),
     ):
         eventually(lambda: app.status().runners)
         delays = []

@@ -16,6 +16,8 @@ class Pace:
     """How often a SQLite ledger is asked whether another process has left work."""
     beat: Duration = 2500
     """How often a runner renews its lease, and looks for work that nobody announced."""
+    head_start: Duration = 12
+    """How long before its instant a claim is prepared, so that only the commit is left for then."""
 
     @property
     def lease(self) -> Duration:

@@ -130,7 +130,7 @@ def test_the_same_on_postgresql(tmp_path, postgres_url, seed):
 def test_the_histories_catch_a_runner_that_sends_before_it_commits(tmp_path, monkeypatch):
     take, send = dispatch.take, Deliver._call
 
-    def hasty_pass(self, first):
+    def hasty_pass(self, *arguments):
         def sending_at_once(tx, appetite):
             taken = take(tx, appetite)
             for each, _ in taken.started:
@@ -140,7 +140,7 @@ def test_the_histories_catch_a_runner_that_sends_before_it_commits(tmp_path, mon
             return taken
 
         monkeypatch.setattr(dispatch, "take", sending_at_once)
-        return careful_pass(self, first)
+        return careful_pass(self, *arguments)
 
     async def only_record(self, sending, destination, limit):
         await send(self, sending, Silent(), limit)

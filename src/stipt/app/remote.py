@@ -13,9 +13,8 @@ from stipt.app.watch_desk import Desk
 from stipt.calls.probes.probe import named
 from stipt.config.preview import Question
 from stipt.config.watches import Deadline, RemoteRequest, WatchRequest
-from stipt.errors import Forbidden, LimitReached, StiptError
-from stipt.ledger import watches
-from stipt.ledger.transaction import Transaction
+from stipt.errors import Forbidden, StiptError
+from stipt.ledger.shared_writes import SharedWrites
 from stipt.ledger.watch_views import Watch
 from stipt.plans.report import Json
 from stipt.proof.findings import Audit
@@ -39,6 +38,7 @@ class Remote:
     name: str
     previews: Previews
     endings: Endings
+    writes: SharedWrites
     limits: Limits
     admin: bool = False
     """Whether it reaches every requester's watches and inbox."""
@@ -67,16 +67,9 @@ class Remote:
         self._check_replies(asked)
         settings: dict[str, Any] = dict(asked) | {"requester": requester, "every": self._every(asked)}
         request = WatchRequest.model_construct(**settings)
-
-        def admit(tx: Transaction) -> None:
-            if watches.count_waiting(tx, requester) >= self.limits.watches:
-                raise LimitReached(
-                    f"`{requester}` has {self.limits.watches:,} watches waiting", "cancel some"
-                )
-
-        point = await self.previews.deadline(asked)
-        return await asyncio.to_thread(
-            self.desk.create, request, point, None if asked.detach else limit, admit
+        point, bound = await self.previews.deadline(asked), None if asked.detach else limit
+        return await self.writes.run(
+            lambda tx: self.desk.create_in(tx, request, point, bound, self.limits.watches)
         )
 
     async def extend(self, watch_id: str, asked: Deadline, limit: Instant | None = None) -> Watch:

@@ -13,7 +13,7 @@ from stipt.calls.probes.probe import StoredProbe, settings_of
 from stipt.config.fields import check_name
 from stipt.config.probes import PROBE_KINDS
 from stipt.config.watches import LONGEST_LABEL, Deadline, WatchRequest
-from stipt.errors import Conflict, Forbidden, NotFound, StiptError, nearest
+from stipt.errors import Conflict, Forbidden, LimitReached, NotFound, StiptError, nearest
 from stipt.ledger import reports, runners
 from stipt.ledger import watches as store
 from stipt.ledger.holding import Needs
@@ -36,27 +36,32 @@ class Desk:
     only: str | None = None
     """The one requester whose watches and inbox are in reach. None: everybody's."""
 
-    def create(
+    def create(self, request: WatchRequest, point: Reached | None, limit: Instant | None) -> Watch:
+        with self.context.ledger.write() as tx:
+            return self.create_in(tx, request, point, limit)
+
+    def create_in(
         self,
+        tx: Transaction,
         request: WatchRequest,
         point: Reached | None,
         limit: Instant | None,
-        admit: Callable[[Transaction], None] = lambda _: None,
+        most: int | None = None,
     ) -> Watch:
-        """`admit` may refuse a watch that is not a repeat."""
-        if request.requester is None:
+        """It writes nothing if it refuses. `most` is how many watches the requester may have waiting."""
+        if (requester := request.requester) is None:
             raise StiptError("a watch needs a requester, who is told how it ends", "give --requester NAME")
         self._check_replies(request.reply_to)
         stored = _stored_probe(request)
-        with self.context.ledger.write() as tx:
-            if repeat := self._repeat(tx, request, stored):
-                return repeat
-            admit(tx)
-            reached = deadlines.reach(tx, request, point, limit)
-            watch = self._new(request, request.requester, stored, reached, tx.now)
-            if not store.add(tx, watch, request.key) and (repeat := self._repeat(tx, request, stored)):
-                return repeat
-            return self._with_warnings(tx, watch, reached.warnings)
+        if repeat := self._repeat(tx, request, stored):
+            return repeat
+        if most is not None and store.count_waiting(tx, requester) >= most:
+            raise LimitReached(f"`{requester}` has {most:,} watches waiting", "cancel some")
+        reached = deadlines.reach(tx, request, point, limit)
+        watch = self._new(request, requester, stored, reached, tx.now)
+        if not store.add(tx, watch, request.key) and (repeat := self._repeat(tx, request, stored)):
+            return repeat
+        return self._with_warnings(tx, watch, reached.warnings, new=True)
 
     def show(self, watch_id: str) -> Watch:
         with self.context.ledger.read() as tx:
@@ -201,12 +206,15 @@ class Desk:
             deadline_reason=reached.reason,
         )
 
-    def _with_warnings(self, tx: Transaction, watch: rules.Watch, warnings: Sequence[str]) -> Watch:
-        (view,) = views_of(tx, [watch])
+    def _with_warnings(
+        self, tx: Transaction, watch: rules.Watch, warnings: Sequence[str], new: bool = False
+    ) -> Watch:
+        (view,) = views_of(tx, [watch], new=new)
         if watch.waiting and not view.served:
             needs = Needs(watch.place, watch.commands and tx.locks_rows)
             warnings = [*warnings, f"{UNSERVED}: no {needs.runner} is running"]
-        return view.model_copy(update={"warnings": list(warnings)})
+        view.warnings.extend(warnings)
+        return view
 
 
 def _stored_probe(request: WatchRequest) -> StoredProbe:

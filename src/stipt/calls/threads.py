@@ -4,21 +4,28 @@ import asyncio
 import contextvars
 import importlib
 import inspect
+import os
 import sys
 import threading
 from collections.abc import Callable
 from concurrent.futures import Executor, Future
 from functools import reduce
 from pathlib import Path
+from queue import SimpleQueue
 from typing import Any, TypeVar
 
 from stipt.errors import StiptError
 
 _Result = TypeVar("_Result")
+_MOST_IDLE = 128
 
 
-class _OwnThreads(Executor):
-    """A daemon thread for each call, so that one that hangs takes no place in a pool and holds up no exit."""
+class _Threads(Executor):
+    """As many daemon threads as there are calls, so that one that hangs holds up no other, and no exit."""
+
+    def __init__(self) -> None:
+        self._idle: list[SimpleQueue[Callable[[], None]]] = []
+        os.register_at_fork(after_in_child=self._idle.clear)
 
     def submit(self, fn: Callable[..., _Result], /, *args: Any, **kwargs: Any) -> Future[_Result]:
         future: Future[_Result] = Future()
@@ -30,14 +37,28 @@ class _OwnThreads(Executor):
             except BaseException as error:
                 future.set_exception(error)
 
-        threading.Thread(target=work, name="stipt-call", daemon=True).start()
+        try:
+            self._idle.pop().put(work)
+        except IndexError:
+            threading.Thread(target=self._serve, args=[work], name="stipt-call", daemon=True).start()
         return future
+
+    def _serve(self, work: Callable[[], None]) -> None:
+        """Starting a thread costs more than most calls do, so it stays for the next."""
+        inbox = SimpleQueue[Callable[[], None]]()
+        work()
+        while len(self._idle) < _MOST_IDLE:
+            self._idle.append(inbox)
+            inbox.get()()
+
+
+_THREADS = _Threads()
 
 
 async def in_thread(function: Callable[..., _Result], *args: object) -> _Result:
     """If this is cancelled the function runs on, because a thread cannot be stopped."""
     context = contextvars.copy_context()
-    return await asyncio.get_running_loop().run_in_executor(_OwnThreads(), context.run, function, *args)
+    return await asyncio.get_running_loop().run_in_executor(_THREADS, context.run, function, *args)
 
 
 async def call_function(function: Callable[..., Any], *args: object) -> Any:

@@ -1,6 +1,7 @@
 """`stipt audit`."""
 
 import csv
+import gc
 import json
 import sys
 from collections.abc import Callable, Iterator, Sequence
@@ -54,6 +55,7 @@ def audit(
 
     if as_json and as_csv:
         raise click.UsageError("give either --json or --csv")
+    gc.freeze()  # Or else the collector goes through all that was imported, again for every slice of rows.
     with history_of(app, job) as history:
         planned = audits(history, start, end)
         with _progress(planned, _json_rows() if as_json else _csv_rows() if as_csv else None) as on_rows:

@@ -32,7 +32,7 @@ class Raised:
 def raise_alert(tx: Transaction, alert: Alert) -> None:
     """Record it and send it to the app's alert destinations, unless its cause has been alerted before."""
     key = make_key("a", tx.app, alert.cause, tx.now)
-    insert = tx.insert_new(alerts).returning(alerts.c.key)
+    insert = tx.insert_new(alerts, returning=alerts.c.key)
     if tx.execute(insert, app=tx.app, key=key, raised_at=tx.now, **vars(alert)).first():
         message = {"app": tx.app, "event": alert.event, "job": alert.job, "text": alert.text}
         send_notice(tx, Origin.ALERT, key, apps.alert_destinations(tx), message)

@@ -3,11 +3,13 @@
 import json
 from collections.abc import Sequence
 
-from sqlalchemy import select, update
+from sqlalchemy import bindparam, select, update
 
 from stipt.ledger.schema.base import apps
 from stipt.ledger.transaction import Topic, Transaction
 from stipt.timeline.instants import Instant
+
+_PRUNED_BEFORE = select(apps.c.pruned_before).where(apps.c.name == bindparam("app"))
 
 
 def names(tx: Transaction) -> list[str]:
@@ -29,7 +31,7 @@ def set_alert_destinations(tx: Transaction, destinations: Sequence[str]) -> None
 
 
 def pruned_before(tx: Transaction) -> Instant | None:
-    return tx.execute(select(apps.c.pruned_before).where(apps.c.name == tx.app)).scalar()
+    return tx.execute(_PRUNED_BEFORE, app=tx.app).scalar()
 
 
 def jobs_version(tx: Transaction) -> int:

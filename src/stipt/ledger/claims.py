@@ -61,7 +61,7 @@ def write_claims(tx: Transaction, claims: Sequence[Claim], woken_at: Instant) ->
     crowded = {lane: members for lane, members in by_lane.items() if lane in busy or len(members) > 1}
 
     rows = [_row(tx, claim, woken_at, lane in crowded) for lane in by_lane for claim in by_lane[lane]]
-    insert = tx.insert_new(deliveries).returning(deliveries.c.key)
+    insert = tx.insert_new(deliveries, returning=deliveries.c.key)
     new: set[str] = set(tx.connection.execute(insert, rows).scalars())
     for lane, members in crowded.items():
         _make_way(tx, lane, [each for each in members if each.key in new and not each.held])

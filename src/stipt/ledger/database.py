@@ -66,6 +66,8 @@ class Ledger:
                 tx = Transaction(connection, self.app, self.clock.now())
                 yield tx
                 self.bell.ring_afar(tx)
+                if tx.commits_at is not None:
+                    self._wait_for(tx.commits_at)
                 connection.commit()
         self.bell.ring_here(tx.rung)
         for action in tx.after_commit:
@@ -116,6 +118,12 @@ class Ledger:
         with self._opening:
             self._engine = self._engine or self._open()
             return self._engine
+
+    def _wait_for(self, instant: Instant) -> None:
+        while (left := instant - self.clock.now()) > 0:
+            if left > 2 * self.clock.pace.head_start:
+                raise LedgerUnavailable("the clock was set back during a claim")
+            time.sleep(max(left - 1, 0.2) / 1000)
 
     def _open(self) -> Engine:
         engine = make_engine(self.url)

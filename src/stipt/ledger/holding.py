@@ -1,9 +1,10 @@
 """Which runner looks at which watch. A runner holds a watch for as long as its lease lasts."""
 
 from collections.abc import Collection, Mapping, Sequence
+from functools import cache
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, bindparam, case, func, select, update
+from sqlalchemy import ColumnElement, Executable, bindparam, case, func, select, update
 
 from stipt.ledger import runners
 from stipt.ledger import watches as store
@@ -20,6 +21,10 @@ STUCK_AFTER = 15 * SECOND
 
 _w = watches.c
 _END = case((WAITING, _w.expires_at), else_=_w.expires_at + _w.linger)
+_OF_APP = _w.app == bindparam("app")
+_SORT = (_w.runner, _w.place, _w.commands)
+_CENSUS = select(*_SORT, func.count()).where(_OF_APP, OPEN).group_by(*_SORT)
+_ANY_STALE = select(_w.number).where(_OF_APP, STALE, _w.runner == bindparam("runner")).limit(1)
 _TALLY = update(watches).where(_w.id == bindparam("of_id"), _w.runner == bindparam("of_runner"))
 
 
@@ -43,8 +48,7 @@ class Group(NamedTuple):
 
 
 def census(tx: Transaction) -> list[Group]:
-    keys = (_w.runner, _w.place, _w.commands)
-    rows = tx.execute(select(*keys, func.count()).where(_w.app == tx.app, OPEN).group_by(*keys))
+    rows = tx.execute(_CENSUS, app=tx.app)
     return [Group(runner, Needs(place, commands), count) for runner, place, commands, count in rows]
 
 
@@ -65,8 +69,12 @@ def take_one(tx: Transaction, runner: str, watch_id: str) -> list[Watch]:
 
 
 def has_free(tx: Transaction, needs: Needs) -> bool:
-    query = select(_w.number).where(_w.app == tx.app, OPEN, _w.runner.is_(None), _having(needs))
-    return tx.execute(query.limit(1)).first() is not None
+    return tx.execute(_any_free(needs), app=tx.app).first() is not None
+
+
+@cache
+def _any_free(needs: Needs) -> Executable:
+    return select(_w.number).where(_OF_APP, OPEN, _w.runner.is_(None), _having(needs)).limit(1)
 
 
 def _having(needs: Needs) -> ColumnElement[bool]:
@@ -90,8 +98,7 @@ def release(tx: Transaction, runner: str, ids: Sequence[str] | None = None) -> N
 
 
 def has_stale(tx: Transaction, runner: str) -> bool:
-    query = select(_w.number).where(_w.app == tx.app, STALE, _w.runner == runner)
-    return tx.execute(query.limit(1)).first() is not None
+    return tx.execute(_ANY_STALE, app=tx.app, runner=runner).first() is not None
 
 
 def refresh(tx: Transaction, runner: str) -> list[Watch]:

@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass, fields
 from enum import StrEnum
 
-from sqlalchemy import ColumnElement, Select, delete, insert, select, update
+from sqlalchemy import ColumnElement, Select, bindparam, delete, insert, select, update
 
 from stipt.ledger.schema.base import runners
 from stipt.ledger.transaction import Transaction
@@ -61,6 +61,13 @@ class Runner(Identity):
         return self.seen_at - (self.alive_until - self.seen_at) < now < self.alive_until
 
 
+_KNOWN = (
+    select(*(runners.c[field.name] for field in fields(Runner)))
+    .where(runners.c.app == bindparam("app"))
+    .order_by(runners.c.started_at)
+)
+
+
 def _alive(now: Instant) -> ColumnElement[bool]:
     """`Runner.is_alive` in SQL. A beat from well in the future came from a clock since corrected."""
     return (2 * runners.c.seen_at - runners.c.alive_until < now) & (runners.c.alive_until > now)
@@ -73,9 +80,7 @@ def live_ids(tx: Transaction) -> Select[str]:
 
 def known(tx: Transaction) -> list[Runner]:
     """The live runners and those lately stopped, oldest first."""
-    columns = [runners.c[field.name] for field in fields(Runner)]
-    query = select(*columns).where(runners.c.app == tx.app).order_by(runners.c.started_at)
-    return [Runner(*row) for row in tx.execute(query)]
+    return [Runner(*row) for row in tx.execute(_KNOWN, app=tx.app)]
 
 
 def live(tx: Transaction) -> list[Runner]:

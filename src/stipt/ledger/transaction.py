@@ -5,7 +5,7 @@ from enum import StrEnum
 from functools import cache
 from typing import Any, TypeVar
 
-from sqlalchemy import Connection, CursorResult, Executable, Insert, Table
+from sqlalchemy import ColumnElement, Connection, CursorResult, Executable, Insert, Table
 from sqlalchemy.dialects import postgresql, sqlite
 
 from stipt.timeline.instants import Instant
@@ -29,6 +29,7 @@ class Transaction:
         self.now = now
         self.locks_rows = connection.dialect.name == "postgresql"
         """False on SQLite, where a write holds the whole database and FOR UPDATE is left out."""
+        self.commits_at: Instant | None = None
         self.rung: set[Topic] = set()
         self.after_commit: list[Callable[[], None]] = []
 
@@ -39,9 +40,14 @@ class Transaction:
         if rows:
             self.connection.execute(statement, rows)
 
-    def insert_new(self, table: Table) -> Insert:
+    def insert_new(self, table: Table, returning: ColumnElement[Any] | None = None) -> Insert:
         """An INSERT that passes over rows which break a unique constraint."""
-        return _insert_new(table, self.connection.dialect.name)
+        return _insert_new(table, self.connection.dialect.name, returning)
+
+    def postpone(self, until: Instant) -> None:
+        """Act as of a moment just ahead, for which the commit then waits."""
+        if until > self.now:
+            self.now = self.commits_at = until
 
     def ring(self, topic: Topic) -> None:
         """Wake whoever waits for this topic, once the transaction commits."""
@@ -49,10 +55,12 @@ class Transaction:
 
 
 @cache
-def _insert_new(table: Table, dialect: str) -> Insert:
-    if dialect == "sqlite":
-        return sqlite.insert(table).on_conflict_do_nothing()
-    return postgresql.insert(table).on_conflict_do_nothing()
+def _insert_new(table: Table, dialect: str, returning: ColumnElement[Any] | None) -> Insert:
+    """Cached, since building a statement takes longer than running it."""
+    insert = (
+        sqlite.insert(table) if dialect == "sqlite" else postgresql.insert(table)
+    ).on_conflict_do_nothing()
+    return insert if returning is None else insert.returning(returning)
 
 
 def chunks(items: Sequence[T], size: int = 1000) -> Iterator[Sequence[T]]:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from pydantic import Field
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 
 from stipt.ledger import runners
 from stipt.ledger.schema.waiting import extensions, watches
@@ -14,6 +14,8 @@ from stipt.rules import watch as rules
 from stipt.rules.waiting import Event
 from stipt.timeline.instants import to_datetime
 from stipt.views import Moment, View, moment
+
+_EXTENSIONS = select(extensions).where(extensions.c.watch.in_(bindparam("ids"))).order_by(extensions.c.number)
 
 
 class Extension(View):
@@ -63,15 +65,16 @@ class Report(View):
     text: str
 
 
-def views_of(tx: Transaction, found: Sequence[rules.Watch]) -> list[Watch]:
+def views_of(tx: Transaction, found: Sequence[rules.Watch], *, new: bool = False) -> list[Watch]:
+    """`new` says that they were made in this transaction, and so cannot have been extended."""
     extended = defaultdict[str, list[Extension]](list)
     served = set[str]()
     live = [runner for runner in runners.live(tx) if not runner.fault]
     for some in chunks(found):
-        query = select(extensions).where(extensions.c.watch.in_([watch.id for watch in some]))
-        for row in tx.execute(query.order_by(extensions.c.number)):
-            at, old, new = map(to_datetime, (row.at, row.old, row.new))
-            extended[row.watch].append(Extension(at=at, by=row.by, old=old, new=new))
+        older = [] if new else [watch.id for watch in some]
+        for row in tx.execute(_EXTENSIONS, ids=older) if older else ():
+            at, old, later = map(to_datetime, (row.at, row.old, row.new))
+            extended[row.watch].append(Extension(at=at, by=row.by, old=old, new=later))
         served.update(each.id for each in some if any(r.serves(each.place, each.commands) for r in live))
         if live and (others := [watch.id for watch in some if watch.id not in served]):
             held = watches.c.id.in_(others) & watches.c.runner.in_([runner.id for runner in live])

@@ -26,8 +26,9 @@ _CHANGING = ("expires_at", "deadline_basis", "deadline_reason", *Watch._field_de
 
 def add(tx: Transaction, watch: Watch, key: str | None) -> bool:
     """False if the requester already has a watch with that key."""
-    statement = tx.insert_new(watches).returning(_w.id)
-    added = tx.execute(statement, app=tx.app, key=key, stale=False, **watch._asdict()).first()
+    added = tx.execute(
+        tx.insert_new(watches, returning=_w.id), app=tx.app, key=key, stale=False, **watch._asdict()
+    ).first()
     tx.ring(Topic.WATCHES)
     return added is not None
 

@@ -14,6 +14,7 @@ from stipt.app.remote import Remote
 from stipt.app.waiting import bounds_of, wait_for
 from stipt.config.fields import check_name
 from stipt.config.watches import WatchRequest
+from stipt.ledger.shared_writes import SharedWrites
 from stipt.ledger.watch_views import Watch
 from stipt.mcp.server import Request, make_server
 from stipt.mcp.tools import TOOLS, Wait
@@ -27,7 +28,7 @@ _LOCAL = (
 
 async def serve(app: App, requester: str, *, local: bool) -> None:
     """With `local` the client has the rights of the command line."""
-    limits, endings = Limits(), Endings(context_of(app).ledger)
+    limits, ledger = Limits(), context_of(app).ledger
     shares, made_here = Shares(limits), set[str]()
 
     async def watch(remote: Remote, given: WatchRequest) -> Watch:
@@ -50,7 +51,16 @@ async def serve(app: App, requester: str, *, local: bool) -> None:
         )
 
     async with aclosing(Previews(app)) as previews:
-        remote = Remote(app, check_name(requester), previews, endings, limits, admin=local, sees_jobs=True)
+        remote = Remote(
+            app,
+            check_name(requester),
+            previews,
+            Endings(ledger),
+            SharedWrites(ledger),
+            limits,
+            admin=local,
+            sees_jobs=True,
+        )
 
         def caller(request: Request) -> Remote:
             with shares.request(requester, asyncio.get_running_loop().time()):

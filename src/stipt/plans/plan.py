@@ -90,6 +90,9 @@ class Event(NamedTuple):
     asof: str | None = None
 
 
+_NO_EVENT = Event()
+
+
 class Plan(ABC):
     """A compiled snapshot. It is safe to share between threads, and raises only `ScheduleError`.
 
@@ -145,7 +148,7 @@ class Plan(ABC):
 
     def event(self, point: Instant, label_from: str | None = None) -> Event:
         """The row, on the point's civil day, of the labelled table that the schedule reads."""
-        return Event()
+        return _NO_EVENT
 
     def story(self, lo: Instant, hi: Instant) -> list[str]:
         """For people: how each firing in a short window came about, or which stage left it without one."""

@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Iterator
 from datetime import date
+from functools import cache, partial
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -21,7 +22,7 @@ WRONG = frozenset({*map(str, WENT_WRONG), "missed", "unplanned"})
 CLAIMED_WITHIN = 15 * SECOND
 """A point that has just come is `pending` for so long without a claim."""
 
-_SLICE = 20_000
+_SLICE = 2000
 """About how many points are in memory at a time."""
 
 
@@ -51,6 +52,7 @@ class JobAudit:
             raise StiptError(f"the window ends ({end}) before it starts ({start})")
         self.reached = self.lo
         """How far `slices` has come."""
+        self._plan = cache(history.plan)
         self._by_id = {revision.id: revision for revision in self.revisions}
 
     def slices(self) -> Iterator[list[Row]]:
@@ -68,17 +70,18 @@ class JobAudit:
     def _rows(self, lo: Instant, hi: Instant) -> list[Row]:
         planned = dict(self._planned(lo, hi))
         rows = []
+        why: str | None
         for claim in self.history.claimed(self.job, lo, hi):
-            point, to, revision = claim.scheduled_at, claim.destination, self._by_id.get(claim.revision)
-            if claim.origin == Origin.MANUAL:
-                rows.append(
-                    Row(point, to, "manual", revision, False, claim, f"triggered by hand: {claim.state}")
-                )
-            elif doubt := self._doubt(claim, revision, (point, to) in planned):
-                rows.append(Row(point, to, "unplanned", revision, claim.uncovered, claim, doubt))
+            place, revision = claim[:2], self._by_id.get(claim.revision)
+            if claim.origin == "manual":
+                verdict, why = "manual", f"triggered by hand: {claim.state}"
+            elif doubt := self._doubt(claim, revision, place in planned):
+                verdict, why = "unplanned", doubt
             else:
-                planned.pop((point, to), None)
-                rows.append(Row(point, to, claim.state, revision, claim.uncovered, claim))
+                planned.pop(place, None)
+                rows.append(_row((*place, claim.state, revision, bool(claim.uncovered), claim, None)))
+                continue
+            rows.append(Row(*place, verdict, revision, bool(claim.uncovered), claim, why))
         gaps = self.history.gaps(self.job, lo, hi) if planned else ()
         starts = [gap.starts_at for gap in gaps]
         for (point, to), (revision, uncovered) in planned.items():
@@ -117,7 +120,7 @@ class JobAudit:
         if revision is None:
             return "it names no revision of this job"
         try:
-            plan, policy = self.history.plan(revision.fingerprint), revision.policy
+            plan, policy = self._plan(revision.fingerprint), revision.policy
             if not is_planned:
                 asked = claim.origin == Origin.BACKFILL and claim.destination in policy.to
                 if not (asked and len(plan.firings(point, point + 1).points)):
@@ -128,7 +131,7 @@ class JobAudit:
         slot = slot_of(policy.once_per, point, plan.zone)
         if claim.key != firing_key(self.history.app, self.job, slot, label, claim.destination, asof):
             return "its key is not that of this point"
-        if claim.state == State.DELIVERED and (claim.started_at is None or claim.finished_at is None):
+        if claim.state == "delivered" and (claim.started_at is None or claim.finished_at is None):
             return "it is delivered without having been sent"
         return None if claim.state in _STATES and claim.claimed_at >= point else "no runner writes such a row"
 
@@ -159,6 +162,8 @@ class JobAudit:
             return load_zone("UTC")
 
 
+_row = partial(tuple.__new__, Row)
+"""`Row._make`, at a third of the cost."""
 _ORDER = itemgetter(0, 1)
 _STATES = frozenset(map(str, State))
 

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from sqlalchemy import bindparam, select
@@ -103,4 +104,6 @@ class LedgerHistory(History):
         return gaps.overlapping(self.tx, job, lo, hi)
 
     def claimed(self, job: str, lo: Instant, hi: Instant) -> Iterable[Claimed]:
-        return map(Claimed._make, self.tx.execute(_CLAIMED, app=self.app, job=job, lo=lo, hi=hi).all())
+        # Straight from the driver: SQLAlchemy's own rows would take a quarter of a long audit's time.
+        with self.tx.execute(_CLAIMED, app=self.app, job=job, lo=lo, hi=hi) as result:
+            return map(partial(tuple.__new__, Claimed), result.cursor.fetchall())

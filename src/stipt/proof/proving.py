@@ -98,7 +98,9 @@ def _job(audit: JobAudit, rows: list[Row]) -> dict[str, Any]:
         ],
         "points": [format_instant(point, audit.zone.tzinfo) for point in _points(rows)],
         "gaps": [written(asdict(gap)) for gap in audit.history.gaps(audit.job, audit.lo, audit.hi)],
-        "deliveries": [written(row.claimed._asdict()) for row in rows if row.claimed],
+        "deliveries": [
+            written(row.claimed._asdict() | {"uncovered": row.uncovered}) for row in rows if row.claimed
+        ],
     }
 
 

@@ -1,9 +1,9 @@
 """Keys, and the JSON that destinations receive."""
 
-import hashlib
 import json
 import re
 from collections.abc import Mapping
+from hashlib import sha256
 
 from stipt.errors import StiptError, nearest
 
@@ -15,7 +15,7 @@ _encode = json.JSONEncoder(ensure_ascii=False).encode
 
 def make_key(prefix: str, *parts: object) -> str:
     """Short ASCII without dots, which any header, file name or task id can carry."""
-    return f"{prefix}_{hashlib.sha256(ascii(parts).encode()).hexdigest()[:24]}"
+    return f"{prefix}_{sha256(ascii(parts).encode()).hexdigest()[:24]}"
 
 
 def check_template(template: str) -> None:

@@ -64,10 +64,10 @@ class Deliver(Loop):
             _log(call, states.get(call.sending.id))
         return self.clock.now() if self._finished else self._more_at
 
-    async def start_after(self, claim: Callable[[Transaction], T]) -> T:
-        """Claim and take in one commit, which is all that stands between an instant and its call."""
+    async def start_after(self, claim: Callable[[Transaction], T], at: Instant) -> T:
+        """Claim and take in one commit, not before `at`. Only that stands between an instant and its call."""
         async with self._one_pass:
-            claimed = await self._pass(claim)
+            claimed = await self._pass(claim, at)
         if self._more_at is not None:
             self.wake()
         return claimed
@@ -89,11 +89,12 @@ class Deliver(Loop):
         for destinations in self._destinations:
             await destinations.aclose()
 
-    async def _pass(self, first: Callable[[Transaction], T]) -> T:
+    async def _pass(self, first: Callable[[Transaction], T], at: Instant = 0) -> T:
         appetite = self._appetite()
         held = [*self._calls, *(call.sending.id for call in self._finished)] if self._in_doubt else None
 
         def work(tx: Transaction) -> tuple[T, Taken]:
+            tx.postpone(at)
             if held is not None:
                 settling.return_unstarted(tx, self._runner, held)
             return first(tx), dispatch.take(tx, appetite) if appetite.most > 0 else Taken()

@@ -13,7 +13,7 @@ from stipt.runner.loop import Loop
 from stipt.timeline.instants import Instant
 
 _CLAIMS_AT_ONCE = 1000
-_WHILE_LOCKED = 20
+_WHILE_LOCKED = 40
 
 
 class Fire(Loop):
@@ -27,17 +27,19 @@ class Fire(Loop):
         self._written = written
 
     async def step(self) -> Instant | None:
-        woken_at = self.clock.now()
+        now, head_start, next_at = self.clock.now(), self.clock.pace.head_start, self._agenda.to_write.next_at
+        woken_at = next_at if next_at is not None and now < next_at <= now + head_start else now
         if due := self._take_due(woken_at):
             standing: dict[int, Revision] = {}
             claim = partial(write_decisions, decisions=list(due.values()), woken_at=woken_at)
             try:
-                standing = await self._deliver.start_after(claim)
+                standing = await self._deliver.start_after(claim, woken_at)
             finally:
                 for entry, decision in due.items():
                     self._move_on(entry, decision, standing.get(entry.revision.id))
                 self._written()
-        return self._agenda.to_write.next_at
+        next_at = self._agenda.to_write.next_at
+        return None if next_at is None else next_at - head_start
 
     def _take_due(self, now: Instant) -> dict[Entry, Decision]:
         due, claims = {}, 0

@@ -24,6 +24,8 @@ from stipt.timeline.instants import Instant
 _TALLY_EVERY: Duration = SECOND
 _MOST_STARTED = 500
 """In one step, so that a crowd of looks leaves gaps for firings."""
+_GATHER: Duration = 100
+"""While new watches keep coming, they are taken in batches this far apart."""
 _CROWD = 200
 _CROWD_STEP: Duration = 100
 """A runner with a crowd of watches starts its looks in batches, at most this far apart."""
@@ -55,24 +57,24 @@ class Look(Loop):
         self._empty: dict[str, Watch] = {}
         self._tally_at: Instant = 0
         self._stepped_at: Instant = 0
-        self._news = True
+        self._news, self._news_at = True, 0
         self._in_doubt = False
         self._fault: BaseException | None = None
 
     def rung(self) -> None:
-        self._news = True
-        self.wake()
+        if not self._news:
+            self._news = True
+            self.wake()
 
     async def step(self) -> Instant | None:
         await self._keep_up()
         self._start_due(self.clock.now())
         await self._write(tally=self.clock.now() >= self._tally_at)
-        if self._news:
-            return self.clock.now()
         due_at = self._queue[0][0] if self._queue else self._sharing.due_at
         if len(self._held) > _CROWD and due_at > self.clock.now():
             due_at += -due_at % _CROWD_STEP
-        return min(due_at, self._sharing.due_at, self._tally_at if self._empty else due_at)
+        chores = (self._tally_at if self._empty else due_at, self._news_at if self._news else due_at)
+        return min(due_at, self._sharing.due_at, *chores)
 
     async def once(self) -> None:
         """One look at each watch that is due."""
@@ -106,7 +108,7 @@ class Look(Loop):
     async def _keep_up(self) -> None:
         now = self.clock.now()
         if now < self._stepped_at - SECOND:  # The clock was set back.
-            self._sharing.due_at = self._tally_at = now
+            self._sharing.due_at = self._tally_at = self._news_at = now
             for held in self._held.values():
                 if held.due_at is not None:
                     self._plan(held)
@@ -116,7 +118,7 @@ class Look(Loop):
             if self._held:
                 await self.ledger.read_async(self._looker.hosts.refresh)
             self._news = True
-        if self._news:
+        if self._news and now >= self._news_at:
             await self._read_news()
 
     async def _read_news(self) -> None:
@@ -134,7 +136,10 @@ class Look(Loop):
             self._forget(watch.id)
             self._held[watch.id] = held = _Held(watch, self.clock.now())
             self._plan(held)
-        self._news = self._news or len(taken) >= holding.BATCH
+        if len(taken) >= holding.BATCH:
+            self._news = True
+        elif taken and self._news:
+            self._news_at = self.clock.now() + _GATHER
 
     async def _doubting(self, write: Awaitable[list[Watch]]) -> list[Watch]:
         try:

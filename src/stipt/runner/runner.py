@@ -1,6 +1,7 @@
 """A runner: its loops, started and stopped together."""
 
 import asyncio
+import gc
 import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
@@ -25,6 +26,14 @@ log = logging.getLogger("stipt")
 
 DRAIN = 30 * SECOND
 """How long a runner that is told to stop waits for the calls under way."""
+_COLLECT_AFTER = 10_000
+
+
+def _collect_less_often() -> None:
+    """At Python's usual 700 allocations, the garbage collector takes a third of a burst of firings."""
+    allocations, *others = gc.get_threshold()
+    if 0 < allocations < _COLLECT_AFTER:
+        gc.set_threshold(_COLLECT_AFTER, *others)
 
 
 class Runner:
@@ -99,6 +108,7 @@ class Runner:
 
     @asynccontextmanager
     async def _present(self) -> AsyncIterator[None]:
+        _collect_less_often()
         await self._reload.start()
         try:
             await self._presence.step()

@@ -23,7 +23,7 @@ class SimulatedClock(Clock):
     """
 
     def __init__(self, start: Instant, beat: Duration | None = None) -> None:
-        self.pace = Pace() if beat is None else Pace(step=beat, poll=beat, beat=beat)
+        self.pace = Pace(head_start=0) if beat is None else Pace(beat, beat, beat, head_start=0)
         self._offset = start
         self._elapsed_us = 0
         self._real_waits = 0
