@@ -1,6 +1,6 @@
 """Each page's examples, run in order in a scratch folder.
 
-A block with a `title` is a file, a `python` block is a script, and in a `console` block `...` matches anything.
+A block with a `title` is a file, and a `python` block a script. In a `console` block `...` matches anything.
 """
 
 import re
@@ -39,7 +39,8 @@ def test_its_examples_run_and_its_links_lead_somewhere(page, tmp_path):
                 pattern = ".*".join(map(re.escape, expected.split("...")))
                 assert re.fullmatch(pattern, output, re.DOTALL), f"$ {command}\n{output}"
     for path, anchor in re.findall(r"\]\(([\w./-]+)(?:#([\w-]+))?\)", text):
-        assert (target := page.parent / path).exists(), path
+        target = page.parent / path
+        assert target.exists(), path
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings]

@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from stipt.version import __version__ as __version__
+
 if TYPE_CHECKING:
     from stipt.app import App
     from stipt.calls.messages import Firing
@@ -10,7 +12,6 @@ if TYPE_CHECKING:
     from stipt.schedule import Schedule
 
 __all__ = ["App", "Firing", "Schedule", "StiptError"]
-__version__ = "0.1.0"
 
 # Loaded on first use, so that `stipt next` does not pay for the database library.
 _HOMES = {

@@ -9,11 +9,11 @@ from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 from pydantic import BaseModel
 
-from stipt import __version__
 from stipt.app.remote import Remote
 from stipt.config.fields import validate
 from stipt.errors import LedgerUnavailable, NotFound, StiptError, nearest
 from stipt.mcp.tools import INSTRUCTIONS, TOOLS, Tool
+from stipt.version import __version__
 
 Request = ServerRequestContext[Any, Any]
 

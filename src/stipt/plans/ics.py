@@ -6,12 +6,12 @@ from functools import partial
 
 import numpy as np
 
-from stipt import __version__
 from stipt.plans.civil import civil_texts, day_text
 from stipt.plans.plan import Annotation, Result
 from stipt.plans.report import Report, uncovered_text
 from stipt.timeline.instants import Day, Instant
 from stipt.timeline.zones import Zone
+from stipt.version import __version__
 
 _LINE_OCTETS = 75
 

@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 from datetime import MAXYEAR, date
 from typing import NamedTuple
 
-from stipt import __version__
 from stipt.errors import ScheduleError, StiptError
 from stipt.plans.civil import civil_text, civil_texts, day_text
 from stipt.plans.plan import Annotation, Coverage, Evaluation, Plan, Result, Stage
@@ -12,6 +11,7 @@ from stipt.plans.wallclock import END_OF_TIME, START_OF_TIME
 from stipt.timeline.durations import DAY, SECOND
 from stipt.timeline.instants import Day, Instant, from_date, to_date
 from stipt.timeline.zones import Zone
+from stipt.version import __version__
 
 MAX_REPORTED_POINTS = 1_000_000
 DEFAULT_HORIZON_YEARS = 10

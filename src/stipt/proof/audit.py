@@ -8,8 +8,9 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from stipt.errors import ScheduleError, StiptError
+from stipt.ledger.claimed import Claimed
 from stipt.plans.plan import EVALUATOR_VERSION
-from stipt.proof.history import Claimed, History
+from stipt.proof.history import History
 from stipt.rules.claim import firing_key, slot_of
 from stipt.rules.delivery import WENT_WRONG, Origin, State
 from stipt.rules.firing import EXPLANATIONS, Gap, Reason

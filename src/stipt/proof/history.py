@@ -2,38 +2,17 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from functools import partial
-from typing import NamedTuple
-
-from sqlalchemy import bindparam, select
 
 from stipt.errors import NotFound, nearest
 from stipt.ledger import apps, gaps, revisions
+from stipt.ledger.claimed import Claimed, claimed_between
 from stipt.ledger.publishing import Declared
-from stipt.ledger.schema.firing import deliveries
 from stipt.ledger.snapshots import Plans
 from stipt.ledger.transaction import Transaction
 from stipt.plans.plan import EVALUATOR_VERSION, Plan
 from stipt.rules.firing import Gap
 from stipt.rules.revision import Revision, takes_over_at
 from stipt.timeline.instants import Instant
-
-
-class Claimed(NamedTuple):
-    """What an audit needs of a delivery."""
-
-    scheduled_at: Instant
-    destination: str
-    key: str
-    origin: str
-    revision: int
-    state: str
-    uncovered: bool
-    woken_at: Instant
-    claimed_at: Instant
-    started_at: Instant | None
-    finished_at: Instant | None
-    attempts: int
 
 
 class History(ABC):
@@ -51,15 +30,6 @@ class History(ABC):
 
     @abstractmethod
     def claimed(self, job: str, lo: Instant, hi: Instant) -> Iterable[Claimed]: ...
-
-
-_d = deliveries.c
-_CLAIMED = select(*(_d[name] for name in Claimed._fields)).where(
-    _d.app == bindparam("app"),
-    _d.job == bindparam("job"),
-    _d.scheduled_at >= bindparam("lo"),
-    _d.scheduled_at < bindparam("hi"),
-)
 
 
 class LedgerHistory(History):
@@ -104,6 +74,4 @@ class LedgerHistory(History):
         return gaps.overlapping(self.tx, job, lo, hi)
 
     def claimed(self, job: str, lo: Instant, hi: Instant) -> Iterable[Claimed]:
-        # Straight from the driver: SQLAlchemy's own rows would take a quarter of a long audit's time.
-        with self.tx.execute(_CLAIMED, app=self.app, job=job, lo=lo, hi=hi) as result:
-            return map(partial(tuple.__new__, Claimed), result.cursor.fetchall())
+        return claimed_between(self.tx, job, lo, hi)

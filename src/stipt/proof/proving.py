@@ -9,17 +9,18 @@ from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
-from stipt import __version__
 from stipt.errors import ScheduleError, StiptError
+from stipt.ledger.claimed import Claimed
 from stipt.plans.build import restore_plan
 from stipt.plans.plan import Plan
 from stipt.proof import document
 from stipt.proof.audit import JobAudit, Row
 from stipt.proof.document import JobPart, Proof, SnapshotPart
-from stipt.proof.history import Claimed, History
+from stipt.proof.history import History
 from stipt.rules.firing import Gap
 from stipt.rules.revision import Revision
 from stipt.timeline.instants import Instant, format_instant, to_datetime
+from stipt.version import __version__
 from stipt.views import View
 
 

@@ -35,6 +35,9 @@ class Backfill(Settings):
     dry_run: bool = False
 
 
+Backfill.model_rebuild()
+
+
 class BackfillResult(View):
     deliveries: list[Backfilled]
 

@@ -56,6 +56,11 @@ class Acknowledged(View):
     acknowledged: list[str]
 
 
+# Settings put off building their validators until first use, which FastAPI mistakes for an alias gone astray.
+for model in (RemoteRequest, Deadline, Answer, Acknowledge, Question):
+    model.model_rebuild()
+
+
 @router.post("/watches", status_code=201)
 async def create_watch(
     caller: ThisCaller, request: RemoteRequest, limit: OwnDeadline, response: Response

@@ -8,7 +8,7 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from prometheus_client.core import GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
-from stipt.proof.figures import RECENT, figures
+from stipt.ledger.figures import RECENT, figures
 from stipt.rules.delivery import State
 from stipt.rules.watch import WatchState
 from stipt.timeline.durations import DAY, SECOND

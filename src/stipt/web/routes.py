@@ -12,7 +12,7 @@ from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 from starlette.routing import Route
 
-from stipt import __version__
+from stipt.version import __version__
 from stipt.web import api_jobs, api_watches, monitoring, pages
 from stipt.web.guard import Guard
 from stipt.web.problems import MEDIA_TYPE, ProblemDetails, Refused, restate
