@@ -43,14 +43,19 @@ def fields(schemas):
     }
 
 
+def is_public(owner, member):
+    """Only `App` is made by calling it, and an error offers only its text."""
+    if member == "__init__":
+        return owner is stipt.App
+    return not member.startswith("_") and not issubclass(owner, Exception)
+
+
 def signatures(name, thing):
     if dataclasses.is_dataclass(thing):
         yield f"{name}: {' '.join(field.name for field in dataclasses.fields(thing))}"
     elif inspect.isclass(thing):
         for member in dir(thing):
-            if (member == "__init__" or not member.startswith("_")) and not hasattr(
-                Exception, member.strip("_")
-            ):
+            if is_public(thing, member):
                 yield from signatures(f"{name}.{member}", getattr(thing, member))
     elif callable(thing):
         parameters = [each for each in inspect.signature(thing).parameters.values() if each.name != "self"]
@@ -129,7 +134,7 @@ def test_completion_offers_commands_and_flags():
 
 def test_a_closed_pipe_is_no_error_worth_a_word():
     listing = f"{sys.executable} -m stipt list --cron '* * * * *' --tz UTC | head -1"
-    assert subprocess.run(listing, shell=True, capture_output=True).stderr == b""
+    assert subprocess.run(listing, shell=True, capture_output=True).stderr == b"# every minute\n"
 
 
 def test_no_color_is_respected(tmp_path, monkeypatch):

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from contextlib import aclosing
 from datetime import date
 
-from stipt.app.jobs import Jobs
+from stipt.app.jobs import Jobs, declared_job
 from stipt.calls.call import Call
 from stipt.calls.destinations import Destinations
 from stipt.errors import Conflict, NotFound, StiptError, nearest
@@ -173,8 +173,8 @@ class Controls(Jobs):
         context = self._context
         with context.ledger.read() as tx:
             known = publishing.sources(tx, [job])
-        if not known and (declared := self._declared(job)):
-            publish(context, [declared])
+        if not known and (own := declared_job(context, job)):
+            publish(context, [own])
         with context.ledger.read() as tx:
             revision = revisions.current(tx, job)
         return revision, context.plans.get(revision.fingerprint)

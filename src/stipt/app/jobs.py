@@ -14,6 +14,7 @@ from stipt.ledger import deliveries, publishing, revisions
 from stipt.ledger.publishing import Declared, Source
 from stipt.proof.jobs import DeliveryView, JobState, JobView, delivery_view, job_view
 from stipt.proof.status import Status, status
+from stipt.runner.context import Context
 from stipt.runner.declaring import declare, publish
 from stipt.schedule import Schedule, plan_of
 from stipt.timeline.durations import parse_duration
@@ -96,7 +97,7 @@ class Jobs(AppBase):
                     plan = context.plans.get(revision.fingerprint)
                     state: JobState = "paused" if revision.paused else "active"
                     views.append(job_view(name, state, plan, revision.policy, tx.now, last[name]))
-                elif job := self._declared(name):
+                elif job := declared_job(self._context, name):
                     views.append(job_view(name, "unpublished", job.plan, job.policy, tx.now, last[name]))
             except ScheduleError as error:
                 views.append(JobView(name=name, state="broken", error=error.message))
@@ -139,12 +140,6 @@ class Jobs(AppBase):
         plan.check_label_from(valid.label_from)
         return declare(name, source, plan, valid)
 
-    def _declared(self, name: str) -> Declared | None:
-        context = self._context
-        if job := context.config.jobs.get(name):
-            return declare(name, Source.CONFIG, plan_of_job(name, job, context.folder, context.catalog), job)
-        return (context.code_jobs or {}).get(name)
-
     def _require_put(self, name: str) -> None:
         """A job that a config or a decorator declares would come back at the next start."""
         context = self._context
@@ -152,3 +147,10 @@ class Jobs(AppBase):
             source = publishing.sources(tx, [name]).get(name, Source.PUT)
         if source is not Source.PUT or name in context.config.jobs or name in (context.code_jobs or ()):
             raise Conflict(f"the job `{name}` is declared in a config or by a decorator", "change it there")
+
+
+def declared_job(context: Context, name: str) -> Declared | None:
+    """The job as this process's config or code has it, whatever the ledger holds."""
+    if job := context.config.jobs.get(name):
+        return declare(name, Source.CONFIG, plan_of_job(name, job, context.folder, context.catalog), job)
+    return (context.code_jobs or {}).get(name)

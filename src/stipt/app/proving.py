@@ -6,7 +6,8 @@ from datetime import UTC, date
 from os import PathLike
 from pathlib import Path
 
-from stipt.app.jobs import Jobs
+from stipt.app.base import context_of
+from stipt.app.jobs import Jobs, declared_job
 from stipt.config.load import database_url
 from stipt.errors import StiptError
 from stipt.ledger import moving, pruning, revisions
@@ -115,10 +116,10 @@ class Proving(Jobs):
 
 @contextmanager
 def history_of(app: Proving, job: str | None) -> Iterator[LedgerHistory]:
-    context = app._context
+    context = context_of(app)
     names = [name for name in (*context.config.jobs, *(context.code_jobs or ())) if job in (None, name)]
     with context.ledger.read() as tx:
         published = revisions.latest(tx, names)
-    unpublished = [each for name in names if name not in published and (each := app._declared(name))]
+    unpublished = [each for name in names if name not in published and (each := declared_job(context, name))]
     with context.ledger.read() as tx:
         yield LedgerHistory(tx, context.plans, job, unpublished)

@@ -1,6 +1,7 @@
 """The app as a caller over HTTP or MCP has it: named probes and signals, and its own watches only."""
 
 import asyncio
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from typing import Any
@@ -32,6 +33,14 @@ class Offer(View):
     params: list[str]
 
 
+class Probes(View):
+    probes: list[Offer]
+
+
+class Acknowledged(View):
+    acknowledged: list[str]
+
+
 @dataclass(frozen=True)
 class Remote:
     app: App
@@ -48,12 +57,16 @@ class Remote:
     def desk(self) -> Desk:
         return Desk(context_of(self.app), self.name, None if self.admin else self.name)
 
-    def probes(self) -> list[Offer]:
-        probes = context_of(self.app).config.probes
-        return [
+    def probes(self) -> Probes:
+        offers = [
             Offer(name=name, description=each.description, params=each.parameters)
-            for name, each in probes.items()
+            for name, each in context_of(self.app).config.probes.items()
         ]
+        return Probes(probes=offers)
+
+    def ack(self, ids: Sequence[str]) -> Acknowledged:
+        self.desk.ack(ids)
+        return Acknowledged(acknowledged=list(ids))
 
     async def watch(self, asked: RemoteRequest, limit: Instant | None = None) -> Watch:
         """`limit` is the caller's own deadline."""

@@ -1,6 +1,5 @@
 """A report in each of the forms that `list` and `next` print."""
 
-import os
 import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
@@ -8,7 +7,7 @@ from typing import NamedTuple
 
 import click
 
-from stipt.cli.options import note, print_json
+from stipt.cli.options import note, print_json, styled
 from stipt.plans.civil import civil_text, civil_texts, offset_text
 from stipt.plans.plan import Annotation, Result
 from stipt.plans.report import Report, report_json, runway_days, source_name, uncovered_text
@@ -74,7 +73,7 @@ def _for_reading(report: Report, form: str | None) -> Iterator[str]:
         else:
             heading = report.meaning or (source if len(results) > 1 else None)
             yield from [""] * (index > 0)
-            yield _styled(" · ".join(filter(None, (heading, report.zone.name))), bold=True)
+            yield styled(" · ".join(filter(None, (heading, report.zone.name))), bold=True)
             yield from (
                 _picture(report, result) if form == "grid" else _table(list(_rows(result, report.zone)))
             )
@@ -92,14 +91,10 @@ def _table(rows: list[_Row]) -> Iterator[str]:
     if width := max(map(len, clocks), default=0):
         clocks = [clock + "00:00:00.000"[len(clock) : width] + "  " for clock in clocks]
     for row, clock in zip(rows, clocks, strict=True):
-        line = f"{row.weekday}  {row.date}  {clock}{_styled(offset_text(row.offset), dim=True)}"
+        line = f"{row.weekday}  {row.date}  {clock}{styled(offset_text(row.offset), dim=True)}"
         if row.label:
             line += f"  {row.label}"
-        yield f"{line}  {_styled('(out of coverage)', fg='yellow')}" if row.annotations else line
-
-
-def _styled(text: str, *, bold: bool | None = None, dim: bool | None = None, fg: str | None = None) -> str:
-    return text if os.environ.get("NO_COLOR") else click.style(text, fg, bold=bold, dim=dim)
+        yield f"{line}  {styled('(out of coverage)', 'yellow')}" if row.annotations else line
 
 
 def _tsv(report: Report) -> Iterator[str]:

@@ -55,9 +55,9 @@ def print_views(**lists: Iterable["View"]) -> None:
     print_json({name: [view.model_dump(mode="json") for view in views] for name, views in lists.items()})
 
 
-def styled(text: str, colour: str) -> str:
+def styled(text: str, colour: str | None = None, *, bold: bool | None = None, dim: bool | None = None) -> str:
     """For `click.echo`, which drops the colour in a pipe."""
-    return text if os.environ.get("NO_COLOR") else click.style(text, fg=colour)
+    return text if os.environ.get("NO_COLOR") else click.style(text, colour, bold=bold, dim=dim)
 
 
 def note(text: str) -> None:

@@ -39,7 +39,6 @@ class Settings(BaseModel):
         allow_inf_nan=False,
         coerce_numbers_to_str=True,
         use_attribute_docstrings=True,
-        defer_build=True,
     )
 
 

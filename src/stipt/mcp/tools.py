@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import BaseModel, Field
 
 from stipt.app.limits import DEFAULT_PAGE, LARGEST_PAGE
-from stipt.app.remote import Offer, Remote
+from stipt.app.remote import Acknowledged, Probes, Remote
 from stipt.config.fields import DurationSetting, Settings, Texts
 from stipt.config.preview import Question
 from stipt.config.watches import Deadline, RemoteRequest
@@ -69,16 +69,8 @@ class When(Settings):
     """A date, or an instant."""
 
 
-class Offers(View):
-    probes: list[Offer]
-
-
 class Inbox(View):
     reports: list[Report]
-
-
-class Acknowledged(View):
-    acknowledged: list[str]
 
 
 @dataclass(frozen=True)
@@ -95,18 +87,13 @@ def _blocking(work: Callable[[Remote, Any], BaseModel]) -> Callable[[Remote, Any
     return lambda remote, given: asyncio.to_thread(work, remote, given)
 
 
-def _ack(remote: Remote, given: Ack) -> Acknowledged:
-    remote.desk.ack(given.ids)
-    return Acknowledged(acknowledged=list(given.ids))
-
-
 TOOLS = (
     Tool(
         "probes",
         "List what can be watched here, with the `params` that each probe needs.",
         Nothing,
-        Offers,
-        _blocking(lambda remote, _: Offers(probes=remote.probes())),
+        Probes,
+        _blocking(lambda remote, _: remote.probes()),
         read_only=True,
     ),
     Tool(
@@ -155,7 +142,7 @@ TOOLS = (
         "Mark reports as read, once you have acted on them. An ending that stays unread alerts the operator.",
         Ack,
         Acknowledged,
-        _blocking(_ack),
+        _blocking(lambda remote, given: remote.ack(given.ids)),
     ),
     Tool(
         "extend",

@@ -35,9 +35,6 @@ class Backfill(Settings):
     dry_run: bool = False
 
 
-Backfill.model_rebuild()
-
-
 class BackfillResult(View):
     deliveries: list[Backfilled]
 

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Depends, Header, Query, Response
 
 from stipt.app.limits import DEFAULT_PAGE, LARGEST_PAGE
-from stipt.app.remote import Offer
+from stipt.app.remote import Acknowledged, Probes
 from stipt.config.fields import Settings, Texts
 from stipt.config.preview import Question
 from stipt.config.watches import Deadline, RemoteRequest
@@ -40,25 +40,12 @@ class Reports(View):
     next: str | None
 
 
-class Probes(View):
-    probes: list[Offer]
-
-
 class Answer(Settings):
     answer: str | None = None
 
 
 class Acknowledge(Settings):
     ids: Texts
-
-
-class Acknowledged(View):
-    acknowledged: list[str]
-
-
-# Settings put off building their validators until first use, which FastAPI mistakes for an alias gone astray.
-for model in (RemoteRequest, Deadline, Answer, Acknowledge, Question):
-    model.model_rebuild()
 
 
 @router.post("/watches", status_code=201)
@@ -123,19 +110,17 @@ def read_inbox(
 
 @router.post("/inbox/ack")
 def acknowledge(caller: ThisCaller, given: Acknowledge) -> Acknowledged:
-    caller.desk.ack(given.ids)
-    return Acknowledged(acknowledged=list(given.ids))
+    return caller.ack(given.ids)
 
 
 @router.post("/inbox/{id}/ack")
 def acknowledge_one(caller: ThisCaller, id: str) -> Acknowledged:
-    caller.desk.ack([id])
-    return Acknowledged(acknowledged=[id])
+    return caller.ack([id])
 
 
 @router.get("/probes")
 def list_probes(caller: ThisCaller) -> Probes:
-    return Probes(probes=caller.probes())
+    return caller.probes()
 
 
 @router.post("/preview")
