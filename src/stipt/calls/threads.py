@@ -24,8 +24,8 @@ class _Threads(Executor):
     """As many daemon threads as there are calls, so that one that hangs holds up no other, and no exit."""
 
     def __init__(self) -> None:
-        self._idle: list[SimpleQueue[Callable[[], None]]] = []
-        os.register_at_fork(after_in_child=self._idle.clear)
+        self._reset()
+        os.register_at_fork(after_in_child=self._reset)
 
     def submit(self, fn: Callable[..., _Result], /, *args: Any, **kwargs: Any) -> Future[_Result]:
         future: Future[_Result] = Future()
@@ -38,18 +38,23 @@ class _Threads(Executor):
                 future.set_exception(error)
 
         try:
-            self._idle.pop().put(work)
+            self._idle.pop()
         except IndexError:
-            threading.Thread(target=self._serve, args=[work], name="stipt-call", daemon=True).start()
+            threading.Thread(target=self._serve, name="stipt-call", daemon=True).start()
+        self._work.put(work)
         return future
 
-    def _serve(self, work: Callable[[], None]) -> None:
+    def _reset(self) -> None:
+        self._work = SimpleQueue[Callable[[], None]]()
+        self._idle: list[None] = []
+        """A token for each thread that will come for more work."""
+
+    def _serve(self) -> None:
         """Starting a thread costs more than most calls do, so it stays for the next."""
-        inbox = SimpleQueue[Callable[[], None]]()
-        work()
+        self._work.get()()
         while len(self._idle) < _MOST_IDLE:
-            self._idle.append(inbox)
-            inbox.get()()
+            self._idle.append(None)
+            self._work.get()()
 
 
 _THREADS = _Threads()

@@ -8,6 +8,7 @@ from functools import partial
 from sqlalchemy import ColumnElement, delete, select, update
 
 from stipt.ledger import apps
+from stipt.ledger.bulk import among
 from stipt.ledger.notices import send_notice
 from stipt.ledger.schema.base import STANDING, alerts
 from stipt.ledger.transaction import Transaction
@@ -43,7 +44,7 @@ def raise_alert(tx: Transaction, alert: Alert) -> None:
 def clear(tx: Transaction, causes: Collection[str]) -> None:
     """These causes have passed, and are alerted again if they return."""
     if causes:
-        tx.execute(delete(alerts).where(alerts.c.app == tx.app, alerts.c.cause.in_(causes)))
+        tx.execute(delete(alerts).where(alerts.c.app == tx.app, among(alerts.c.cause, causes)))
 
 
 def keep_only(tx: Transaction, event: str, causes: Collection[str]) -> None:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
-from stipt.ledger import alerts, apps, gaps, lanes, revisions
+from stipt.ledger import alerts, apps, bulk, gaps, lanes, revisions
 from stipt.ledger.lanes import Lane
 from stipt.ledger.schema.firing import deliveries
 from stipt.ledger.transaction import Transaction
@@ -61,8 +61,7 @@ def write_claims(tx: Transaction, claims: Sequence[Claim], woken_at: Instant) ->
     crowded = {lane: members for lane, members in by_lane.items() if lane in busy or len(members) > 1}
 
     rows = [_row(tx, claim, woken_at, lane in crowded) for lane in by_lane for claim in by_lane[lane]]
-    insert = tx.insert_new(deliveries, returning=deliveries.c.key)
-    new: set[str] = set(tx.connection.execute(insert, rows).scalars())
+    new = bulk.insert_new(tx, deliveries.c.key, rows)
     for lane, members in crowded.items():
         _make_way(tx, lane, [each for each in members if each.key in new and not each.held])
     lanes.advance(tx, crowded.keys())

@@ -8,9 +8,10 @@ from sqlalchemy import ColumnElement, Executable, Select, func, select, update
 
 from stipt.errors import NotFound
 from stipt.ledger import lanes, revisions
+from stipt.ledger.bulk import among
 from stipt.ledger.lanes import Lane
 from stipt.ledger.schema.firing import READY, TROUBLED, deliveries
-from stipt.ledger.transaction import Topic, Transaction, chunks
+from stipt.ledger.transaction import Topic, Transaction
 from stipt.rules.delivery import NOTICE_LIFETIME, OPEN, Origin, State
 from stipt.timeline.instants import Instant
 
@@ -63,8 +64,7 @@ def newest(tx: Transaction, job: str, limit: int, before: Instant | None = None)
 
 
 def in_slots(tx: Transaction, job: str, slots: Sequence[str]) -> list[Delivery]:
-    queries = (_select(tx, _d.job == job, _d.slot.in_(chunk)) for chunk in chunks(slots))
-    return [delivery for query in queries for delivery in _fetch(tx, query)]
+    return _fetch(tx, _select(tx, _d.job == job, among(_d.slot, slots)))
 
 
 def troubled(tx: Transaction) -> list[Heap]:
@@ -100,8 +100,7 @@ def resend(tx: Transaction, ended: Sequence[Delivery]) -> None:
         finished_at=None,
         dismissed_at=None,
     )
-    for keys in chunks([each.key for each in ended]):
-        tx.execute(again.where(_d.key.in_(keys), _d.state.not_in(OPEN)))
+    tx.execute(again.where(among(_d.key, [each.key for each in ended]), _d.state.not_in(OPEN)))
     lanes.advance(tx, in_lanes)
     tx.ring(Topic.DELIVERIES)
 

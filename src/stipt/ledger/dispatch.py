@@ -8,6 +8,7 @@ from typing import NamedTuple
 from sqlalchemy import bindparam, func, select, update
 
 from stipt.ledger import health
+from stipt.ledger.bulk import among_bound
 from stipt.ledger.schema.firing import READY, deliveries
 from stipt.ledger.transaction import Transaction
 from stipt.rules.admission import Due, admit
@@ -35,7 +36,7 @@ _DUE_EXCEPT = _DUE.where(_d.destination.not_in(bindparam("closed")))
 _NEXT = select(func.min(_d.due_at)).where(_READY, _d.due_at > bindparam("now"))
 _START = (
     update(deliveries)
-    .where(_d.id.in_(bindparam("ids")))
+    .where(among_bound(_d.id, "ids"))
     .values(state=State.SENDING, fence=_d.fence + 1, attempts=_d.attempts + 1, calls=_d.calls + 1)
     .values(started_at=func.coalesce(_d.started_at, bindparam("now")), finished_at=None)
     .values(expires_at=_d.start_by + func.coalesce(_d.timeout, bindparam("usual_timeout")))

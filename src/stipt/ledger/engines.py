@@ -14,6 +14,8 @@ LOCK_PATIENCE_SECONDS = 5
 
 # A frozen runner must not keep its row locks, so the server ends a transaction that it leaves idle.
 _SESSION = f"-c idle_in_transaction_session_timeout=5s -c lock_timeout={2 * LOCK_PATIENCE_SECONDS}s"
+# A plan that was prepared while a table was small must still use its index once a burst has filled it.
+_PLANNER = "-c enable_seqscan=off -c jit=off"
 
 
 def parse_url(text: str) -> URL:
@@ -64,6 +66,6 @@ def _sqlite(url: URL) -> Engine:
 
 def _postgresql(url: URL) -> Engine:
     defaults = {"connect_timeout": "5", "keepalives_idle": "10", "tcp_user_timeout": "15000"}
-    options = f"{_SESSION} {url.query.get('options', '')}"
+    options = f"{_SESSION} {_PLANNER} {url.query.get('options', '')}"
     with needs_extra("postgres"):
         return create_engine(url.set(query={**defaults, **url.query, "options": options}), pool_use_lifo=True)

@@ -6,6 +6,7 @@ from typing import Literal
 
 from sqlalchemy import bindparam, select, update
 
+from stipt.ledger.bulk import among_bound
 from stipt.ledger.schema.base import health
 from stipt.ledger.transaction import Transaction
 from stipt.rules.health import Health
@@ -15,7 +16,7 @@ Kind = Literal["destination", "host"]
 _OF_KIND = (health.c.app == bindparam("of_app")) & (health.c.kind == bindparam("of_kind"))
 _ROWS = select(health.c.name, *(health.c[field.name] for field in fields(Health))).where(_OF_KIND)
 _FAILING = _ROWS.where(health.c.failures > 0)
-_LOCKED = _ROWS.where(health.c.name.in_(bindparam("names"))).order_by(health.c.name).with_for_update()
+_LOCKED = _ROWS.where(among_bound(health.c.name, "names")).order_by(health.c.name).with_for_update()
 _SAVE = update(health).where(_OF_KIND, health.c.name == bindparam("of_name"))
 
 

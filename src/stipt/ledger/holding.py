@@ -8,8 +8,9 @@ from sqlalchemy import ColumnElement, Executable, bindparam, case, func, select,
 
 from stipt.ledger import runners
 from stipt.ledger import watches as store
+from stipt.ledger.bulk import among
 from stipt.ledger.schema.waiting import OPEN, STALE, WAITING, watches
-from stipt.ledger.transaction import Topic, Transaction, chunks
+from stipt.ledger.transaction import Topic, Transaction
 from stipt.rules import waiting
 from stipt.rules.watch import TALLY, Watch, with_tally
 from stipt.timeline.durations import SECOND
@@ -84,7 +85,7 @@ def _having(needs: Needs) -> ColumnElement[bool]:
 def _hold(tx: Transaction, runner: str, where: ColumnElement[bool], limit: int) -> list[Watch]:
     found = store.fetch(tx, store.rows(tx, OPEN, where).limit(limit).with_for_update(skip_locked=True))
     if found:
-        held = _w.id.in_([watch.id for watch in found])
+        held = among(_w.id, [watch.id for watch in found])
         tx.execute(update(watches).where(held).values(runner=runner, stale=False))
     return found
 
@@ -92,9 +93,8 @@ def _hold(tx: Transaction, runner: str, where: ColumnElement[bool], limit: int) 
 def release(tx: Transaction, runner: str, ids: Sequence[str] | None = None) -> None:
     """Let go of some of a runner's watches, or of all."""
     held = update(watches).where(_w.app == tx.app, OPEN, _w.runner == runner).values(runner=None, stale=False)
-    for statement in [held] if ids is None else [held.where(_w.id.in_(some)) for some in chunks(ids)]:
-        if tx.execute(statement).rowcount:
-            tx.ring(Topic.WATCHES)
+    if tx.execute(held if ids is None else held.where(among(_w.id, ids))).rowcount:
+        tx.ring(Topic.WATCHES)
 
 
 def has_stale(tx: Transaction, runner: str) -> bool:
@@ -109,8 +109,8 @@ def refresh(tx: Transaction, runner: str) -> list[Watch]:
 
 def lock_held(tx: Transaction, runner: str, ids: Sequence[str]) -> list[Watch]:
     """Those of them that the runner still holds."""
-    queries = (select(*store.COLUMNS, _w.runner).where(_w.id.in_(some)) for some in chunks(sorted(ids)))
-    rows = (row for query in queries for row in tx.execute(query.order_by(_w.id).with_for_update()))
+    query = select(*store.COLUMNS, _w.runner).where(among(_w.id, ids))
+    rows = tx.execute(query.order_by(_w.id).with_for_update()) if ids else ()
     return [Watch(*fields) for *fields, holder in rows if holder == runner]
 
 

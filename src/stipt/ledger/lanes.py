@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, bindparam, exists, select, update
 
+from stipt.ledger.bulk import among, among_bound
 from stipt.ledger.schema.firing import ACTIVE, PENDING, QUEUED, READY, deliveries, jobs
-from stipt.ledger.transaction import Transaction, chunks
+from stipt.ledger.transaction import Transaction
 from stipt.rules.delivery import Origin, State
 from stipt.timeline.instants import Instant
 
@@ -24,12 +25,10 @@ _d = deliveries.c
 _IN_LANE = (
     (_d.app == bindparam("of_app")) & (_d.job == bindparam("of_job")) & (_d.destination == bindparam("to"))
 )
-_BUSY = select(_d.job, _d.destination).where(
-    _d.app == bindparam("app"), _d.job.in_(bindparam("jobs")), ACTIVE
-)
+_BUSY = select(_d.job, _d.destination).where(_d.app == bindparam("app"), among_bound(_d.job, "jobs"), ACTIVE)
 _WITH_QUEUE = select(jobs.c.name).where(
     jobs.c.app == bindparam("app"),
-    jobs.c.name.in_(bindparam("jobs")),
+    among_bound(jobs.c.name, "jobs"),
     exists().where(_d.app == jobs.c.app, _d.job == jobs.c.name, QUEUED),
 )
 _HEAD = select(_d.id).where(_IN_LANE, QUEUED).order_by(_d.scheduled_at, _d.id).limit(1).correlate(None)
@@ -47,14 +46,14 @@ _OVERTAKEN = (
 
 def busy(tx: Transaction, job_names: Sequence[str]) -> set[Lane]:
     """The lanes of these jobs that have an active delivery."""
-    return {Lane(*row) for chunk in chunks(job_names) for row in tx.execute(_BUSY, app=tx.app, jobs=chunk)}
+    return {Lane(*row) for row in tx.execute(_BUSY, app=tx.app, jobs=job_names)}
 
 
 def advance(tx: Transaction, lanes: Collection[Lane]) -> None:
     """In each lane that is free, give the oldest queued delivery its turn."""
-    names = list({lane.job for lane in lanes})
-    queues = {name for chunk in chunks(names) for (name,) in tx.execute(_WITH_QUEUE, app=tx.app, jobs=chunk)}
-    tx.execute_many(_ADVANCE, [_where(tx, lane) for lane in lanes if lane.job in queues])
+    if names := list({lane.job for lane in lanes}):
+        queues = set(tx.execute(_WITH_QUEUE, app=tx.app, jobs=names).scalars())
+        tx.execute_many(_ADVANCE, [_where(tx, lane) for lane in lanes if lane.job in queues])
 
 
 def skip_overtaken(tx: Transaction, lane: Lane, newest: Instant, why: str) -> None:
@@ -65,13 +64,12 @@ def skip_overtaken(tx: Transaction, lane: Lane, newest: Instant, why: str) -> No
 
 
 def skip_keys(tx: Transaction, keys: Sequence[str], why: str) -> None:
-    _skip(tx, _d.key.in_(keys), why)
+    _skip(tx, among(_d.key, keys), why)
 
 
 def skip_jobs(tx: Transaction, job_names: Sequence[str], why: str) -> None:
     """Skip all that these jobs have waiting, unless a call of it may have been taken."""
-    for chunk in chunks(job_names):
-        _skip(tx, _d.job.in_(chunk) & _UNTOUCHED, why)
+    _skip(tx, among(_d.job, job_names) & _UNTOUCHED, why)
 
 
 def skip_scheduled_after(tx: Transaction, instant: Instant, why: str) -> None:

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 from sqlalchemy import delete, insert, select
 
+from stipt.ledger.bulk import among
 from stipt.ledger.schema.waiting import measurements
-from stipt.ledger.transaction import Transaction, chunks
+from stipt.ledger.transaction import Transaction
 from stipt.rules.estimate import HISTORY, Measurement
 from stipt.timeline.instants import Instant
 
@@ -14,8 +15,8 @@ _m = measurements.c
 
 def record(tx: Transaction, measured: Sequence[tuple[str, str | None, Measurement]]) -> None:
     """Each is a kind, the watch that measured it if one did, and the result. A watch's last word stands."""
-    for ids in chunks([watch for _, watch, _ in measured if watch]):
-        tx.execute(delete(measurements).where(_m.watch.in_(ids)))
+    if ids := [watch for _, watch, _ in measured if watch]:
+        tx.execute(delete(measurements).where(among(_m.watch, ids)))
     rows = [
         {"app": tx.app, "at": tx.now, "kind": kind, "watch": watch, **measurement._asdict()}
         for kind, watch, measurement in measured

@@ -7,8 +7,9 @@ from enum import StrEnum
 from sqlalchemy import bindparam, case, exists, insert, select, update
 
 from stipt.ledger import alerts, apps, gaps, lanes, revisions, snapshots
+from stipt.ledger.bulk import among
 from stipt.ledger.schema import firing as tables
-from stipt.ledger.transaction import Transaction, chunks
+from stipt.ledger.transaction import Transaction
 from stipt.plans.plan import EVALUATOR_VERSION, Plan
 from stipt.rules.alerts import broken_cause
 from stipt.rules.firing import EXPLANATIONS, Gap, Reason, missed_cause
@@ -50,8 +51,8 @@ def sources(tx: Transaction, names: Sequence[str] | None = None) -> dict[str, So
     """Of all jobs, or of these, that have not been removed."""
     current = exists().where(_r.app == _j.app, _r.job == _j.name, tables.CURRENT)
     query = select(_j.name, _j.source).where(_j.app == tx.app, current)
-    queries = [query] if names is None else [query.where(_j.name.in_(chunk)) for chunk in chunks(names)]
-    return {job: Source(source) for each in queries for job, source in tx.execute(each)}
+    rows = tx.execute(query if names is None else query.where(among(_j.name, names)))
+    return {job: Source(source) for job, source in rows}
 
 
 def publish(tx: Transaction, jobs: Sequence[Declared]) -> list[str]:
@@ -62,9 +63,8 @@ def publish(tx: Transaction, jobs: Sequence[Declared]) -> list[str]:
     tx.execute_many(tx.insert_new(tables.jobs), rows)
     revisions.lock_jobs(tx, names)
     for source in {job.source for job in jobs}:
-        for chunk in chunks([job.name for job in jobs if job.source is source]):
-            taken_over = (_j.app == tx.app) & _j.name.in_(chunk) & (_j.source != source)
-            tx.execute(update(tables.jobs).where(taken_over).values(source=source))
+        own = (_j.app == tx.app) & among(_j.name, [job.name for job in jobs if job.source is source])
+        tx.execute(update(tables.jobs).where(own, _j.source != source).values(source=source))
 
     latest = revisions.latest(tx, names)
     current = {None, *(revision.id for revision in latest.values() if revision.ends_at is None)}
@@ -80,8 +80,7 @@ def publish(tx: Transaction, jobs: Sequence[Declared]) -> list[str]:
         started.append({**_content(job), **_period(tx, start, version), "paused": paused})
     tx.execute_many(_END, ended)
     tx.execute_many(insert(tables.revisions), started)
-    for chunk in chunks([broken_cause(job.name) for job in changed if job.name in latest]):
-        alerts.clear(tx, chunk)
+    alerts.clear(tx, [broken_cause(job.name) for job in changed if job.name in latest])
     return [job.name for job in changed]
 
 
@@ -101,10 +100,9 @@ def remove(tx: Transaction, names: Sequence[str]) -> None:
     """End these jobs. Their history stays."""
     version = apps.next_jobs_version(tx)
     revisions.lock_jobs(tx, names)
-    for chunk in chunks(names):
-        current = [each for each in revisions.latest(tx, chunk).values() if each.ends_at is None]
-        _close(tx, current, Reason.REMOVED, version)
-        alerts.clear(tx, [broken_cause(name) for name in chunk])
+    current = [each for each in revisions.latest(tx, names).values() if each.ends_at is None]
+    _close(tx, current, Reason.REMOVED, version)
+    alerts.clear(tx, [broken_cause(name) for name in names])
 
 
 def rewind(tx: Transaction) -> None:

@@ -9,9 +9,10 @@ from typing import NamedTuple
 from sqlalchemy import ColumnElement, func, insert, select, update
 
 from stipt.ledger import alerts
+from stipt.ledger.bulk import among
 from stipt.ledger.notices import send_notice
 from stipt.ledger.schema.waiting import AWAITS_READER, UNREAD, reports
-from stipt.ledger.transaction import Topic, Transaction, chunks
+from stipt.ledger.transaction import Topic, Transaction
 from stipt.ledger.watch_views import views_of
 from stipt.rules.alerts import Alert
 from stipt.rules.delivery import Origin
@@ -88,15 +89,15 @@ def of_watch(tx: Transaction, watch_id: str) -> list[Filed]:
 
 
 def find(tx: Transaction, ids: Sequence[str]) -> list[Filed]:
-    return [report for some in chunks(ids) for report in _select(tx, _r.id.in_(some))]
+    return _select(tx, among(_r.id, ids))
 
 
 def mark_read(tx: Transaction, ids: Sequence[str]) -> None:
     """A report that was read in another inbox stays in the requester's, but is no longer a problem."""
-    for some in chunks(ids):
-        tx.execute(update(reports).where(_r.app == tx.app, _r.id.in_(some), UNREAD).values(read_at=tx.now))
-        originals = tx.execute(select(_r.original).where(_r.id.in_(some))).scalars().all()
-        tx.execute(update(reports).where(_r.id.in_(originals)).values(read_by=None))
+    named = among(_r.id, ids)
+    tx.execute(update(reports).where(_r.app == tx.app, named, UNREAD).values(read_at=tx.now))
+    originals = tx.execute(select(_r.original).where(named)).scalars().all()
+    tx.execute(update(reports).where(among(_r.id, originals)).values(read_by=None))
 
 
 def next_alert_at(tx: Transaction) -> Instant | None:

@@ -7,8 +7,9 @@ from typing import NamedTuple
 from sqlalchemy import ColumnElement, bindparam, func, select, update
 
 from stipt.errors import NotFound, nearest
+from stipt.ledger.bulk import among, among_bound
 from stipt.ledger.schema.firing import CURRENT, jobs, revisions
-from stipt.ledger.transaction import Transaction, chunks
+from stipt.ledger.transaction import Transaction
 from stipt.rules.revision import Revision, policy_from_stored
 from stipt.timeline.instants import Instant
 
@@ -17,12 +18,12 @@ _REVISIONS = select(*(_r[field.name] for field in fields(Revision))).order_by(_r
 _UNFINISHED = ~_r.paused & (CURRENT | (_r.cursor < _r.ends_at))
 _LOCK = (
     select(jobs.c.name)
-    .where(jobs.c.app == bindparam("app"), jobs.c.name.in_(bindparam("names")))
+    .where(jobs.c.app == bindparam("app"), among_bound(jobs.c.name, "names"))
     .order_by(jobs.c.name)
 )
 _LOCK_WAITING, _LOCK_SKIPPING = _LOCK.with_for_update(), _LOCK.with_for_update(skip_locked=True)
-_POSITIONS = select(_r.id, _r.cursor, _r.ends_at).where(_r.id.in_(bindparam("ids")))
-_MOVE_CURSORS = update(revisions).where(_r.id.in_(bindparam("ids"))).values(cursor=bindparam("to"))
+_POSITIONS = select(_r.id, _r.cursor, _r.ends_at).where(among_bound(_r.id, "ids"))
+_MOVE_CURSORS = update(revisions).where(among_bound(_r.id, "ids")).values(cursor=bindparam("to"))
 
 
 class Runway(NamedTuple):
@@ -55,11 +56,8 @@ def current_page(tx: Transaction, after: str, limit: int | None) -> list[Revisio
 
 def latest(tx: Transaction, names: Sequence[str]) -> dict[str, Revision]:
     """The last revision of each of these jobs, even if it has been removed."""
-    found = {}
-    for chunk in chunks(names):
-        last = select(func.max(_r.id)).where(_r.app == tx.app, _r.job.in_(chunk)).group_by(_r.job)
-        found.update({revision.job: revision for revision in _find(tx, _r.id.in_(last))})
-    return found
+    last = select(func.max(_r.id)).where(_r.app == tx.app, among(_r.job, names)).group_by(_r.job)
+    return {revision.job: revision for revision in _find(tx, _r.id.in_(last))}
 
 
 def history(tx: Transaction, job: str | None = None) -> list[Revision]:
@@ -69,7 +67,7 @@ def history(tx: Transaction, job: str | None = None) -> list[Revision]:
 
 def unfinished(tx: Transaction, names: Collection[str] | None = None) -> list[Revision]:
     """Those that may still have points to claim."""
-    return _find(tx, _UNFINISHED if names is None else _UNFINISHED & _r.job.in_(names))
+    return _find(tx, _UNFINISHED if names is None else _UNFINISHED & among(_r.job, names))
 
 
 def changed_since(tx: Transaction, version: int) -> list[Revision]:
@@ -94,10 +92,10 @@ def runways(tx: Transaction, ending_before: Instant | None = None) -> list[Runwa
 
 def lock_jobs(tx: Transaction, names: Collection[str], *, wait: bool = True) -> Collection[str]:
     """Lock these jobs or, without `wait`, those that are free. Jobs are locked before their deliveries."""
-    if not tx.locks_rows:
+    if not (tx.locks_rows and names):
         return names
     lock = _LOCK_WAITING if wait else _LOCK_SKIPPING
-    return {name for chunk in chunks(sorted(names)) for (name,) in tx.execute(lock, app=tx.app, names=chunk)}
+    return set(tx.execute(lock, app=tx.app, names=list(names)).scalars())
 
 
 def positions(tx: Transaction, ids: Sequence[int]) -> dict[int, tuple[Instant, Instant | None]]:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from sqlalchemy import ColumnElement, bindparam, func, select, update
 
 from stipt.ledger import alerts, health, lanes, reports, revisions, runners
+from stipt.ledger.bulk import among_bound
 from stipt.ledger.lanes import Lane
 from stipt.ledger.schema.firing import ACTIVE, PENDING, SENDING, deliveries
 from stipt.ledger.transaction import Topic, Transaction
@@ -19,7 +20,7 @@ from stipt.timeline.instants import Instant
 
 _d = deliveries.c
 _MOST_EXPIRED_AT_ONCE = 5000
-_HELD = select(_d.id, _d.fence, _d.state).where(_d.id.in_(bindparam("ids"))).order_by(_d.id).with_for_update()
+_HELD = select(_d.id, _d.fence, _d.state).where(among_bound(_d.id, "ids")).order_by(_d.id).with_for_update()
 _UPDATE = update(deliveries).where(_d.id == bindparam("of_id"))
 _SETTLE = _UPDATE.values(
     started_at=func.coalesce(bindparam("first_started_at", type_=_d.started_at.type), _d.started_at),

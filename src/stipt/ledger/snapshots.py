@@ -5,12 +5,13 @@ from collections.abc import Iterable
 from functools import lru_cache
 from weakref import WeakValueDictionary
 
-from sqlalchemy import bindparam, select
+from sqlalchemy import select
 
 from stipt.errors import ScheduleError
+from stipt.ledger.bulk import among_bound
 from stipt.ledger.database import Ledger
 from stipt.ledger.schema.firing import snapshot_parts
-from stipt.ledger.transaction import Transaction, chunks
+from stipt.ledger.transaction import Transaction
 from stipt.plans.build import restore_plan
 from stipt.plans.plan import Plan
 from stipt.plans.snapshot import Snapshot
@@ -19,7 +20,7 @@ from stipt.rules import firing
 from stipt.rules.revision import Revision
 from stipt.timeline.instants import Instant
 
-_PARTS = select(snapshot_parts).where(snapshot_parts.c.digest.in_(bindparam("digests")))
+_PARTS = select(snapshot_parts).where(among_bound(snapshot_parts.c.digest, "digests"))
 
 
 def store(tx: Transaction, snapshots: Iterable[Snapshot]) -> None:
@@ -69,8 +70,7 @@ class Plans:
 
     def prefetch(self, revisions: Iterable[Revision]) -> None:
         """Read in bulk what `get` is about to read one by one."""
-        wanted = list({each.fingerprint for each in revisions if each.fingerprint not in self._plans})
-        for digests in chunks(wanted):
+        if digests := list({each.fingerprint for each in revisions if each.fingerprint not in self._plans}):
             with self._ledger.read() as tx:
                 self._manifests.update(tx.execute(_PARTS, digests=digests).all())
 

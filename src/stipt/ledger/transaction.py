@@ -1,16 +1,14 @@
 """One transaction on one app's part of the ledger."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from enum import StrEnum
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, CursorResult, Executable, Insert, Table
 from sqlalchemy.dialects import postgresql, sqlite
 
 from stipt.timeline.instants import Instant
-
-T = TypeVar("T")
 
 
 class Topic(StrEnum):
@@ -61,8 +59,3 @@ def _insert_new(table: Table, dialect: str, returning: ColumnElement[Any] | None
         sqlite.insert(table) if dialect == "sqlite" else postgresql.insert(table)
     ).on_conflict_do_nothing()
     return insert if returning is None else insert.returning(returning)
-
-
-def chunks(items: Sequence[T], size: int = 1000) -> Iterator[Sequence[T]]:
-    """Pieces small enough to be the parameters of one statement."""
-    return (items[start : start + size] for start in range(0, len(items), size))

@@ -5,17 +5,18 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from pydantic import Field
-from sqlalchemy import bindparam, select
+from sqlalchemy import select
 
 from stipt.ledger import runners
+from stipt.ledger.bulk import among, among_bound
 from stipt.ledger.schema.waiting import extensions, watches
-from stipt.ledger.transaction import Transaction, chunks
+from stipt.ledger.transaction import Transaction
 from stipt.rules import watch as rules
 from stipt.rules.waiting import Event
 from stipt.timeline.instants import to_datetime
 from stipt.views import Moment, View, moment
 
-_EXTENSIONS = select(extensions).where(extensions.c.watch.in_(bindparam("ids"))).order_by(extensions.c.number)
+_EXTENSIONS = select(extensions).where(among_bound(extensions.c.watch, "ids")).order_by(extensions.c.number)
 
 
 class Extension(View):
@@ -68,17 +69,14 @@ class Report(View):
 def views_of(tx: Transaction, found: Sequence[rules.Watch], *, new: bool = False) -> list[Watch]:
     """`new` says that they were made in this transaction, and so cannot have been extended."""
     extended = defaultdict[str, list[Extension]](list)
-    served = set[str]()
+    for row in () if new else tx.execute(_EXTENSIONS, ids=[watch.id for watch in found]):
+        at, old, later = map(to_datetime, (row.at, row.old, row.new))
+        extended[row.watch].append(Extension(at=at, by=row.by, old=old, new=later))
     live = [runner for runner in runners.live(tx) if not runner.fault]
-    for some in chunks(found):
-        older = [] if new else [watch.id for watch in some]
-        for row in tx.execute(_EXTENSIONS, ids=older) if older else ():
-            at, old, later = map(to_datetime, (row.at, row.old, row.new))
-            extended[row.watch].append(Extension(at=at, by=row.by, old=old, new=later))
-        served.update(each.id for each in some if any(r.serves(each.place, each.commands) for r in live))
-        if live and (others := [watch.id for watch in some if watch.id not in served]):
-            held = watches.c.id.in_(others) & watches.c.runner.in_([runner.id for runner in live])
-            served.update(tx.execute(select(watches.c.id).where(held)).scalars())
+    served = {each.id for each in found if any(runner.serves(each.place, each.commands) for runner in live)}
+    if live and (others := [watch.id for watch in found if watch.id not in served]):
+        held = among(watches.c.id, others) & watches.c.runner.in_([runner.id for runner in live])
+        served.update(tx.execute(select(watches.c.id).where(held)).scalars())
     return [_view(watch, extended[watch.id], watch.id in served) for watch in found]
 
 

@@ -6,8 +6,9 @@ from sqlalchemy import ColumnElement, Select, bindparam, func, insert, select, u
 
 from stipt.errors import NotFound
 from stipt.ledger import measurements, reports
+from stipt.ledger.bulk import among, among_bound
 from stipt.ledger.schema.waiting import WAITING, extensions, watches
-from stipt.ledger.transaction import Topic, Transaction, chunks
+from stipt.ledger.transaction import Topic, Transaction
 from stipt.rules.waiting import Step
 from stipt.rules.watch import Watch, WatchState
 from stipt.timeline.instants import Instant
@@ -16,7 +17,7 @@ _w = watches.c
 COLUMNS = [_w[name] for name in Watch._fields]
 _BY_ID = select(*COLUMNS).where(_w.id == bindparam("id"), _w.app == bindparam("app"))
 _BY_KEY = select(*COLUMNS).where(*(_w[name] == bindparam(name) for name in ("app", "requester", "key")))
-_ENDED = select(_w.id).where(_w.id.in_(bindparam("ids")), ~WAITING)
+_ENDED = select(_w.id).where(among_bound(_w.id, "ids"), ~WAITING)
 _COUNT_WAITING = select(func.count()).where(
     _w.app == bindparam("app"), _w.requester == bindparam("requester"), WAITING
 )
@@ -58,7 +59,7 @@ def fetch(tx: Transaction, query: Select[*tuple[object, ...]]) -> list[Watch]:
 
 
 def several(tx: Transaction, ids: Sequence[str]) -> list[Watch]:
-    return [watch for some in chunks(ids) for watch in fetch(tx, select(*COLUMNS).where(_w.id.in_(some)))]
+    return fetch(tx, select(*COLUMNS).where(among(_w.id, ids)))
 
 
 def newest(
@@ -84,7 +85,7 @@ def count_waiting(tx: Transaction, requester: str) -> int:
 
 
 def ended(tx: Transaction, ids: Sequence[str]) -> list[str]:
-    return [each for some in chunks(ids) for each in tx.execute(_ENDED, ids=some).scalars()]
+    return list(tx.execute(_ENDED, ids=ids).scalars())
 
 
 def count_by_state(tx: Transaction) -> dict[str, int]:

@@ -10,7 +10,6 @@ from stipt.config.settings import FiringSettings
 from stipt.errors import ScheduleError, StiptError
 from stipt.ledger import alerts, publishing, revisions
 from stipt.ledger.publishing import Declared, Source
-from stipt.ledger.transaction import chunks
 from stipt.plans.build import FixedTables, build_plan
 from stipt.plans.plan import Plan
 from stipt.rules.alerts import Alert
@@ -53,7 +52,8 @@ def compile_jobs(context: Context) -> Compiled:
 def publish(context: Context, jobs: Sequence[Declared]) -> None:
     """Plans are compared before the write, so that no lock is held while they are evaluated."""
     context.plans.hold(job.plan for job in jobs)
-    for chunk in chunks(jobs, _PUBLISHED_AT_ONCE):
+    for start in range(0, len(jobs), _PUBLISHED_AT_ONCE):
+        chunk = jobs[start : start + _PUBLISHED_AT_ONCE]
         names = [job.name for job in chunk]
         with context.ledger.read() as tx:
             latest, sources, now = revisions.latest(tx, names), publishing.sources(tx, names), tx.now
