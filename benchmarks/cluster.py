@@ -50,6 +50,7 @@ def killed(name: str, database: str) -> str:
             with contender(folder, name, database, "slow"):
                 eventually(lambda before=before: len(calls(folder)) > before)
                 time.sleep(4 if last else random.uniform(0.5, 2))
+            time.sleep(2)
         seconds = Counter(calls(folder)[:, 0].astype(int).tolist())
     planned = max(seconds) - min(seconds) + 1
     return f"{planned - len(seconds)} lost and {seconds.total() - len(seconds)} repeated of {planned}"
@@ -60,7 +61,11 @@ def kills(server: Postgres) -> None:
     peers = [f"{title} {killed(name, server.new_database())}" for name, title in PEERS.items()]
     peers.append(f"APScheduler {killed('apscheduler', server.new_database())}")
     row(
-        "ten kills of a job that takes 300 ms", ours, "; ".join(peers), "none repeated", " 0 repeated" in ours
+        "ten kills of a job that takes 300 ms, each for 2 s",
+        ours,
+        "; ".join(peers),
+        "none repeated",
+        " 0 repeated" in ours,
     )
 
 

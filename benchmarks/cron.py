@@ -10,6 +10,7 @@ from contextlib import suppress
 from datetime import datetime
 from itertools import count, takewhile
 from pathlib import Path
+from statistics import median
 from zoneinfo import ZoneInfo
 
 from croniter import croniter
@@ -75,7 +76,12 @@ def hundred_years() -> None:
     work = f"100 years of `{WEEKDAYS}` in New York"
     compare(work, by_cron, "croniter", by_croniter, 20)
     compare(work, by_cron, "cronsim", lambda start: CronSim(WEEKDAYS, start), 20)
-    compare("the same as an RRULE", by_rrule, "dateutil", lambda start: iter(rrulestr(rule(start))))
+    compare(
+        "the same as an RRULE",
+        by_rrule,
+        "dateutil",
+        lambda start: iter(rrulestr(rule(start), tzids=ZoneInfo)),
+    )
 
 
 def many_schedules() -> None:
@@ -108,14 +114,17 @@ def start_up() -> None:
         Path(folder, "payday.kairos").write_text(PAYDAY)
 
         def process(*command: str) -> float:
-            return fastest(lambda _: subprocess.run(command, cwd=folder, capture_output=True, check=True), 15)
+            return fastest(lambda _: subprocess.run(command, cwd=folder, capture_output=True, check=True), 1)
 
-        numpy = process(sys.executable, "-c", "import numpy")
         for name, arguments in {
             "cron": ("--cron", WEEKDAYS, "--tz", ZONE),
             "Kairos": ("payday.kairos",),
         }.items():
-            ours = process(stipt, "next", *arguments)
+            turns = [
+                (process(stipt, "next", *arguments), process(sys.executable, "-c", "import numpy"))
+                for _ in range(20)
+            ]
+            ours, numpy = map(median, zip(*turns, strict=True))
             figures = f"{ours * 1000:.0f} ms ({ours / numpy:.2f}×)", f"`import numpy` {numpy * 1000:.0f} ms"
             row(f"the whole `stipt next` process, {name}", *figures, "at most 2×", ours <= 2 * numpy)
 

@@ -27,7 +27,7 @@ HOSTILE = {
 
 
 def ms(seconds: float) -> str:
-    return f"{seconds * 1000:.3g} ms"
+    return f"{seconds * 1000:.3g} ms" if seconds < 1 else f"{seconds:.2g} s"
 
 
 def years(schedule: Schedule, first: int, count: int) -> object:

@@ -12,7 +12,7 @@ from stipt.timeline.instants import Instant
 class Pace:
     step: Duration = SECOND
     """The longest sleep without reading the clock again, which is how a suspend or a step is noticed."""
-    poll: Duration = 125
+    poll: Duration = 160
     """How often a SQLite ledger is asked whether another process has left work."""
     beat: Duration = 2500
     """How often a runner renews its lease, and looks for work that nobody announced."""

@@ -94,13 +94,16 @@ class Loop(ABC):
         beat_at = loop.time() + pace.beat / SECOND
         await asyncio.sleep(0)
         while not self._woken.is_set() and (to_beat := beat_at - loop.time()) > 1e-6:
-            left = pace.step if until is None else until - self.clock.now()
-            if left <= 0:
+            nap = pace.beat if until is None else min(_nap(until - self.clock.now()), pace.step)
+            if nap <= 0:
                 return
-            # A long timer fires a few milliseconds late, so the last stretch is slept by itself.
-            nap = min(left - _FINAL_APPROACH // 2 if left > _FINAL_APPROACH else left, pace.step)
             try:
                 async with asyncio.timeout(min(nap / SECOND, to_beat)):
                     await self._woken.wait()
             except TimeoutError:
                 continue
+
+
+def _nap(left: Duration) -> Duration:
+    """A long timer fires a few milliseconds late, so the last stretch is slept by itself."""
+    return left - _FINAL_APPROACH // 2 if left > _FINAL_APPROACH else left
