@@ -240,3 +240,9 @@ def test_a_schedule_alone_imports_no_heavy_library(call):
     loaded = set(done.stdout.splitlines()[-1].split())
     assert "numpy" in loaded
     assert not loaded & {"sqlalchemy", "sqlite3", "aiohttp", "http", "fastapi", "pydantic", "rich", "asyncio"}
+
+
+def test_a_job_s_points_have_the_labels_that_its_firings_will_carry():
+    job = '[jobs.terms]\nkairos = "terms |> snapTo(day) |> at(T07:00)"\ntz = "Asia/Tokyo"\nrun = "true"'
+    Path("stipt.toml").write_text(f'[tables.terms]\nsource = "astro:solar-terms"\n{job}')
+    assert "大暑" in stipt("next", "--job", "terms", "--from", "2026-07-13", terminal=True).out

@@ -1,6 +1,7 @@
 """The schedule that a command line names."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -10,6 +11,7 @@ from stipt.errors import ScheduleError, StiptError, nearest
 from stipt.plans.build import build_plan
 from stipt.plans.plan import Plan
 from stipt.plans.snapshot import Definition, Language
+from stipt.timeline.instants import Instant
 from stipt.timeline.zones import Zone, load_zone
 
 if TYPE_CHECKING:
@@ -26,6 +28,8 @@ class Chosen(NamedTuple):
     """The zone of the window and the output."""
     title: str
     remarks: list[str]
+    label_of: Callable[[Instant], str | None] | None = None
+    """For a job: the label that its firing at a point would carry."""
 
 
 @dataclass(frozen=True)
@@ -45,8 +49,8 @@ class Choice:
     def load(self) -> Chosen:
         self._check()
         zone = self._zone()
-        plan, title, remarks = self._written() if self.job is None else self._of_job(self.job)
-        return Chosen(plan, zone or plan.zone, title, remarks)
+        chosen = self._written() if self.job is None else self._of_job(self.job)
+        return chosen._replace(zone=zone or chosen.zone)
 
     def _check(self) -> None:
         ways = {
@@ -76,7 +80,7 @@ class Choice:
         except StiptError as error:
             raise ScheduleError(f"--tz: {error.message}", error.hint) from None
 
-    def _written(self) -> tuple[Plan, str, list[str]]:
+    def _written(self) -> Chosen:
         language: Language = (
             "cron" if self.cron is not None else "rrule" if self.rrule is not None else "kairos"
         )
@@ -91,9 +95,9 @@ class Choice:
         remarks = [] if self.tz or names_its_zone else ["times are in UTC; --tz sets another zone"]
         comment = re.search(r"^[ \t]*#+[ \t]*(\S.*)", text, re.MULTILINE) if language == "kairos" else None
         name = self.file.stem if self.file else plan.describe() or " ".join(text.split())
-        return plan, comment[1].strip() if comment else name, remarks
+        return Chosen(plan, plan.zone, comment[1].strip() if comment else name, remarks)
 
-    def _of_job(self, name: str) -> tuple[Plan, str, list[str]]:
+    def _of_job(self, name: str) -> Chosen:
         from stipt.config.load import load_config
         from stipt.config.schedules import catalog_of, plan_of_job
 
@@ -106,11 +110,8 @@ class Choice:
             )
         plan = plan_of_job(name, job, path.parent, self._supplied(catalog_of(config, path.parent)))
         edges = {"before": job.starts_at, "from": job.ends_at}
-        return (
-            plan,
-            name,
-            [f"the job does not fire {word} {edge.isoformat()}" for word, edge in edges.items() if edge],
-        )
+        remarks = [f"the job does not fire {word} {edge.isoformat()}" for word, edge in edges.items() if edge]
+        return Chosen(plan, plan.zone, name, remarks, lambda point: plan.event(point, job.label_from).label)
 
     def _catalog(self) -> "Catalog":
         path = find_config(self.config)

@@ -142,6 +142,8 @@ def _answer(
         raise usage(f"--explain and --{form} exclude each other")
     chosen = Choice(**options).load()
     report = make_report(chosen, explain)
+    if chosen.label_of and form != "json":  # There, labels are those that Kairos defines.
+        report = report.labelled(chosen.label_of)
     if not show(report, form, chosen.title, chosen.remarks) or report.falls_short:
         sys.exit(2)
 

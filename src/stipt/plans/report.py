@@ -1,5 +1,6 @@
 """What `list` and `next` answer, and its JSON: the `CliReport` of Kairos."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import MAXYEAR, date
 from typing import NamedTuple
@@ -41,6 +42,14 @@ class Report:
     @property
     def falls_short(self) -> bool:
         return self.search is not None and self.search.found < self.search.requested
+
+    def labelled(self, label_of: Callable[[Instant], str | None]) -> "Report":
+        """With these labels on the results that have none of their own."""
+        results = tuple(
+            replace(each, labels=each.labels or [*map(label_of, each.points.tolist())])
+            for each in self.evaluation.results
+        )
+        return replace(self, evaluation=replace(self.evaluation, results=results))
 
     def uid(self, index: int) -> str:
         """The identifier of a result. It changes with the text, its place and the zone."""

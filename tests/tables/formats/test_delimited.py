@@ -180,6 +180,11 @@ def test_encoding_settles_what_a_short_file_cannot_show(tmp_path):
     assert read(tmp_path, "2026-12-25,Noël".encode("cp1252"), "encoding=cp1252").labels == ("Noël",)
 
 
+@pytest.mark.parametrize("label", ["Hack day 👨\u200d💻", "€5 • ok™"])
+def test_utf_8_is_never_taken_for_another_encoding(tmp_path, label):
+    assert read(tmp_path, f"2026-12-25,{label}".encode()).labels == (label,)
+
+
 def test_times_with_offsets_make_a_table_of_instants(tmp_path):
     table = read(tmp_path, "at\n2026-01-02T09:00:00+09:00\n2026-01-03T00:00Z\n")
     assert (table.kind, table.rows) == ("instants", (1_767_312_000_000, 1_767_398_400_000))

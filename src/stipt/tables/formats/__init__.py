@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from charset_normalizer import from_bytes
+import chardet
 
 from stipt.plans.table import Table
 from stipt.tables import TableUnreadable
@@ -30,13 +30,16 @@ def parse_table(data: bytes, source: Source) -> Table:
         from stipt.tables.formats.workbook import workbook_table
 
         return workbook_table(data, source)
-    decoded = from_bytes(data, cp_isolation=[source.encoding] if source.encoding else None).best()
-    if decoded is None:
+    try:
+        text = data.decode(
+            source.encoding or chardet.detect(data, max_bytes=MAX_BYTES)["encoding"] or "utf-8"
+        )
+    except (UnicodeError, LookupError):
         raise TableUnreadable(
             f"it is neither a workbook nor text in {source.encoding or 'a known encoding'}",
             "save it as UTF-8, or set the option encoding, as in encoding=cp1252",
-        )
-    return _text_table(str(decoded).lstrip("\ufeff").rstrip("\x1a\0"), source)
+        ) from None
+    return _text_table(text.lstrip("\ufeff").rstrip("\x1a\0"), source)
 
 
 def _text_table(text: str, source: Source) -> Table:
