@@ -44,9 +44,9 @@ class Report:
         return self.search is not None and self.search.found < self.search.requested
 
     def labelled(self, label_of: Callable[[Instant], str | None]) -> "Report":
-        """With these labels on the results that have none of their own."""
+        """With these labels, unless a result has some of its own."""
         results = tuple(
-            replace(each, labels=each.labels or [*map(label_of, each.points.tolist())])
+            each if any(each.labels or ()) else replace(each, labels=[*map(label_of, each.points.tolist())])
             for each in self.evaluation.results
         )
         return replace(self, evaluation=replace(self.evaluation, results=results))
