@@ -13,6 +13,7 @@ import click
 
 from stipt.cli.listing import one_line
 from stipt.cli.options import json_option, note, pass_app, styled, window_options
+from stipt.timeline.durations import format_duration
 
 if TYPE_CHECKING:
     from stipt.app import App
@@ -135,11 +136,10 @@ def _print(result: "Audit") -> None:
     from stipt.cli.table import print_table
 
     for job in result.jobs:
-        late = (
-            f"  (lateness p50 {job.lateness_p50_ms:,} ms, p99 {job.lateness_p99_ms:,} ms)"
-            if job.lateness_p50_ms is not None
-            else ""
-        )
+        late = ""
+        if job.lateness_p50_ms is not None and job.lateness_p99_ms is not None:
+            p50, p99 = format_duration(job.lateness_p50_ms, 2), format_duration(job.lateness_p99_ms, 2)
+            late = f"  (lateness p50 {p50}, p99 {p99})"
         click.echo(f"{click.style(job.job, bold=True)}: {summary_text(job.summary)}{late}")
         if job.days:
             click.echo(f"  {_strip(job)}")

@@ -1,5 +1,6 @@
 """`stipt why`."""
 
+from datetime import timedelta
 from textwrap import indent
 from typing import TYPE_CHECKING
 
@@ -7,6 +8,7 @@ import click
 
 from stipt.cli.listing import one_line
 from stipt.cli.options import json_option, pass_app, print_view, styled
+from stipt.timeline.durations import format_duration
 
 if TYPE_CHECKING:
     from stipt.app import App
@@ -28,13 +30,15 @@ def why(app: "App", job: str, when: str, as_json: bool) -> None:
     Example:
       stipt why payday 2026-10-23
     """
+    from stipt.app.base import context_of
+    from stipt.proof.why import outcome
+
     told = app.why(job, when)
     if as_json:
         print_view(told)
         return
-    future = told.rows and all(row.verdict == "future" for row in told.rows)
-    outcome = "fired" if told.fired else "is planned to fire" if future else "did not fire"
-    click.secho(f"{job} {outcome} {'at' if len(when) > 10 else 'on'} {one_line(when)}.", bold=True)
+    did = outcome(told, context_of(app).ledger.now())
+    click.secho(f"{job} {did} {'at' if len(when) > 10 else 'on'} {one_line(when)}.", bold=True)
     for text in told.notes:
         click.echo(one_line(text))
     for revision in told.revisions:
@@ -72,5 +76,5 @@ def _print_row(row: "AuditRow", delivery: "DeliveryView | None") -> None:
             click.echo(one_line(f"  runner    {delivery.runner}, {delivery.attempts} attempt(s)"))
         for name in ("woken", "claimed", "started", "finished"):
             if moment := getattr(row, f"{name}_at"):
-                after = (moment - row.scheduled_at).total_seconds()
-                click.echo(f"  {name:<10}{moment.isoformat(timespec='milliseconds')}  {after:+,.3f} s")
+                after = format_duration((moment - row.scheduled_at) // timedelta(milliseconds=1))
+                click.echo(f"  {name:<10}{moment.isoformat(timespec='milliseconds')}  +{after}")

@@ -69,6 +69,15 @@ def why(history: LedgerHistory, job: str, when: date | str) -> Why:
     )
 
 
+def outcome(told: Why, now: Instant) -> str:
+    """What the job did, or will do, in a few words."""
+    if told.fired:
+        return "fired"
+    if told.rows and all(row.verdict == "future" for row in told.rows):
+        return "is planned to fire"
+    return "will not fire" if told.start > to_datetime(now) else "did not fire"
+
+
 def _notes(audit: JobAudit, owners: list[Revision]) -> Iterator[str]:
     def text(instant: Instant) -> str:
         return format_instant(instant, audit.zone.tzinfo)

@@ -13,6 +13,7 @@ from stipt.config.fields import validate
 from stipt.config.preview import Question
 from stipt.errors import NotFound, StiptError
 from stipt.ledger import reports, watches
+from stipt.proof.why import outcome
 from stipt.timeline.durations import SECOND, roughly
 from stipt.web.access import Caller
 from stipt.web.job_page import job_page
@@ -119,7 +120,8 @@ def job(site: ThisSite, request: Request, name: str) -> Response:
 
 @router.get("/jobs/{name}/why")
 def why(site: ThisSite, request: Request, name: str, when: str) -> Response:
-    return _page(request, "why.html", told=site.app.why(name, when))
+    told = site.app.why(name, when)
+    return _page(request, "why.html", told=told, outcome=outcome(told, site.context.ledger.now()))
 
 
 @router.get("/watches")
