@@ -4,6 +4,7 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from datetime import date
 from functools import cache, partial
+from itertools import repeat
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -69,7 +70,7 @@ class JobAudit:
             yield rows
 
     def _rows(self, lo: Instant, hi: Instant) -> list[Row]:
-        planned = dict(self._planned(lo, hi))
+        planned = self._planned(lo, hi)
         rows = []
         why: str | None
         for claim in self.history.claimed(self.job, lo, hi):
@@ -92,9 +93,9 @@ class JobAudit:
         rows.sort(key=_ORDER)
         return rows
 
-    def _planned(
-        self, lo: Instant, hi: Instant
-    ) -> Iterator[tuple[tuple[Instant, str], tuple[Revision, bool]]]:
+    def _planned(self, lo: Instant, hi: Instant) -> dict[tuple[Instant, str], tuple[Revision, bool]]:
+        """For each point and destination, its revision and whether it is uncovered."""
+        planned: dict[tuple[Instant, str], tuple[Revision, bool]] = {}
         for revision in self.revisions:
             start, end = revision.window(lo, hi)
             if start == end:
@@ -111,9 +112,10 @@ class JobAudit:
                 self._note(revision, f"cannot be recomputed: {error.message}")
                 continue
             facts = (revision, False), (revision, True)
-            for point, doubtful in zip(points.tolist(), uncovered.tolist(), strict=True):
-                for destination in revision.policy.to:
-                    yield (point, destination), facts[doubtful]
+            for destination in revision.policy.to:
+                places = zip(points.tolist(), repeat(destination))
+                planned.update(zip(places, map(facts.__getitem__, uncovered.tolist()), strict=True))
+        return planned
 
     def _doubt(self, claim: Claimed, revision: Revision | None, is_planned: bool) -> str | None:
         """Why no runner can have written this row, if none can."""
