@@ -7,9 +7,10 @@ from collections import Counter
 from contextlib import ExitStack
 from random import Random
 
+import psutil
 from sqlalchemy import event
 
-from benchmarks.firing import burst, loaded, ticking
+from benchmarks.firing import JOBS, burst, loaded, ticking
 from benchmarks.harness import calls, contender, load, scratch, started
 from benchmarks.report import heading, row
 from benchmarks.watches import add_file_watches
@@ -152,7 +153,31 @@ def statements(server: Postgres) -> None:
     row("statements", f"{ours}; {idle:.0f} a second when idle")
 
 
-PARTS = {part.__name__: part for part in (punctuality, bursts, kills, scaling, sizes, statements)}
+def cost(server: Postgres) -> None:
+    """The processor time of the server's own processes."""
+
+    def used() -> float:
+        main = psutil.Process(server.pid)
+        return sum(main.cpu_times()[:4]) + sum(sum(each.cpu_times()[:2]) for each in main.children())
+
+    with scratch() as folder, contender(folder, "stipt", server.new_database(), "tick"):
+        time.sleep(10)
+        before = used()
+        time.sleep(30)
+        alone = (used() - before) / 30
+    at = int(time.time()) + 22
+    with scratch() as folder, contender(folder, "stipt", server.new_database(), "burst", JOBS, at):
+        time.sleep(at - 1 - time.time())
+        before = used()
+        time.sleep(15)
+        crowded = (used() - before) / len(calls(folder))
+    row(
+        "PostgreSQL's processor time",
+        f"{alone * 1000:.1f} ms a firing alone, {crowded * 1000:.2f} ms in a burst",
+    )
+
+
+PARTS = {part.__name__: part for part in (punctuality, bursts, kills, scaling, sizes, statements, cost)}
 
 if __name__ == "__main__":
     heading("On PostgreSQL")

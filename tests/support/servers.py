@@ -79,6 +79,10 @@ class Postgres:
         self.stop()
         shutil.rmtree(self._folder)
 
+    @property
+    def pid(self):
+        return int(Path(self._folder, "data", "postmaster.pid").read_text().split()[0])
+
     def start(self):
         options = f"-h 127.0.0.1 -p {self.port} -k {self._folder} {self._options}"
         self._run("pg_ctl", "start", "-w", "-l", f"{self._folder}/log", "-o", options)
