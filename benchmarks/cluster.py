@@ -177,7 +177,8 @@ def cost(server: Postgres) -> None:
     )
 
 
-PARTS = {part.__name__: part for part in (punctuality, bursts, kills, scaling, sizes, statements, cost)}
+# `cost` comes first, while the server has no other part's tables to vacuum.
+PARTS = {part.__name__: part for part in (cost, punctuality, bursts, kills, scaling, sizes, statements)}
 
 if __name__ == "__main__":
     heading("On PostgreSQL")
