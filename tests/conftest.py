@@ -1,4 +1,7 @@
 import logging
+import os
+import sys
+from pathlib import Path
 
 import pytest
 
@@ -15,10 +18,11 @@ def database(request, tmp_path):
 
 @pytest.fixture(autouse=True)
 def own_surroundings(monkeypatch, tmp_path_factory):
-    """No test finds the developer's own config, ledger or deadline."""
+    """No test finds the developer's own config, ledger, deadline or `stipt` command."""
     for name in ("STIPT_CONFIG", "STIPT_DATABASE", "STIPT_DEADLINE"):
         monkeypatch.delenv(name, raising=False)
-    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path_factory.getbasetemp() / "data"))
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path_factory.mktemp("data")))
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
 
 
 @pytest.fixture(autouse=True)

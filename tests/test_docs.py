@@ -10,7 +10,6 @@ import sys
 import pytest
 
 from tests.support.servers import ROOT
-from tests.test_examples import ON_PATH
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r'^```(\w+)(?: title="(.+?)")?\n(.*?)^```', re.MULTILINE | re.DOTALL)
@@ -18,9 +17,7 @@ EXCHANGE = re.compile(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", re.MULTILINE)
 
 
 def run(command, folder):
-    done = subprocess.run(
-        command, cwd=folder, env=ON_PATH, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
-    )
+    done = subprocess.run(command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
     return done.returncode, re.sub(r" +$", "", done.stdout, flags=re.MULTILINE)
 
 

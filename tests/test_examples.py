@@ -1,13 +1,11 @@
 """The examples, run as their readers would, each in a copy."""
 
 import json
-import os
 import shutil
 import subprocess
 import sys
 import time
 from datetime import date
-from pathlib import Path
 from urllib.request import Request, urlopen
 
 import pytest
@@ -21,8 +19,6 @@ from stipt.timeline.durations import DAY
 from tests.support.cli import stipt
 from tests.support.servers import ROOT, eventually, free_port, listens, process, program
 from tests.support.world import at
-
-ON_PATH = {**os.environ, "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
 
 
 @pytest.fixture
@@ -40,7 +36,7 @@ def example(tmp_path, monkeypatch):
 
 
 def output(*command):
-    done = subprocess.run(command, capture_output=True, text=True, env=ON_PATH)
+    done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
 

@@ -24,6 +24,7 @@ def page(browser):
 @pytest.fixture
 def signed_in(page, served):
     page.goto(served.url)
+    expect(page.get_by_label("Token")).to_be_focused()
     page.keyboard.type(served.tokens["boss"])
     page.keyboard.press("Enter")
     expect(page.get_by_role("link", name="pay")).to_be_visible()
