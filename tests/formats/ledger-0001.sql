@@ -179,14 +179,15 @@ CREATE TABLE stipt_revisions (
 	starts_at BIGINT NOT NULL, 
 	ends_at BIGINT, 
 	cursor BIGINT NOT NULL, 
+	furthest_cursor BIGINT, 
 	runway_source TEXT, 
 	runway_ends_at BIGINT, 
 	version BIGINT NOT NULL, 
 	PRIMARY KEY (id)
 );
-INSERT INTO "stipt_revisions" VALUES(1,'formats','pay','f411cb515791ade95af50f56aec3c61e550981ee2079706bfbcc1bb58694bd85','{"catch_up":"latest","data":null,"ends_at":null,"jitter":0,"label_from":null,"lookback":86400000,"message":null,"on_uncovered":"fire","once_per":"month","overlap":"queue","starts_at":null,"timeout":null,"title":null,"to":["out"]}',1,0,1768867200000,1768867200000,NULL,1769040000001,'file:closures.csv',1830265200000,1);
-INSERT INTO "stipt_revisions" VALUES(2,'formats','rule','4c58c065cc7d44b756893c337f1591fc3e678c03b1241cb1b8718dee7bc81d6a','{"catch_up":"latest","data":null,"ends_at":null,"jitter":0,"label_from":null,"lookback":86400000,"message":null,"on_uncovered":"fire","once_per":"instant","overlap":"queue","starts_at":null,"timeout":null,"title":null,"to":["out"]}',1,0,1768867200000,1768867200000,NULL,1768996800001,NULL,NULL,1);
-INSERT INTO "stipt_revisions" VALUES(3,'formats','daily','9d1e91b71c0806455cb008f3df15301c2503e2e72f8fdbad10472f7e14e88254','{"catch_up":"latest","data":null,"ends_at":null,"jitter":0,"label_from":null,"lookback":3600000,"message":null,"on_uncovered":"fire","once_per":"instant","overlap":"queue","starts_at":null,"timeout":null,"title":null,"to":["out"]}',1,0,1768867200000,1768867200000,NULL,1769245200001,NULL,NULL,1);
+INSERT INTO "stipt_revisions" VALUES(1,'formats','pay','f411cb515791ade95af50f56aec3c61e550981ee2079706bfbcc1bb58694bd85','{"catch_up":"latest","data":null,"ends_at":null,"jitter":0,"label_from":null,"lookback":86400000,"message":null,"on_uncovered":"fire","once_per":"month","overlap":"queue","starts_at":null,"timeout":null,"title":null,"to":["out"]}',1,0,1768867200000,1768867200000,NULL,1769040000001,NULL,'file:closures.csv',1830265200000,1);
+INSERT INTO "stipt_revisions" VALUES(2,'formats','rule','4c58c065cc7d44b756893c337f1591fc3e678c03b1241cb1b8718dee7bc81d6a','{"catch_up":"latest","data":null,"ends_at":null,"jitter":0,"label_from":null,"lookback":86400000,"message":null,"on_uncovered":"fire","once_per":"instant","overlap":"queue","starts_at":null,"timeout":null,"title":null,"to":["out"]}',1,0,1768867200000,1768867200000,NULL,1768996800001,NULL,NULL,NULL,1);
+INSERT INTO "stipt_revisions" VALUES(3,'formats','daily','9d1e91b71c0806455cb008f3df15301c2503e2e72f8fdbad10472f7e14e88254','{"catch_up":"latest","data":null,"ends_at":null,"jitter":0,"label_from":null,"lookback":3600000,"message":null,"on_uncovered":"fire","once_per":"instant","overlap":"queue","starts_at":null,"timeout":null,"title":null,"to":["out"]}',1,0,1768867200000,1768867200000,NULL,1769245200001,NULL,NULL,NULL,1);
 CREATE TABLE stipt_runners (
 	id TEXT NOT NULL, 
 	app TEXT NOT NULL, 

@@ -102,6 +102,21 @@ def test_a_step_back_of_the_clock_repeats_nothing(world):
         assert world.out.times == ["07-01T09:00", "07-01T09:15"]
 
 
+@pytest.mark.parametrize("steps", [["09:10"], ["09:10", "09:05"]])
+def test_a_firing_stays_rightful_when_the_clock_steps_back_and_its_job_is_edited(world, steps):
+    @world.story("2026-07-01T08:58", job("each", "*/15 * * * *"))
+    async def _():
+        async with world.running():
+            await world.until("09:16")
+            for step in steps:
+                world.clock.set(at(f"2026-07-01T{step}"))
+                await world.sleep("1m")
+            world.configure(job("each", "*/20 * * * *"))
+            await world.until("09:35")
+        assert world.out.times == ["07-01T09:00", "07-01T09:15", "07-01T09:20"]
+        assert world.verdicts("each") == {"delivered": 3}
+
+
 def test_a_clock_far_in_the_future_leaves_no_flood_and_no_hole(world):
     @world.story("2026-07-01T08:00", job("daily", "0 9 * * *", 'lookback = "1h"'))
     async def _():

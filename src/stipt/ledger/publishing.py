@@ -91,7 +91,7 @@ def set_paused(tx: Transaction, name: str, paused: bool) -> None:
     revision = revisions.current(tx, name)
     if revision.paused != paused:
         content = tx.execute(select(tables.revisions).where(_r.id == revision.id)).one()._asdict()
-        del content["id"]
+        del content["id"], content["furthest_cursor"]
         start = _close(tx, [revision], Reason.PAUSED if paused else None, version)[name]
         tx.execute(insert(tables.revisions), **{**content, **_period(tx, start, version), "paused": paused})
 
@@ -116,7 +116,8 @@ def rewind(tx: Transaction) -> None:
                 cursor = min(cursor, gap.starts_at)
                 alerts.clear(tx, [missed_cause(revision.id, gap.starts_at)])
         gaps.cut_at(tx, revision.job, cursor)
-        tx.execute(_END, of_id=revision.id, cursor=cursor, version=version)
+        furthest = max(revision.cursor, revision.furthest_cursor or revision.cursor)
+        tx.execute(_END, of_id=revision.id, cursor=cursor, furthest_cursor=furthest, version=version)
     far = tx.now + CLOCK_WAS_WRONG
     edges = {edge: case((edge > far, tx.now), else_=edge) for edge in (_r.starts_at, _r.ends_at)}
     misdated = (_r.app == tx.app) & ((_r.starts_at > far) | (_r.ends_at > far))

@@ -125,8 +125,9 @@ class JobAudit:
         try:
             plan, policy = self._plan(revision.fingerprint), revision.policy
             if not is_planned:
-                asked = claim.origin == Origin.BACKFILL and claim.destination in policy.to
-                if not (asked and len(plan.firings(point, point + 1).points)):
+                excused = claim.origin == Origin.BACKFILL or revision.reached_before_rewinding(point)
+                its_own = claim.destination in policy.to and len(plan.firings(point, point + 1).points)
+                if not (excused and its_own):
                     return "the plan has no such point"
         except ScheduleError:
             return "its revision cannot be recomputed"

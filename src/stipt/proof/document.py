@@ -111,6 +111,7 @@ class RevisionPart(_Part):
     starts_at: When
     ends_at: When | None
     cursor: When
+    furthest_cursor: When | None
     policy: Policy
 
 

@@ -63,6 +63,12 @@ class Revision:
     ends_at: Instant | None
     """None while it is the job's current revision."""
     cursor: Instant
+    furthest_cursor: Instant | None = None
+    """How far the cursor had come before it was rewound, if it ever was."""
+
+    def reached_before_rewinding(self, point: Instant) -> bool:
+        """If so, it may have claimed the point, even though it has since come to end earlier."""
+        return self.furthest_cursor is not None and self.starts_at <= point < self.furthest_cursor
 
     def window(self, lo: Instant, hi: Instant = END_OF_TIME) -> tuple[Instant, Instant]:
         """The part of a window that lies in its period and within the job's bounds. It may be empty."""

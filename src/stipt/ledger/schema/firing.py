@@ -36,6 +36,7 @@ revisions = Table(
     Column("starts_at", BigInteger, nullable=False),
     Column("ends_at", BigInteger),
     Column("cursor", BigInteger, nullable=False),
+    Column("furthest_cursor", BigInteger),
     Column("runway_source", Text),
     Column("runway_ends_at", BigInteger),
     Column("version", BigInteger, nullable=False, doc="The app's jobs_version when its period last changed."),

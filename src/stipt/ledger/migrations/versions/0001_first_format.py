@@ -213,6 +213,7 @@ def upgrade() -> None:
         sa.Column("starts_at", sa.BigInteger, nullable=False),
         sa.Column("ends_at", sa.BigInteger),
         sa.Column("cursor", sa.BigInteger, nullable=False),
+        sa.Column("furthest_cursor", sa.BigInteger),
         sa.Column("runway_source", sa.Text),
         sa.Column("runway_ends_at", sa.BigInteger),
         sa.Column("version", sa.BigInteger, nullable=False),
