@@ -117,6 +117,20 @@ def test_a_firing_stays_rightful_when_the_clock_steps_back_and_its_job_is_edited
         assert world.verdicts("each") == {"delivered": 3}
 
 
+def test_a_call_that_is_repeated_after_a_step_back_of_the_clock_waits_for_its_instant(world):
+    answers = iter([Result.NOT_TAKEN, Result.ACCEPTED])
+    world.out.answer, world.out.takes = lambda: next(answers), 10_000
+
+    @world.story("2026-07-01T08:59", job("daily", "0 9 * * *"))
+    async def _():
+        async with world.running():
+            await world.until("09:00:05")
+            world.clock.set(at("2026-07-01T08:58"))
+            await world.until("09:01")
+        assert world.out.arrivals[-1].at == at("2026-07-01T09:00")
+        assert world.verdicts("daily") == {"delivered": 1}
+
+
 def test_a_clock_far_in_the_future_leaves_no_flood_and_no_hole(world):
     @world.story("2026-07-01T08:00", job("daily", "0 9 * * *", 'lookback = "1h"'))
     async def _():

@@ -12,8 +12,9 @@ from stipt.ledger.schema import firing as tables
 from stipt.ledger.transaction import Transaction
 from stipt.plans.plan import EVALUATOR_VERSION, Plan
 from stipt.rules.alerts import broken_cause
+from stipt.rules.delivery import CLOCK_WAS_WRONG
 from stipt.rules.firing import EXPLANATIONS, Gap, Reason, missed_cause
-from stipt.rules.revision import CLOCK_WAS_WRONG, END_OF_TIME, Policy, Revision, rewound, takes_over_at
+from stipt.rules.revision import END_OF_TIME, Policy, Revision, rewound, takes_over_at
 from stipt.timeline.instants import Instant
 
 _r, _j = tables.revisions.c, tables.jobs.c

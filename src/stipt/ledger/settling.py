@@ -13,9 +13,18 @@ from stipt.ledger.lanes import Lane
 from stipt.ledger.schema.firing import ACTIVE, PENDING, SENDING, deliveries
 from stipt.ledger.transaction import Topic, Transaction
 from stipt.rules import alerts as alerting
-from stipt.rules.delivery import WENT_WRONG, Origin, Outcome, Result, Sending, State, run_out, settle
+from stipt.rules.delivery import (
+    CLOCK_WAS_WRONG,
+    WENT_WRONG,
+    Origin,
+    Outcome,
+    Result,
+    Sending,
+    State,
+    run_out,
+    settle,
+)
 from stipt.rules.health import after_call
-from stipt.rules.revision import CLOCK_WAS_WRONG
 from stipt.timeline.instants import Instant
 
 _d = deliveries.c

@@ -12,6 +12,8 @@ FIRST_BACK_OFF = SECOND
 LONGEST_BACK_OFF = 5 * MINUTE
 NOTICE_LIFETIME = DAY
 """How long a report, an alert, or a firing asked for by hand may wait to be started."""
+CLOCK_WAS_WRONG = DAY
+"""A clock that goes back further than this had the wrong date, and is not just being trimmed."""
 
 
 class State(StrEnum):
@@ -102,6 +104,8 @@ _ENDINGS = {Result.ACCEPTED: State.DELIVERED, Result.ERROR: State.FAILED, Result
 def settle(sending: Sending, outcome: Outcome, now: Instant) -> Settlement:
     """A call that was not taken is repeated freely; any other only where a repeat is harmless."""
     again_at = now + max(back_off(sending.key, sending.calls), outcome.retry_after or 0)
+    if again_at < sending.scheduled_at <= now + CLOCK_WAS_WRONG:  # The clock went back during the call.
+        again_at = sending.scheduled_at
     if outcome.result is Result.NOT_TAKEN:
         return Settlement(State.PENDING, sending.attempts - 1, again_at)
     repeatable = sending.idempotent and sending.attempts < ATTEMPTS and again_at < sending.deadline

@@ -9,14 +9,13 @@ from stipt.errors import ScheduleError
 from stipt.plans.plan import Plan
 from stipt.plans.table import canonical
 from stipt.rules.alerts import Alert
+from stipt.rules.delivery import CLOCK_WAS_WRONG
 from stipt.timeline.durations import DAY, HOUR, Duration
 from stipt.timeline.instants import Instant, format_instant
 
 END_OF_TIME: Instant = 253_402_214_400_000
 """The last day of the year 9999."""
 RECENT_PAST = 31 * DAY
-CLOCK_WAS_WRONG = DAY
-"""A clock that goes back further than this had the wrong date, and is not just being trimmed."""
 
 
 @dataclass(frozen=True, slots=True)
