@@ -51,6 +51,10 @@ class LedgerUnavailable(StiptError):
     """The database is locked, full or away. The same request may succeed later."""
 
 
+class Unstorable(StiptError):
+    """The database refuses a value, such as text with a NUL in it, and always will."""
+
+
 class LedgerRetired(StiptError):
     """The ledger has been moved elsewhere, and can only be read."""
 

@@ -1,23 +1,94 @@
-"""Code that blocks, or that users wrote, run without holding up the event loop."""
+"""Code that blocks, run on threads that no other code can use up."""
 
 import asyncio
 import contextvars
-import importlib
-import inspect
 import os
-import sys
 import threading
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Hashable
 from concurrent.futures import Executor, Future
-from functools import reduce
-from pathlib import Path
 from queue import SimpleQueue
-from typing import Any, TypeVar
-
-from stipt.errors import StiptError
+from typing import Any, NamedTuple, TypeVar
 
 _Result = TypeVar("_Result")
 _MOST_IDLE = 128
+
+MOST_HUNG_EACH = 8
+MOST_HUNG_IN_GROUP = 128
+
+
+class Owner(NamedTuple):
+    """Whose threads they are, such as a destination's on behalf of one job."""
+
+    group: Hashable
+    member: Hashable = None
+
+
+class NoThread(Exception):
+    """The function was not started."""
+
+
+async def in_thread(function: Callable[..., _Result], *args: object, owner: Owner | None = None) -> _Result:
+    """Call a function on a thread, and never on asyncio's default executor, which users' code can fill.
+
+    A thread cannot be stopped, so if this is cancelled the function runs on and counts as hung. Whatever may
+    hang for good names its `owner`, who gets `NoThread` while too many of its earlier calls are hung.
+    """
+    context, call = contextvars.copy_context(), object()
+    if owner:
+        _HUNG.admit(call, owner)
+
+    def work() -> _Result:
+        try:
+            return context.run(function, *args)
+        finally:
+            _HUNG.forget(call)
+
+    try:
+        return await asyncio.get_running_loop().run_in_executor(_THREADS, work)
+    except asyncio.CancelledError:
+        _HUNG.give_up_on(call)
+        raise
+    except NoThread:
+        _HUNG.forget(call)
+        raise
+
+
+class _Hung:
+    """Counts the calls that were given up on and are still running."""
+
+    def __init__(self) -> None:
+        self._reset()
+        os.register_at_fork(after_in_child=self._reset)
+
+    def admit(self, call: object, owner: Owner) -> None:
+        with self._lock:
+            own, shared = self._of_owner[owner], self._of_group[owner.group]
+            if own >= MOST_HUNG_EACH or shared >= MOST_HUNG_IN_GROUP:
+                count = own if own >= MOST_HUNG_EACH else shared
+                raise NoThread(f"{count} earlier calls have outlasted their time and are still running")
+            self._awaited[call] = owner
+
+    def give_up_on(self, call: object) -> None:
+        with self._lock:
+            if owner := self._awaited.pop(call, None):
+                self._hung[call] = owner
+                self._of_owner[owner] += 1
+                self._of_group[owner.group] += 1
+
+    def forget(self, call: object) -> None:
+        with self._lock:
+            self._awaited.pop(call, None)
+            if owner := self._hung.pop(call, None):
+                self._of_owner -= Counter([owner])
+                self._of_group -= Counter([owner.group])
+
+    def _reset(self) -> None:
+        self._lock = threading.Lock()
+        self._awaited: dict[object, Owner] = {}
+        self._hung: dict[object, Owner] = {}
+        self._of_owner = Counter[Owner]()
+        self._of_group = Counter[Hashable]()
 
 
 class _Threads(Executor):
@@ -40,7 +111,7 @@ class _Threads(Executor):
         try:
             self._idle.pop()
         except IndexError:
-            threading.Thread(target=self._serve, name="stipt-call", daemon=True).start()
+            self._start_one()
         self._work.put(work)
         return future
 
@@ -48,6 +119,12 @@ class _Threads(Executor):
         self._work = SimpleQueue[Callable[[], None]]()
         self._idle: list[None] = []
         """A token for each thread that will come for more work."""
+
+    def _start_one(self) -> None:
+        try:
+            threading.Thread(target=self._serve, name="stipt-call", daemon=True).start()
+        except RuntimeError as error:
+            raise NoThread("the system has no thread left") from error
 
     def _serve(self) -> None:
         """Starting a thread costs more than most calls do, so it stays for the next."""
@@ -57,43 +134,4 @@ class _Threads(Executor):
             self._work.get()()
 
 
-_THREADS = _Threads()
-
-
-async def in_thread(function: Callable[..., _Result], *args: object) -> _Result:
-    """If this is cancelled the function runs on, because a thread cannot be stopped."""
-    context = contextvars.copy_context()
-    return await asyncio.get_running_loop().run_in_executor(_THREADS, context.run, function, *args)
-
-
-async def call_function(function: Callable[..., Any], *args: object) -> Any:
-    """Call a user's function, plain or async. `sys.exit` in it ends the function, not the runner."""
-
-    def plainly() -> object:
-        try:
-            return function(*args)
-        except StopIteration as stop:  # A future cannot carry this one.
-            raise RuntimeError("the function raised StopIteration") from stop
-
-    try:
-        result = plainly() if inspect.iscoroutinefunction(function) else await in_thread(plainly)
-        return await result if inspect.isawaitable(result) else result
-    except SystemExit as ending:
-        if ending.code:
-            raise RuntimeError(f"the function called sys.exit({ending.code!r})") from ending
-        return None
-
-
-def import_function(path: str, folder: Path) -> Callable[..., Any]:
-    """Find `package.module:function` among the installed packages, or else in `folder`."""
-    module, _, name = path.partition(":")
-    if str(folder) not in sys.path:
-        sys.path.append(str(folder))
-    importlib.invalidate_caches()
-    try:
-        function = reduce(getattr, name.split("."), importlib.import_module(module))
-    except (Exception, SystemExit) as error:
-        raise StiptError(f"cannot import {path}: {type(error).__name__}: {error}") from error
-    if not callable(function):
-        raise StiptError(f"{path} is not a function")
-    return function
+_HUNG, _THREADS = _Hung(), _Threads()

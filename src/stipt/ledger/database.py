@@ -9,11 +9,11 @@ from contextlib import contextmanager, nullcontext
 from typing import Concatenate, ParamSpec, TypeVar
 
 from sqlalchemy import BigInteger, Connection, Engine, cast, extract, func, null, select
-from sqlalchemy.exc import DatabaseError, DBAPIError, InternalError, OperationalError
+from sqlalchemy.exc import DatabaseError, DataError, DBAPIError, InternalError, OperationalError
 from sqlalchemy.exc import TimeoutError as PoolExhausted
 
 from stipt.clock import Clock, FollowingClock
-from stipt.errors import LedgerRetired, LedgerUnavailable
+from stipt.errors import LedgerRetired, LedgerUnavailable, Unstorable
 from stipt.ledger import migrations
 from stipt.ledger.bell import Bell
 from stipt.ledger.engines import LOCK_PATIENCE_SECONDS, make_engine, parse_url, without_secrets
@@ -159,6 +159,11 @@ class Ledger:
             yield
         except PoolExhausted as error:
             raise LedgerUnavailable(f"the ledger {self.name} has no free connection") from error
+        except (DataError, UnicodeEncodeError, OverflowError) as error:
+            raise Unstorable(
+                "the ledger cannot hold one of these values",
+                "look for a NUL character, text that is not valid Unicode, or a huge number",
+            ) from error
         except DBAPIError as error:
             if not isinstance(error, OperationalError | InternalError) and type(error) is not DatabaseError:
                 raise

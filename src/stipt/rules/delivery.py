@@ -68,6 +68,8 @@ class Outcome:
     output: str | None = None
     exit_code: int | None = None
     retry_after: Duration | None = None
+    relays_silence: bool = False
+    """An error from a gateway, such as HTTP 504, which says that the receiver behind it did not answer."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -78,6 +78,8 @@ class Deliver(Loop):
 
     async def calls_ended(self, patience: Duration | None = None) -> None:
         """Wait for the calls under way. Those that outlast `patience` are stopped, and end as unknown."""
+        async with self._one_pass:  # A pass that began while it was still taking may yet start calls.
+            pass
         if self._calls:
             _, late = await asyncio.wait(self._calls.values(), timeout=patience and patience / SECOND)
             for task in late:

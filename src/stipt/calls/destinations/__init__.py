@@ -7,7 +7,7 @@ from stipt.calls.call import Destination
 from stipt.calls.destinations.file import FileDestination
 from stipt.calls.destinations.python import PythonDestination
 from stipt.calls.destinations.run import CommandDestination
-from stipt.calls.threads import import_function
+from stipt.calls.functions import import_function
 from stipt.config.environment import expand
 from stipt.config.settings import DestinationSettings
 from stipt.errors import StiptError, needs_extra

@@ -6,10 +6,10 @@ from collections.abc import Callable
 from typing import Any
 
 from stipt.calls.call import Call, Destination, current_deadline
+from stipt.calls.functions import call_function
 from stipt.calls.messages import message_for
 from stipt.calls.process import KEPT_TAIL
 from stipt.calls.redaction import Redactor
-from stipt.calls.threads import call_function
 from stipt.rules.delivery import Outcome, Result
 from stipt.timeline.durations import DAY, SECOND, Duration
 

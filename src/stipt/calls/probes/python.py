@@ -4,8 +4,9 @@ import json
 from pathlib import Path
 
 from stipt.calls.call import current_deadline
+from stipt.calls.functions import call_function, import_function
 from stipt.calls.probes.sightings import error, sighting
-from stipt.calls.threads import call_function, import_function, in_thread
+from stipt.calls.threads import in_thread
 from stipt.rules.conditions import Finding, Sighting
 from stipt.timeline.instants import Instant
 
