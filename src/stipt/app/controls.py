@@ -7,7 +7,7 @@ from contextlib import aclosing
 from datetime import date
 
 from stipt.app.jobs import Jobs, declared_job
-from stipt.calls.call import Call
+from stipt.calls.call import Call, make_call
 from stipt.calls.destinations import Destinations
 from stipt.errors import Conflict, NotFound, StiptError, nearest
 from stipt.ledger import alerts, apps, claims, deliveries, publishing, revisions, settling
@@ -141,7 +141,7 @@ class Controls(Jobs):
         outcome = asyncio.run(self._test_call(destination, key))
         if outcome.result is Result.ACCEPTED:
             with context.ledger.write() as tx:
-                settling.record_health(tx, [(destination, outcome)])
+                settling.record_health(tx, [(destination, outcome)], trial=True)
                 tx.ring(Topic.DELIVERIES)
         return Tested(
             ok=outcome.result is Result.ACCEPTED, key=key, detail=outcome.detail, output=outcome.output
@@ -164,9 +164,8 @@ class Controls(Jobs):
         async with aclosing(Destinations(settings, context.folder, context.code_destinations)) as opened:
             destination = opened.get(name)
             assert destination is not None
-            return await destination.send(
-                Call(key, encode(message), clock.now() + destination.timeout, 1, clock)
-            )
+            call = Call(key, encode(message), clock.now() + destination.timeout, 1, clock, name)
+            return await make_call(destination, call, context.redact)
 
     def _current(self, job: str) -> tuple[Revision, Plan]:
         """A declared job that no runner has seen yet is published first."""

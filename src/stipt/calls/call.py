@@ -1,19 +1,28 @@
-"""What a runner hands to a destination."""
+"""A call to a destination: what it is given, and the one way in for what comes back."""
 
+import logging
+import traceback
 from abc import ABC, abstractmethod
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from stipt.calls.threads import NoThread
 from stipt.clock import Clock
-from stipt.rules.delivery import Outcome
+from stipt.rules.delivery import Outcome, Result
+from stipt.rules.redaction import Redactor
 from stipt.timeline.durations import SECOND, Duration
 from stipt.timeline.instants import Instant
+
+log = logging.getLogger("stipt")
 
 current_deadline: ContextVar[Instant | None] = ContextVar("current_deadline", default=None)
 """The deadline of the call inside which Python code is running. A watch made there inherits it."""
 
 HAND_OVER = 30 * SECOND
 """How long a cluster may take to accept work, whose own deadline is much further off."""
+KEPT_END = 8 * 1024
+KEPT_START = 1024
+"""Bytes of a call's output that are recorded."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +33,7 @@ class Call:
     deadline: Instant
     attempt: int
     clock: Clock
+    destination: str = ""
 
 
 class Destination(ABC):
@@ -34,10 +44,33 @@ class Destination(ABC):
     """Of one call: as configured, or the default of its kind."""
     confirms_reading = True
     """Whether a report that it accepts counts as read."""
+    output_ends_with_news = False
+    """Whether the end of its output is what is worth keeping, as with a log, and not the start."""
 
     @abstractmethod
     async def send(self, call: Call) -> Outcome:
-        """Return by the call's deadline, and raise nothing. If cancelled, stop whatever was started."""
+        """Make the call, and return by its deadline. If cancelled, stop whatever was started.
+
+        The outcome's texts are as they came: `make_call` redacts and cuts them.
+        """
 
     async def aclose(self) -> None:  # noqa: B027
         """Let go of connections."""
+
+
+async def make_call(destination: Destination, call: Call, redact: Redactor) -> Outcome:
+    """Make one call, and give an outcome that is fit for the record. It raises nothing unless cancelled."""
+    try:
+        outcome = await destination.send(call)
+    except NoThread as refusal:
+        outcome = Outcome(Result.NOT_TAKEN, str(refusal))
+    except Exception as error:
+        log.error("the call to %s broke down: %s", call.destination, redact(traceback.format_exc()))
+        outcome = Outcome(Result.UNKNOWN, f"the call broke down: {type(error).__name__}")
+    if not (outcome.detail or outcome.output):
+        return outcome
+    if destination.output_ends_with_news:
+        output = redact.end(outcome.output or "", KEPT_END, "[earlier output cut]\n")
+    else:
+        output = redact.start(outcome.output or "", KEPT_START, "\n[later output cut]")
+    return replace(outcome, detail=outcome.detail and redact.line(outcome.detail), output=output or None)

@@ -1,33 +1,59 @@
-"""The functions that users wrote: finding them, and calling them."""
+"""The functions that users wrote: finding them, and calling them so that nothing they do gets out."""
 
+import asyncio
 import importlib
 import inspect
 import sys
-from collections.abc import Callable
+import traceback
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from functools import reduce
 from pathlib import Path
 from typing import Any
 
-from stipt.calls.threads import in_thread
+from stipt.calls.coroutines import in_task
+from stipt.calls.threads import Owner, in_thread
 from stipt.errors import StiptError
 
 
-async def call_function(function: Callable[..., Any], *args: object) -> Any:
-    """Call a user's function, plain or async. `sys.exit` in it ends the function, not the runner."""
+class FunctionFailed(Exception):
+    """What a user's function raised, as text that may hold secrets."""
+
+    def __init__(self, error: BaseException) -> None:
+        self.summary = _summary(error)
+        self.traceback = self.summary
+        with suppress(BaseException):
+            self.traceback = "".join(traceback.format_exception(error))
+        super().__init__(self.summary)
+
+
+async def call_function(function: Callable[..., Any], argument: object, owner: Owner) -> Any:
+    """Call a function, plain or async, and give its result. Raises `FunctionFailed` or `NoThread`.
+
+    Whatever it raises ends only itself, also `CancelledError`, `KeyboardInterrupt` and `sys.exit`.
+    """
 
     def plainly() -> object:
         try:
-            return function(*args)
-        except StopIteration as stop:  # A future cannot carry this one.
-            raise RuntimeError("the function raised StopIteration") from stop
+            return function(argument)
+        except BaseException as error:
+            return _ending(error)
 
-    try:
-        result = plainly() if inspect.iscoroutinefunction(function) else await in_thread(plainly)
-        return await result if inspect.isawaitable(result) else result
-    except SystemExit as ending:
-        if ending.code:
-            raise RuntimeError(f"the function called sys.exit({ending.code!r})") from ending
-        return None
+    async def awaited(begun: Awaitable[object] | None) -> object:
+        try:
+            return await (function(argument) if begun is None else begun)
+        except BaseException as error:
+            return _ending(error)
+
+    if inspect.iscoroutinefunction(function):
+        result = await in_task(awaited, None, owner)
+    elif inspect.isawaitable(result := await in_thread(plainly, owner=owner)):
+        result = await in_task(awaited, result, owner)
+    if result is asyncio.CancelledError:
+        raise FunctionFailed(asyncio.CancelledError())
+    if type(result) is FunctionFailed:
+        raise result
+    return result
 
 
 def import_function(path: str, folder: Path) -> Callable[..., Any]:
@@ -38,8 +64,22 @@ def import_function(path: str, folder: Path) -> Callable[..., Any]:
     importlib.invalidate_caches()
     try:
         function = reduce(getattr, name.split("."), importlib.import_module(module))
-    except (Exception, SystemExit) as error:
-        raise StiptError(f"cannot import {path}: {type(error).__name__}: {error}") from error
+    except BaseException as error:
+        raise StiptError(f"cannot import {path}: {_summary(error)}") from error
     if not callable(function):
         raise StiptError(f"{path} is not a function")
     return function
+
+
+def _ending(error: BaseException) -> FunctionFailed | None:
+    """`sys.exit(0)` is a way to return."""
+    return None if isinstance(error, SystemExit) and error.code in (None, 0) else FunctionFailed(error)
+
+
+def _summary(error: BaseException) -> str:
+    if isinstance(error, SystemExit) and isinstance(error.code, int | str):
+        return f"the function called sys.exit({error.code!r})"
+    with suppress(BaseException):  # Its `__str__` is the user's code too.
+        if text := f"{error}":
+            return f"{type(error).__name__}: {text}"
+    return type(error).__name__

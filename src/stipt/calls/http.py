@@ -32,6 +32,11 @@ class Response:
         return Result.ACCEPTED if 200 <= self.status < 300 else Result.ERROR
 
     @property
+    def relays_silence(self) -> bool:
+        """Whether a gateway says that the server behind it gave no answer."""
+        return self.status in (502, 504)
+
+    @property
     def detail(self) -> str:
         return f"HTTP {self.status}" + (", and redirects are not followed" * (300 <= self.status < 400))
 

@@ -10,12 +10,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from stipt.clock import Clock
+from stipt.rules.redaction import MARGIN
 from stipt.timeline.durations import SECOND
 from stipt.timeline.instants import Instant
 
-KEPT_TAIL = 8 * 1024
+KEPT_TAIL = 8 * 1024 + MARGIN
 KEPT_HEAD = 1024 * 1024
-_CUT = b"[earlier output cut]\n"
 GRACE = 2.0
 """Seconds between SIGTERM and SIGKILL."""
 _LAST_OUTPUT = 0.25
@@ -29,7 +29,13 @@ class Finished:
     stdout: bytes
     """Up to `KEPT_HEAD` bytes, and one more if there were more."""
     tail: bytes
-    """The end of both outputs, as they arrived."""
+    """Up to `KEPT_TAIL` bytes from the end of both outputs, as they arrived."""
+
+    @property
+    def last_line(self) -> str:
+        """The last line of output, or nothing if its start was cut off, perhaps in the middle of a secret."""
+        before, _, line = self.tail.rstrip().rpartition(b"\n")
+        return line.decode(errors="replace").strip() if before or len(self.tail) < KEPT_TAIL else ""
 
     @property
     def ending(self) -> str:
@@ -50,9 +56,7 @@ class _Collector(asyncio.SubprocessProtocol):
     def pipe_data_received(self, fd: int, data: bytes) -> None:
         if fd == 1:
             self.head += data[: KEPT_HEAD + 1 - len(self.head)]
-        self.tail += data
-        if len(self.tail) > KEPT_TAIL:
-            self.tail = _CUT + self.tail[len(_CUT) - KEPT_TAIL :]
+        self.tail = (self.tail + data)[-KEPT_TAIL:]
 
     def process_exited(self) -> None:
         self.exited.set()

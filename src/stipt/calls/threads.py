@@ -36,25 +36,25 @@ async def in_thread(function: Callable[..., _Result], *args: object, owner: Owne
     """
     context, call = contextvars.copy_context(), object()
     if owner:
-        _HUNG.admit(call, owner)
+        HUNG.admit(call, owner)
 
     def work() -> _Result:
         try:
             return context.run(function, *args)
         finally:
-            _HUNG.forget(call)
+            HUNG.forget(call)
 
     try:
         return await asyncio.get_running_loop().run_in_executor(_THREADS, work)
     except asyncio.CancelledError:
-        _HUNG.give_up_on(call)
+        HUNG.give_up_on(call)
         raise
     except NoThread:
-        _HUNG.forget(call)
+        HUNG.forget(call)
         raise
 
 
-class _Hung:
+class Hung:
     """Counts the calls that were given up on and are still running."""
 
     def __init__(self) -> None:
@@ -134,4 +134,4 @@ class _Threads(Executor):
             self._work.get()()
 
 
-_HUNG, _THREADS = _Hung(), _Threads()
+HUNG, _THREADS = Hung(), _Threads()

@@ -22,9 +22,9 @@ def expand(text: str) -> str:
     return _REFERENCE.sub(value, text)
 
 
-def secrets_in(text: str) -> list[str]:
-    """The values that `expand` would fill in, to be kept out of logs and the ledger."""
-    return [value for name in _REFERENCE.findall(text) if (value := os.environ.get(name))]
+def references(text: str) -> list[str]:
+    """The names that `expand` would fill in."""
+    return _REFERENCE.findall(text)
 
 
 def is_literal(text: str) -> bool:

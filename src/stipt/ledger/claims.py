@@ -3,11 +3,13 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
-from stipt.ledger import alerts, apps, bulk, gaps, lanes, revisions
+from stipt.ledger import alerts, apps, bulk, gaps, isolation, lanes, revisions
 from stipt.ledger.lanes import Lane
 from stipt.ledger.schema.firing import deliveries
 from stipt.ledger.transaction import Transaction
+from stipt.rules.alerts import unclaimed
 from stipt.rules.claim import Claim
 from stipt.rules.delivery import Origin, State
 from stipt.rules.firing import EXPLANATIONS, Decision, Gap, Reason
@@ -27,25 +29,42 @@ def write_decisions(tx: Transaction, decisions: Sequence[Decision], woken_at: In
     mine = [decision for decision in decisions if decision.revision.job in locked and decision.at <= tx.now]
     positions = revisions.positions(tx, [decision.revision.id for decision in mine]) if mine else {}
     standing: dict[int, Revision] = {}
-    valid, by_cursor = [], defaultdict(list)
+    valid = []
     for decision in mine:
         revision = decision.revision
-        cursor, ends_at = positions[revision.id]
+        # A revision that is gone has been removed and pruned.
+        cursor, ends_at = positions.get(revision.id, (revision.cursor, revision.cursor))
         if (cursor, ends_at) == (revision.cursor, revision.ends_at):
             valid.append(decision)
-            cursor = decision.cursor
-            by_cursor[cursor].append(revision.id)
-        standing[revision.id] = replace(revision, cursor=cursor, ends_at=ends_at)
+        else:
+            standing[revision.id] = replace(revision, cursor=cursor, ends_at=ends_at)
+    moved = isolation.write_each(tx, valid, partial(_write, tx, woken_at), partial(_pass_over, tx))
+    return standing | {revision.id: revision for revision in moved}
 
-    new = write_claims(tx, [claim for decision in valid for claim in decision.claims], woken_at)
-    for cursor, ids in by_cursor.items():
-        revisions.move_cursors(tx, ids, cursor)
-    for decision in valid:
+
+def _write(tx: Transaction, woken_at: Instant, decisions: Sequence[Decision]) -> list[Revision]:
+    new = write_claims(tx, [claim for decision in decisions for claim in decision.claims], woken_at)
+    for decision in decisions:
         for gap in (*decision.gaps, *_used_up(decision, new)):
             gaps.add(tx, decision.revision, gap)
         for alert in decision.alerts:
             alerts.raise_alert(tx, alert)
-    return standing
+    return _move_cursors(tx, decisions)
+
+
+def _pass_over(tx: Transaction, decision: Decision, fault: Exception) -> list[Revision]:
+    """What cannot be recorded is not run. The audit finds its points missed."""
+    alerts.raise_alert(tx, unclaimed(decision.revision.job, decision.at, isolation.name_of(fault)))
+    return _move_cursors(tx, [decision])
+
+
+def _move_cursors(tx: Transaction, decisions: Sequence[Decision]) -> list[Revision]:
+    by_cursor = defaultdict(list)
+    for decision in decisions:
+        by_cursor[decision.cursor].append(decision.revision.id)
+    for cursor, ids in by_cursor.items():
+        revisions.move_cursors(tx, ids, cursor)
+    return [replace(decision.revision, cursor=decision.cursor) for decision in decisions]
 
 
 def write_claims(tx: Transaction, claims: Sequence[Claim], woken_at: Instant) -> set[str]:

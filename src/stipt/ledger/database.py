@@ -5,7 +5,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from typing import Concatenate, ParamSpec, TypeVar
 
 from sqlalchemy import BigInteger, Connection, Engine, cast, extract, func, null, select
@@ -17,6 +17,7 @@ from stipt.errors import LedgerRetired, LedgerUnavailable, Unstorable
 from stipt.ledger import migrations
 from stipt.ledger.bell import Bell
 from stipt.ledger.engines import LOCK_PATIENCE_SECONDS, make_engine, parse_url, without_secrets
+from stipt.ledger.isolation import BatchFailed
 from stipt.ledger.schema.base import ledger
 from stipt.ledger.transaction import Transaction
 from stipt.timeline.instants import Instant
@@ -89,10 +90,13 @@ class Ledger:
     async def write_async(
         self, work: Callable[Concatenate[Transaction, P], T], /, *args: P.args, **kwargs: P.kwargs
     ) -> T:
-        """Run `work(tx, …)` in a write, off the event loop."""
+        """Run `work(tx, …)` in a write, off the event loop. If a batch in it fails, it is run again."""
 
         def run() -> T:
+            with suppress(BatchFailed), self.write() as tx:
+                return work(tx, *args, **kwargs)
             with self.write() as tx:
+                tx.careful = True
                 return work(tx, *args, **kwargs)
 
         return await asyncio.get_running_loop().run_in_executor(self._threads, run)

@@ -1,6 +1,5 @@
 """From pending to sending: which deliveries a runner takes under its lease."""
 
-from collections import Counter
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -11,9 +10,9 @@ from stipt.ledger import health
 from stipt.ledger.bulk import among_bound
 from stipt.ledger.schema.firing import READY, deliveries
 from stipt.ledger.transaction import Transaction
-from stipt.rules.admission import Due, admit
+from stipt.rules.admission import Due, Room, admit
 from stipt.rules.delivery import Origin, Sending, State
-from stipt.rules.health import BUDGET_PERIOD, cooling_until
+from stipt.rules.health import BUDGET_PERIOD, closed_until
 from stipt.timeline.durations import Duration
 from stipt.timeline.instants import Instant
 
@@ -24,7 +23,7 @@ _READY = READY & (_d.app == bindparam("app"))
 _DUE = (
     select(
         _d.id, _d.fence, _d.key, _d.origin, _d.job, _d.destination, _d.report, _d.body,
-        _d.attempts, _d.calls, _d.start_by, _d.timeout, _d.scheduled_at,
+        _d.attempts, _d.calls, _d.start_by, _d.timeout, _d.scheduled_at, _d.called_at,
     )
     .where(_READY, _d.due_at <= bindparam("now"), _d.expires_at >= bindparam("now"))
     .where((_d.calls == 0) | (_d.due_at <= bindparam("repeats_until")))
@@ -39,6 +38,7 @@ _START = (
     .where(among_bound(_d.id, "ids"))
     .values(state=State.SENDING, fence=_d.fence + 1, attempts=_d.attempts + 1, calls=_d.calls + 1)
     .values(started_at=func.coalesce(_d.started_at, bindparam("now")), finished_at=None)
+    .values(called_at=bindparam("now"))
     .values(expires_at=_d.start_by + func.coalesce(_d.timeout, bindparam("usual_timeout")))
 )
 _POSTPONE = update(deliveries).where(_d.id == bindparam("of_id"))
@@ -47,7 +47,6 @@ _POSTPONE = update(deliveries).where(_d.id == bindparam("of_id"))
 class Terms(NamedTuple):
     """How a runner can serve a destination."""
 
-    room: int
     idempotent: bool
     timeout: Duration
 
@@ -56,6 +55,7 @@ class Terms(NamedTuple):
 class Appetite:
     runner: str
     most: int
+    room: Room
     terms: Callable[[str], Terms | None]
     """None for a destination that this runner does not have."""
     closed: Collection[str]
@@ -73,30 +73,29 @@ class Taken:
 
 
 def take(tx: Transaction, appetite: Appetite) -> Taken:
-    failing = health.failing(tx, "destination")
-    cooling = {name: until for name, state in failing.items() if (until := cooling_until(state, tx.now))}
-    closed = [*appetite.closed, *cooling]
+    restricted = health.restricted(tx)
+    waiting = {name: until for name, state in restricted.items() if (until := closed_until(state, tx.now))}
+    closed = [*appetite.closed, *waiting]
     until = tx.now if appetite.repeats_until is None else appetite.repeats_until
     bounds = {"app": tx.app, "now": tx.now, "repeats_until": until, "most": appetite.most}
     rows = (tx.execute(_DUE_EXCEPT, **bounds, closed=closed) if closed else tx.execute(_DUE, **bounds)).all()
 
     terms = {name: found for name in {row.destination for row in rows} if (found := appetite.terms(name))}
     taken = Taken(foreign={row.destination for row in rows} - terms.keys())
-    due = [Due(row.id, row.destination, row.calls) for row in rows if row.destination in terms]
+    due = [Due(row.id, row.destination, row.calls, row.called_at) for row in rows if row.destination in terms]
     repeated = {each.destination for each in due if each.calls}
-    guarded = health.lock(tx, "destination", repeated | (failing.keys() & terms.keys()))
-    room = Counter({name: each.room for name, each in terms.items()})
-    admission = admit(due, room, guarded, _recent_first_calls(tx) if repeated else {}, tx.now)
+    guarded = health.lock(tx, "destination", repeated | (restricted.keys() & terms.keys()))
+    admission = admit(due, appetite.room, guarded, _recent_first_calls(tx) if repeated else {}, tx.now)
     health.save(tx, "destination", admission.health)
     tx.execute_many(_POSTPONE, [{"of_id": id_, "due_at": at} for id_, at in admission.postpone.items()])
 
     admitted = set(admission.start)
     alike: dict[tuple[bool, Duration], list[int]] = {}
-    for id_, fence, key, origin, job, name, report, body, attempts, calls, start_by, timeout, point in rows:
+    for id_, fence, key, origin, job, name, report, body, tried, calls, start_by, timeout, point, _ in rows:
         if id_ in admitted:
-            _, idempotent, usual = terms[name]
+            idempotent, usual = terms[name]
             alike.setdefault((idempotent, usual), []).append(id_)
-            counts = (attempts + 1, calls + 1, idempotent, start_by + (timeout or usual))
+            counts = (tried + 1, calls + 1, idempotent, start_by + (timeout or usual), start_by)
             sending = Sending(id_, fence + 1, key, Origin(origin), job, name, report, body, point, *counts)
             taken.started.append((sending, timeout))
     for (idempotent, usual), ids in alike.items():
@@ -107,10 +106,17 @@ def take(tx: Transaction, appetite: Appetite) -> Taken:
     if len(rows) == appetite.most:
         taken.more_at = tx.now
     else:
-        cooled = (cooling_until(state, tx.now) for state in admission.health.values())
-        later = (tx.execute(_NEXT, app=tx.app, now=tx.now).scalar(), *cooling.values(), *cooled)
+        reopening = (closed_until(state, tx.now) for state in admission.health.values())
+        later = (tx.execute(_NEXT, app=tx.app, now=tx.now).scalar(), *waiting.values(), *reopening)
         taken.more_at = min(filter(None, later), default=None)
     return taken
+
+
+def hasten(tx: Transaction, destination: str, postponed_to: Instant) -> None:
+    """Make the repeats that were waiting for a destination's budget due now."""
+    waiting = select(_d.id).where(READY, _d.app == tx.app, _d.destination == destination, _d.calls > 0)
+    waiting = waiting.where(_d.due_at == postponed_to).with_for_update(skip_locked=True)
+    tx.execute(update(deliveries).where(_d.id.in_(waiting.correlate(None))).values(due_at=tx.now))
 
 
 def _recent_first_calls(tx: Transaction) -> dict[str, int]:

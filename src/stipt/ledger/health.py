@@ -16,6 +16,7 @@ Kind = Literal["destination", "host"]
 _OF_KIND = (health.c.app == bindparam("of_app")) & (health.c.kind == bindparam("of_kind"))
 _ROWS = select(health.c.name, *(health.c[field.name] for field in fields(Health))).where(_OF_KIND)
 _FAILING = _ROWS.where(health.c.failures > 0)
+_RESTRICTED = _ROWS.where((health.c.failures > 0) | (health.c.pace > 0))
 _LOCKED = _ROWS.where(among_bound(health.c.name, "names")).order_by(health.c.name).with_for_update()
 _SAVE = update(health).where(_OF_KIND, health.c.name == bindparam("of_name"))
 
@@ -23,6 +24,12 @@ _SAVE = update(health).where(_OF_KIND, health.c.name == bindparam("of_name"))
 def failing(tx: Transaction, kind: Kind) -> dict[str, Health]:
     """Those whose last call failed."""
     return {name: Health(*rest) for name, *rest in tx.execute(_FAILING, of_app=tx.app, of_kind=kind)}
+
+
+def restricted(tx: Transaction) -> dict[str, Health]:
+    """The destinations that are failing, or are catching up after an outage."""
+    rows = tx.execute(_RESTRICTED, of_app=tx.app, of_kind="destination")
+    return {name: Health(*rest) for name, *rest in rows}
 
 
 def lock(tx: Transaction, kind: Kind, names: Collection[str]) -> dict[str, Health]:

@@ -1,13 +1,14 @@
 """From sending to what came of it, and the fate of deliveries that time or their runner has left behind."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import fields
+from functools import partial
 from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, bindparam, func, select, update
 
-from stipt.ledger import alerts, health, lanes, reports, revisions, runners
+from stipt.ledger import alerts, dispatch, health, isolation, lanes, reports, revisions, runners
 from stipt.ledger.bulk import among_bound
 from stipt.ledger.lanes import Lane
 from stipt.ledger.schema.firing import ACTIVE, PENDING, SENDING, deliveries
@@ -24,7 +25,7 @@ from stipt.rules.delivery import (
     run_out,
     settle,
 )
-from stipt.rules.health import after_call
+from stipt.rules.health import after_call, after_trial_starts, budget_renews_at
 from stipt.timeline.instants import Instant
 
 _d = deliveries.c
@@ -34,6 +35,7 @@ _UPDATE = update(deliveries).where(_d.id == bindparam("of_id"))
 _SETTLE = _UPDATE.values(
     started_at=func.coalesce(bindparam("first_started_at", type_=_d.started_at.type), _d.started_at),
     due_at=func.coalesce(bindparam("again_at", type_=_d.due_at.type), _d.due_at),
+    expires_at=func.coalesce(bindparam("again_by", type_=_d.expires_at.type), _d.expires_at),
 )
 _SENDING = select(*(_d.expires_at if each.name == "deadline" else _d[each.name] for each in fields(Sending)))
 
@@ -44,15 +46,30 @@ class Finished(NamedTuple):
     started_at: Instant | None
     finished_at: Instant
     reads_report: bool = False
+    tells_of_health: bool = True
+    """False where the outcome is the runner's own doing."""
 
 
-def record(tx: Transaction, calls: Sequence[Finished], *, count_health: bool = True) -> dict[int, State]:
+def record(tx: Transaction, calls: Sequence[Finished]) -> dict[int, State]:
     """Write each outcome, unless its fence has been passed, and return the new states."""
     revisions.lock_jobs(tx, {call.sending.job for call in calls if call.sending.job})
     held = set(map(tuple, tx.execute(_HELD, ids=[call.sending.id for call in calls])))
     calls = [call for call in calls if (call.sending.id, call.sending.fence, State.SENDING) in held]
+    return dict(isolation.write_each(tx, calls, partial(_record, tx), partial(_record_bare, tx)))
+
+
+def _record_bare(tx: Transaction, call: Finished, fault: Exception) -> Iterable[tuple[int, State]]:
+    """Keep whether the call was accepted, which is what matters, without all that came with it."""
+    sending, why = call.sending, isolation.name_of(fault)
+    if sending.origin is not Origin.ALERT:
+        alerts.raise_alert(tx, alerting.unrecorded(f"Delivery {sending.key}", sending.job, why))
+    bare = Outcome(call.outcome.result, f"its details could not be recorded: {why}")
+    return _record(tx, [call._replace(outcome=bare)])
+
+
+def _record(tx: Transaction, calls: Sequence[Finished]) -> Iterable[tuple[int, State]]:
     states, rows = {}, []
-    for sending, outcome, started_at, finished_at, _ in calls:
+    for sending, outcome, started_at, finished_at, *_ in calls:
         settlement = settle(sending, outcome, finished_at)
         state = states[sending.id] = settlement.state
         rows.append(
@@ -61,6 +78,7 @@ def record(tx: Transaction, calls: Sequence[Finished], *, count_health: bool = T
                 "state": state,
                 "attempts": settlement.attempts,
                 "again_at": settlement.again_at,
+                "again_by": settlement.again_by,
                 "first_started_at": started_at if sending.calls == 1 else None,
                 "finished_at": None if state is State.PENDING else finished_at,
                 "detail": outcome.detail,
@@ -78,25 +96,29 @@ def record(tx: Transaction, calls: Sequence[Finished], *, count_health: bool = T
     accepted = [call for call in calls if call.reads_report and call.outcome.result is Result.ACCEPTED]
     if read := [call.sending.report for call in accepted if call.sending.report]:
         reports.mark_read(tx, read)
-    if count_health:
-        record_health(tx, [(call.sending.destination, call.outcome) for call in calls])
-    return states
+    if telling := [(call.sending.destination, call.outcome) for call in calls if call.tells_of_health]:
+        record_health(tx, telling)
+    return states.items()
 
 
-def record_health(tx: Transaction, outcomes: Sequence[tuple[str, Outcome]]) -> None:
-    failed = {name for name, outcome in outcomes if outcome.result is not Result.ACCEPTED}
-    mending = health.failing(tx, "destination").keys() & {name for name, _ in outcomes}
-    states = health.lock(tx, "destination", failed | mending)
-    last_failure = {}
+def record_health(tx: Transaction, outcomes: Sequence[tuple[str, Outcome]], *, trial: bool = False) -> None:
+    """Count calls towards their destinations' health. `trial` is for a call that was made by hand."""
+    silent = {name for name, outcome in outcomes if not outcome.answered}
+    mending = health.restricted(tx).keys() & {name for name, _ in outcomes}
+    before = health.lock(tx, "destination", silent | mending)
+    states, last_failure = dict(before), {}
     for name, outcome in outcomes:
-        if name in states:
-            states[name] = after_call(states[name], outcome.result is Result.ACCEPTED, tx.now)
-            last_failure[name] = outcome.detail
+        if state := states.get(name):
+            state = after_trial_starts(state, tx.now) if trial and state.unhealthy else state
+            states[name], last_failure[name] = after_call(state, outcome.answered, tx.now), outcome.detail
     health.save(tx, "destination", states)
     for name, state in states.items():
         if state.unhealthy:
             alerts.raise_alert(tx, alerting.unhealthy(name, last_failure[name]))
-    alerts.clear(tx, [alerting.unhealthy_cause(name) for name in mending if not states[name].unhealthy])
+        elif state.recovered_at > before[name].recovered_at:
+            dispatch.hasten(tx, name, budget_renews_at(state))
+    mended = [name for name, state in states.items() if before[name].unhealthy and not state.unhealthy]
+    alerts.clear(tx, [alerting.unhealthy_cause(name) for name in mended])
 
 
 def take_over_lapsed(tx: Transaction) -> None:
@@ -115,7 +137,7 @@ def _abandon(tx: Transaction, which: ColumnElement[bool], outcome: Outcome) -> N
     rows = tx.execute(_SENDING.where(_d.app == tx.app, ACTIVE, SENDING, which).limit(_MOST_EXPIRED_AT_ONCE))
     held = [Sending(id_, fence, key, Origin(origin), *rest) for id_, fence, key, origin, *rest in rows]
     if held:
-        record(tx, [Finished(each, outcome, None, tx.now) for each in held], count_health=False)
+        record(tx, [Finished(each, outcome, None, tx.now, tells_of_health=False) for each in held])
         tx.ring(Topic.DELIVERIES)
 
 

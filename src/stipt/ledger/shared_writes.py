@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 from stipt.errors import StiptError
 from stipt.ledger.database import Ledger
+from stipt.ledger.isolation import is_outage
 from stipt.ledger.transaction import Transaction
 
 T = TypeVar("T")
@@ -24,7 +25,7 @@ class SharedWrites:
         self._task: asyncio.Task[None] | None = None
 
     async def run(self, write: Callable[[Transaction], T]) -> T:
-        """`write` may raise a `StiptError` only before it has changed anything."""
+        """Run `write` in a shared transaction. It may raise a `StiptError` only before its first change."""
         done: asyncio.Future[T] = asyncio.get_running_loop().create_future()
         self._waiting.append((write, done))
         if self._task is None or self._task.done():
@@ -34,12 +35,7 @@ class SharedWrites:
     async def _write_all(self) -> None:
         while batch := self._waiting[:_MOST_TOGETHER]:
             del self._waiting[:_MOST_TOGETHER]
-            try:
-                results = await self._ledger.write_async(
-                    lambda tx: [_attempt(write, tx) for write, _ in batch]
-                )
-            except Exception as error:
-                results = [error] * len(batch)
+            results = await self._results([write for write, _ in batch])
             for (_, done), result in zip(batch, results, strict=True):
                 if done.cancelled():
                     continue
@@ -47,6 +43,15 @@ class SharedWrites:
                     done.set_exception(result)
                 else:
                     done.set_result(result)
+
+    async def _results(self, writes: list[_Write]) -> list[object]:
+        """If they fail together, each is tried by itself, so that only the culprit hears of it."""
+        try:
+            return await self._ledger.write_async(lambda tx: [_attempt(write, tx) for write in writes])
+        except Exception as error:
+            if len(writes) == 1 or is_outage(error):
+                return [error] * len(writes)
+        return [result for write in writes for result in await self._results([write])]
 
 
 def _attempt(write: _Write, tx: Transaction) -> object:

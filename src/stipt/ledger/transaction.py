@@ -27,6 +27,8 @@ class Transaction:
         self.now = now
         self.locks_rows = connection.dialect.name == "postgresql"
         """False on SQLite, where a write holds the whole database and FOR UPDATE is left out."""
+        self.careful = False
+        """Whether it writes batches item by item, because they have failed as a whole."""
         self.commits_at: Instant | None = None
         self.rung: set[Topic] = set()
         self.after_commit: list[Callable[[], None]] = []

@@ -5,6 +5,7 @@ from typing import Literal
 
 from stipt.rules.delivery import State
 from stipt.rules.health import FAILURES_TOLERATED
+from stipt.rules.messages import make_key
 from stipt.timeline.durations import DAY
 from stipt.timeline.instants import Instant, format_instant
 
@@ -77,7 +78,7 @@ def table_failed(job: str, error: str) -> Alert:
 
 def reload_failed(job: str | None, error: str) -> Alert:
     subject = f"Job {job} keeps its last good revision" if job else "The last good config stays in force"
-    return Alert("reload_failed", f"reload_failed {job} {error}", f"{subject}: {error}", job, standing=True)
+    return Alert("reload_failed", make_key("reload", job, error), f"{subject}: {error}", job, standing=True)
 
 
 def broken_cause(job: str) -> str:
@@ -87,3 +88,16 @@ def broken_cause(job: str) -> str:
 def broken(job: str, error: str) -> Alert:
     text = f"Job {job} cannot fire, as its schedule cannot be evaluated: {error}"
     return Alert("failed", broken_cause(job), text, job, standing=True)
+
+
+def unclaimed(job: str, at: Instant, fault: str) -> Alert:
+    """One for each day, so that a frequent job does not flood."""
+    when = format_instant(at)
+    text = f"Job {job}: what was due at {when} did not fire, as the ledger cannot record it ({fault})."
+    return Alert("failed", f"unclaimed {job} {when[:10]}", text, job, standing=True)
+
+
+def unrecorded(subject: str, job: str | None, fault: str) -> Alert:
+    """`subject` is a delivery or a watch."""
+    text = f"{subject}: the ledger cannot record what came of it ({fault})."
+    return Alert("failed", f"unrecorded {subject}", text, job)

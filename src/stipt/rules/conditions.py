@@ -11,6 +11,7 @@ from jmespath.exceptions import JMESPathError
 from jmespath.functions import Functions
 
 from stipt.errors import StiptError, nearest
+from stipt.rules.redaction import Redactor, printable
 from stipt.timeline.durations import Duration
 
 MOST_READ = 1024 * 1024
@@ -33,7 +34,7 @@ class Finding(Enum):
 
 
 class Sighting(NamedTuple):
-    """What one run of a probe or a check found. Its texts hold no secrets."""
+    """What one run of a probe or a check found. It is judged as it came, and then `redacted`."""
 
     finding: Finding
     text: str | None = None
@@ -107,9 +108,17 @@ def _holds(expression: str, value: object) -> bool:
     return result is not False and result not in (None, "", [], {})
 
 
+def redacted(sighting: Sighting, redact: Redactor) -> Sighting:
+    """Without secrets. Enough text is left for `storable` to cut, however much was blanked out."""
+    return sighting._replace(
+        text=sighting.text and redact.start(sighting.text, 2 * MOST_KEPT, CUT_MARK),
+        detail=sighting.detail and redact.line(sighting.detail),
+    )
+
+
 def storable(text: str) -> str:
-    """The text within the size limit, marked if it was cut, and without the NULs that PostgreSQL refuses."""
-    encoded = text[: MOST_KEPT + 1].replace("\0", "\ufffd").encode(errors="replace")
+    """The text within the size limit, marked if it was cut, and with nothing that a database refuses."""
+    encoded = printable(text[: MOST_KEPT + 1]).encode()
     kept = encoded[:MOST_KEPT].decode(errors="ignore")
     return kept + CUT_MARK if len(encoded) > MOST_KEPT else kept
 

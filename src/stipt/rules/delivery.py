@@ -60,7 +60,7 @@ class Result(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Outcome:
-    """How one call went. Its texts hold no secrets."""
+    """How one call went."""
 
     result: Result
     detail: str | None = None
@@ -70,6 +70,11 @@ class Outcome:
     retry_after: Duration | None = None
     relays_silence: bool = False
     """An error from a gateway, such as HTTP 504, which says that the receiver behind it did not answer."""
+
+    @property
+    def answered(self) -> bool:
+        """Whether the receiver was there and had time for the call, whatever it thought of the message."""
+        return self.result in (Result.ACCEPTED, Result.ERROR) and not self.relays_silence
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,6 +96,8 @@ class Sending:
     idempotent: bool
     deadline: Instant
     """After which no call is made or awaited."""
+    start_by: Instant
+    """When `lookback` ends."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -98,22 +105,30 @@ class Settlement:
     state: State
     attempts: int
     again_at: Instant | None = None
+    again_by: Instant | None = None
+    """The latest that the repeat may start."""
 
 
 _ENDINGS = {Result.ACCEPTED: State.DELIVERED, Result.ERROR: State.FAILED, Result.UNKNOWN: State.UNKNOWN}
 
 
 def settle(sending: Sending, outcome: Outcome, now: Instant) -> Settlement:
-    """A call that was not taken is repeated freely; any other only where a repeat is harmless."""
+    """A call that was not taken is repeated within `lookback`; any other only where a repeat is harmless."""
     again_at = now + max(back_off(sending.key, sending.calls), outcome.retry_after or 0)
     if again_at < sending.scheduled_at <= now + CLOCK_WAS_WRONG:  # The clock went back during the call.
         again_at = sending.scheduled_at
     if outcome.result is Result.NOT_TAKEN:
-        return Settlement(State.PENDING, sending.attempts - 1, again_at)
+        until = sending.start_by
+        return Settlement(State.PENDING, sending.attempts - 1, min(again_at, until + 1), until)
     repeatable = sending.idempotent and sending.attempts < ATTEMPTS and again_at < sending.deadline
     if outcome.result is not Result.ACCEPTED and repeatable:
-        return Settlement(State.PENDING, sending.attempts, again_at)
+        return Settlement(State.PENDING, sending.attempts, again_at, sending.deadline)
     return Settlement(_ENDINGS[outcome.result], sending.attempts)
+
+
+def is_too_late(sending: Sending, now: Instant) -> bool:
+    """Whether a call that was taken in time can no longer be made, as after a freeze or a slow commit."""
+    return now > (sending.start_by if sending.attempts == 1 else sending.deadline)
 
 
 def call_deadline(sending: Sending, job_timeout: Duration | None, usual: Duration, now: Instant) -> Instant:

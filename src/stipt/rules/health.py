@@ -11,17 +11,30 @@ LONGEST_COOL_DOWN = 5 * MINUTE
 BUDGET_PERIOD = MINUTE
 BUDGET_FLOOR = 5
 FIRST_CALLS_PER_REPEAT = 10
+FIRST_PACE = 4
+PACE_STEP = SECOND
+CAUGHT_UP_AFTER = 5 * SECOND
+"""If no call has wanted to start for so long, nothing is left of what an outage held up."""
 
 
 @dataclass(frozen=True, slots=True)
 class Health:
     failures: int = 0
-    """In a row."""
+    """Calls in a row that met silence or overload."""
     trials: int = 0
     """Since it became unhealthy."""
     cooling_since: Instant = 0
+
     repeats: int = 0
     repeats_since: Instant = 0
+
+    recovered_at: Instant = 0
+    """When a trial last showed that an outage was over."""
+    pace: int = 0
+    """How many calls may start in one step while it catches up. 0 once it has."""
+    step_since: Instant = 0
+    step_calls: int = 0
+    step_answers: int = 0
 
     @property
     def unhealthy(self) -> bool:
@@ -32,10 +45,16 @@ class Health:
         return min(FIRST_COOL_DOWN << min(self.trials, 20), LONGEST_COOL_DOWN)
 
 
-def after_call(health: Health, succeeded: bool, now: Instant) -> Health:
-    if succeeded:
-        return replace(health, failures=0, trials=0)
-    return replace(health, failures=health.failures + 1, cooling_since=now)
+def after_call(health: Health, answered: bool, now: Instant) -> Health:
+    """Any answer shows that it is there, also one that rejects the message."""
+    if not answered:
+        slowed = replace(health, pace=min(health.pace, FIRST_PACE), step_answers=0)
+        recovered_at = min(health.recovered_at, now)  # The clock may have gone back.
+        return replace(slowed, failures=health.failures + 1, cooling_since=now, recovered_at=recovered_at)
+    if health.trials:
+        budget = {"repeats": health.repeats, "repeats_since": health.repeats_since}
+        return Health(**budget, recovered_at=now, pace=FIRST_PACE, step_since=now)
+    return replace(health, failures=0, step_answers=health.step_answers + bool(health.pace))
 
 
 def cooling_until(health: Health, now: Instant) -> Instant | None:
@@ -44,8 +63,32 @@ def cooling_until(health: Health, now: Instant) -> Instant | None:
     return until if health.unhealthy and health.cooling_since <= now < until else None
 
 
+def closed_until(health: Health, now: Instant) -> Instant | None:
+    """When the next call may start, if it has to wait for a cool-down or for the pace."""
+    if health.unhealthy:
+        return cooling_until(health, now)
+    until = health.step_since + PACE_STEP
+    return until if 0 < health.pace <= health.step_calls and health.step_since <= now < until else None
+
+
 def after_trial_starts(health: Health, now: Instant) -> Health:
     return replace(health, trials=health.trials + 1, cooling_since=now)
+
+
+def after_call_starts(health: Health, now: Instant) -> Health:
+    """Count a call against the pace. Each answer in a step allows one more call in the next."""
+    if not health.pace:
+        return health
+    if health.step_since <= now < health.step_since + PACE_STEP:
+        return replace(health, step_calls=health.step_calls + 1)
+    behind = health.step_calls >= health.pace and 0 <= now - health.step_since < CAUGHT_UP_AFTER
+    pace = health.pace + health.step_answers if behind else 0
+    return replace(health, pace=pace, step_since=now, step_calls=1, step_answers=0)
+
+
+def was_held_up(health: Health, called_at: Instant | None) -> bool:
+    """Whether a delivery's last call was before the end of an outage, so that the next counts as a first."""
+    return (called_at or 0) < health.recovered_at
 
 
 def spend_repeat(health: Health, recent_first_calls: int, now: Instant) -> Health | None:

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from hashlib import sha256
 
 from stipt.errors import StiptError, nearest
+from stipt.rules.redaction import printable
 
 PLACEHOLDERS = ("app", "job", "label", "key", "scheduled_at", "date", "time")
 
@@ -33,4 +34,4 @@ def fill(template: str, values: Mapping[str, str]) -> str:
 
 def encode(message: Mapping[str, object]) -> str:
     """A message as it is frozen in the ledger: one line of JSON."""
-    return _encode(message)
+    return printable(_encode(message))

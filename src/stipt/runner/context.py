@@ -2,14 +2,17 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from stipt.calls.call import Destination
 from stipt.config.schedules import catalog_of
+from stipt.config.secrets import secrets_of
 from stipt.config.settings import Config
 from stipt.ledger.database import Ledger
 from stipt.ledger.publishing import Declared
 from stipt.ledger.snapshots import Plans
+from stipt.rules.redaction import Redactor
 
 
 @dataclass
@@ -28,6 +31,17 @@ class Context:
         self.folder = self.config_path.parent if self.config_path else Path.cwd()
         self.catalog = catalog_of(self.config, self.folder)
         self.plans = Plans(self.ledger)
+
+    @cached_property
+    def redact(self) -> Redactor:
+        """Blanks out every secret that the config knows, or knew before a reload."""
+        return Redactor(self._secrets(self.config))
+
+    def learn_secrets(self, config: Config) -> None:
+        self.redact = self.redact.plus(self._secrets(config))
+
+    def _secrets(self, config: Config) -> set[str]:
+        return secrets_of(config, self.ledger.url.render_as_string(hide_password=False))
 
     @property
     def runs_stored_commands(self) -> bool:

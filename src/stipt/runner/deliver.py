@@ -6,13 +6,14 @@ from collections import Counter
 from collections.abc import Callable
 from typing import TypeVar
 
-from stipt.calls.call import Call, Destination
+from stipt.calls.call import Call, Destination, make_call
 from stipt.calls.destinations import Destinations
 from stipt.ledger import dispatch, settling
 from stipt.ledger.dispatch import Appetite, Taken, Terms
 from stipt.ledger.settling import Finished
 from stipt.ledger.transaction import Topic, Transaction
-from stipt.rules.delivery import Outcome, Result, Sending, State, call_deadline
+from stipt.rules.admission import Room
+from stipt.rules.delivery import Outcome, Result, Sending, State, call_deadline, is_too_late
 from stipt.runner.context import Context
 from stipt.runner.loop import Loop
 from stipt.runner.presence import Presence
@@ -22,8 +23,7 @@ from stipt.timeline.instants import Instant
 log = logging.getLogger("stipt")
 T = TypeVar("T")
 
-CALLS_IN_ALL = 1000
-"""At a time, to all destinations together, unless `concurrency` is higher."""
+_RECORDED_AT_ONCE = 1000
 _TAKEN_AT_ONCE = 500
 
 
@@ -57,7 +57,7 @@ class Deliver(Loop):
 
     async def step(self) -> Instant | None:
         async with self._one_pass:
-            finished = self._finished[:CALLS_IN_ALL]
+            finished = self._finished[:_RECORDED_AT_ONCE]
             states = await self._pass(lambda tx: settling.record(tx, finished) if finished else {})
             del self._finished[: len(finished)]
         for call in finished:
@@ -92,14 +92,15 @@ class Deliver(Loop):
             await destinations.aclose()
 
     async def _pass(self, first: Callable[[Transaction], T], at: Instant = 0) -> T:
-        appetite = self._appetite()
+        load, taking = self._load.copy(), self.taking
         held = [*self._calls, *(call.sending.id for call in self._finished)] if self._in_doubt else None
 
         def work(tx: Transaction) -> tuple[T, Taken]:
             tx.postpone(at)
             if held is not None:
                 settling.return_unstarted(tx, self._runner, held)
-            return first(tx), dispatch.take(tx, appetite) if appetite.most > 0 else Taken()
+            result, appetite = first(tx), self._appetite(load, taking)
+            return result, dispatch.take(tx, appetite) if appetite.most > 0 else Taken()
 
         self._in_doubt = True
         result, taken = await self.ledger.write_async(work)
@@ -115,20 +116,14 @@ class Deliver(Loop):
             await asyncio.sleep(0)
         return result
 
-    def _appetite(self) -> Appetite:
-        limit, load = self._context.config.concurrency, self._load.copy()
-
+    def _appetite(self, load: Counter[str], taking: bool) -> Appetite:
         def terms(name: str) -> Terms | None:
             destination = self._destination(name)
-            return (
-                Terms(limit - load[name], destination.idempotent, destination.timeout)
-                if destination
-                else None
-            )
+            return Terms(destination.idempotent, destination.timeout) if destination else None
 
-        most = min(_TAKEN_AT_ONCE, max(CALLS_IN_ALL, limit) - len(self._calls)) if self.taking else 0
-        full = {name for name, calls in load.items() if calls >= limit}
-        return Appetite(self._runner, most, terms, full | self._foreign, self.repeats_until)
+        room = Room(self._context.config.concurrency, load)
+        most = min(_TAKEN_AT_ONCE, room.free) if taking else 0
+        return Appetite(self._runner, most, room, terms, room.full() | self._foreign, self.repeats_until)
 
     def _destination(self, name: str) -> Destination | None:
         return self._destinations[-1].get(name)
@@ -136,14 +131,13 @@ class Deliver(Loop):
     async def _call(self, sending: Sending, destination: Destination, job_timeout: Duration | None) -> None:
         started_at = self.clock.now()
         deadline = call_deadline(sending, job_timeout, destination.timeout, started_at)
-        outcome = Outcome(Result.UNKNOWN, "its runner was stopped during the call")
+        call = Call(sending.key, sending.body, deadline, sending.attempts, self.clock, sending.destination)
+        outcome, made = Outcome(Result.UNKNOWN, "its runner was stopped during the call"), False
         try:
-            outcome = await destination.send(
-                Call(sending.key, sending.body, deadline, sending.attempts, self.clock)
-            )
-        except Exception as error:
-            log.exception("the call to %s broke down", sending.destination)
-            outcome = Outcome(Result.UNKNOWN, f"the call broke down: {type(error).__name__}")
+            if is_too_late(sending, started_at):
+                outcome = Outcome(Result.NOT_TAKEN, "its time ran out before the call could start")
+            else:
+                outcome, made = await make_call(destination, call, self._context.redact), True
         finally:
             if self._calls.get(sending.id) is asyncio.current_task():
                 del self._calls[sending.id]
@@ -151,7 +145,7 @@ class Deliver(Loop):
             if not self._load[sending.destination]:
                 del self._load[sending.destination]
             self._finished.append(
-                Finished(sending, outcome, started_at, self.clock.now(), destination.confirms_reading)
+                Finished(sending, outcome, started_at, self.clock.now(), destination.confirms_reading, made)
             )
             self.wake()
 

@@ -11,12 +11,14 @@ from stipt.calls.probes.file import Files
 from stipt.calls.probes.probe import Probe, StoredProbe, prepare
 from stipt.calls.probes.run import run
 from stipt.calls.probes.sightings import error
+from stipt.calls.threads import Owner
 from stipt.config.environment import expand
+from stipt.config.secrets import secrets_in
 from stipt.errors import LedgerRetired, LedgerUnavailable, StiptError
 from stipt.ledger import holding
 from stipt.ledger.watch_views import views_of
 from stipt.rules import watch as rules
-from stipt.rules.conditions import Finding, Sighting, judge, storable
+from stipt.rules.conditions import Finding, Sighting, judge, redacted, storable
 from stipt.rules.waiting import Seen
 from stipt.rules.watch import Watch
 from stipt.runner.context import Context
@@ -81,7 +83,7 @@ class Looker:
             return None
         if probe.http:
             await self.hosts.called(host_of(probe.http), not found.host_failed)
-        return judge(probe.conditions, found)
+        return self._for_the_record(probe, judge(probe.conditions, found))
 
     async def _settled_file(self, watch: Watch, probe: Probe, path: str, started_at: Instant) -> Sighting:
         """A file that may still be being written is not ready. With a check, the check decides that."""
@@ -107,7 +109,8 @@ class Looker:
             return await run(probe.run, probe, watch.id, deadline, self._clock)
         if probe.python:
             (view,) = await self._ledger.read_async(views_of, [watch])
-            return await self._until(deadline, python.call(probe.python, probe.folder, view, deadline))
+            owner = Owner((probe.python, watch.requester), watch.id)
+            return await self._until(deadline, python.call(probe.python, probe.folder, view, deadline, owner))
         from stipt.calls.http import Client
         from stipt.calls.probes.http import get
 
@@ -126,8 +129,14 @@ class Looker:
         (view,) = await self._ledger.read_async(views_of, [paid._replace(observation=observation)])
         stdin = json.dumps({"watch": view.model_dump(mode="json"), "observation": observation}) + "\n"
         check = partial(run, probe.check, probe, watch.id, clock=self._clock, stdin=stdin.encode())
-        found = await self._in_a_place(paid, seen.started_at, check, check=True)
+        found = self._for_the_record(probe, await self._in_a_place(paid, seen.started_at, check, check=True))
         return paid, seen if self._was_cut_off(paid, seen.started_at, found) else seen._replace(check=found)
+
+    def _for_the_record(self, probe: Probe, found: Sighting) -> Sighting:
+        redact = self._context.redact
+        if probe.http:
+            redact = redact.plus(secrets_in({"http": probe.http, "headers": probe.headers}))
+        return redacted(found, redact)
 
     async def _in_a_place(
         self,

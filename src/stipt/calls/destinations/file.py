@@ -7,7 +7,7 @@ import stat
 from pathlib import Path
 
 from stipt.calls.call import Call, Destination
-from stipt.calls.threads import in_thread
+from stipt.calls.threads import Owner, in_thread
 from stipt.rules.delivery import Outcome, Result
 from stipt.timeline.durations import SECOND
 
@@ -21,7 +21,7 @@ class FileDestination(Destination):
     async def send(self, call: Call) -> Outcome:
         try:
             async with asyncio.timeout((call.deadline - call.clock.now()) / SECOND):
-                return await in_thread(self._append, f"{call.body}\n".encode())
+                return await in_thread(self._append, f"{call.body}\n".encode(), owner=Owner(self._path))
         except TimeoutError:
             return Outcome(Result.UNKNOWN, f"timed out writing {self._path}")
 

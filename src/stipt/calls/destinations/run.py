@@ -1,13 +1,13 @@
 """A command, which gets the message on standard input and in its environment, never in its arguments."""
 
+import errno
 import json
 from collections.abc import Sequence
 from pathlib import Path
 
 from stipt.calls.call import Call, Destination
 from stipt.calls.process import run_process
-from stipt.calls.redaction import Redactor
-from stipt.config.environment import expand, secrets_in
+from stipt.config.environment import expand
 from stipt.config.settings import DestinationSettings
 from stipt.rules.delivery import Outcome, Result
 from stipt.timeline.durations import DAY
@@ -16,13 +16,12 @@ from stipt.timeline.instants import to_datetime
 
 class CommandDestination(Destination):
     timeout = DAY
+    output_ends_with_news = True
 
     def __init__(self, command: str | Sequence[str], settings: DestinationSettings, folder: Path) -> None:
         self._command = command if isinstance(command, str) else [expand(part) for part in command]
         self._cwd = folder / Path(expand(settings.cwd or ".")).expanduser()
         self._env = {name: expand(value) for name, value in settings.env.items()}
-        written = [command] if isinstance(command, str) else command
-        self._redact = Redactor(secrets_in(" ".join([*written, *settings.env.values()])))
 
     async def send(self, call: Call) -> Outcome:
         try:
@@ -35,9 +34,10 @@ class CommandDestination(Destination):
                 clock=call.clock,
             )
         except OSError as error:
-            return Outcome(Result.NOT_TAKEN, self._redact(f"cannot start: {error}"))
+            its_own_fault = error.errno == errno.E2BIG  # The message's label does not fit the environment.
+            return Outcome(Result.ERROR if its_own_fault else Result.NOT_TAKEN, f"cannot start: {error}")
         result = {0: Result.ACCEPTED, None: Result.UNKNOWN}.get(finished.exit_code, Result.ERROR)
-        return Outcome(result, finished.ending, self._redact(finished.tail) or None, finished.exit_code)
+        return Outcome(result, finished.ending, finished.tail.decode(errors="replace"), finished.exit_code)
 
 
 def _variables(call: Call) -> dict[str, str]:

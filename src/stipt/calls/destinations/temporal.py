@@ -10,7 +10,6 @@ from temporalio.exceptions import WorkflowAlreadyStartedError
 from temporalio.service import RetryConfig, RPCError, RPCStatusCode
 
 from stipt.calls.call import HAND_OVER, Call, Destination
-from stipt.calls.redaction import Redactor
 from stipt.config.environment import expand
 from stipt.config.settings import DestinationSettings
 from stipt.rules.delivery import Outcome, Result
@@ -34,7 +33,6 @@ class TemporalDestination(Destination):
         self._address = expand(settings.address or "")
         self._namespace = expand(settings.namespace or "default")
         self._api_key = expand(settings.api_key or "")
-        self._redact = Redactor([self._api_key])
         self._client: Client | None = None
 
     async def send(self, call: Call) -> Outcome:
@@ -55,7 +53,7 @@ class TemporalDestination(Destination):
         except WorkflowAlreadyStartedError:
             return Outcome(Result.ACCEPTED, "it had already run")
         except RPCError as error:
-            return Outcome(_RESULTS.get(error.status, Result.ERROR), self._redact(error.message)[:200])
+            return Outcome(_RESULTS.get(error.status, Result.ERROR), error.message)
         except (RuntimeError, ValueError, TimeoutError):
             if self._client is None:
                 return Outcome(Result.NOT_TAKEN, "cannot connect to Temporal")

@@ -2,13 +2,13 @@
 
 from standardwebhooks import Webhook
 
-from stipt.calls.call import Call, Destination
+from stipt.calls.call import KEPT_START, Call, Destination
 from stipt.calls.http import Client, NoResponse
-from stipt.calls.redaction import Redactor
-from stipt.config.environment import expand, secrets_in
+from stipt.config.environment import expand
 from stipt.config.settings import DestinationSettings
 from stipt.errors import StiptError
 from stipt.rules.delivery import Outcome
+from stipt.rules.redaction import MARGIN
 from stipt.timeline.durations import SECOND
 from stipt.timeline.instants import to_datetime
 
@@ -21,8 +21,6 @@ class WebhookDestination(Destination):
         self._headers = {name: expand(value) for name, value in settings.headers.items()}
         self._signer = _signer(expand(settings.secret)) if settings.secret else None
         self._client = Client(reuse=settings.idempotent)
-        named = secrets_in(" ".join([url, settings.secret or "", *settings.headers.values()]))
-        self._redact = Redactor([*named, settings.secret or "", *self._headers.values()])
 
     async def send(self, call: Call) -> Outcome:
         now = call.clock.now()
@@ -45,11 +43,17 @@ class WebhookDestination(Destination):
                 body=call.body.encode(),
                 deadline=call.deadline,
                 clock=call.clock,
+                limit=KEPT_START + MARGIN,
             )
         except NoResponse as failure:
             return failure.outcome
-        output = self._redact(response.body) or None
-        return Outcome(response.result, response.detail, output, retry_after=response.retry_after)
+        return Outcome(
+            response.result,
+            response.detail,
+            response.body.decode(errors="replace"),
+            retry_after=response.retry_after,
+            relays_silence=response.relays_silence,
+        )
 
     async def aclose(self) -> None:
         await self._client.aclose()

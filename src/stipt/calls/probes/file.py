@@ -8,7 +8,7 @@ import zlib
 from pathlib import Path
 
 from stipt.calls.probes.sightings import error
-from stipt.calls.threads import in_thread
+from stipt.calls.threads import Owner, in_thread
 from stipt.rules.conditions import MOST_READ, Finding, Sighting
 
 _ABSENT = Sighting(Finding.NOT_YET, detail="the file is not there", mark="absent")
@@ -33,7 +33,7 @@ class Files:
 
     async def _look_together(self, mount: tuple[str, ...]) -> dict[str, Sighting]:
         paths, _ = self._batches.pop(mount)
-        return await in_thread(lambda: {path: _look(path) for path in paths})
+        return await in_thread(lambda: {path: _look(path) for path in paths}, owner=Owner(mount))
 
 
 def _look(path: str) -> Sighting:

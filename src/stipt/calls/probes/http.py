@@ -5,10 +5,10 @@ from http import HTTPStatus
 from stipt.calls.http import Client, NoResponse
 from stipt.calls.probes.probe import Probe
 from stipt.calls.probes.sightings import error, sighting
-from stipt.calls.redaction import Redactor
 from stipt.clock import Clock
-from stipt.config.environment import expand, secrets_in
+from stipt.config.environment import expand
 from stipt.rules.conditions import MOST_READ, Finding, Sighting
+from stipt.rules.delivery import Result
 from stipt.timeline.instants import Instant
 
 _NOT_YET = (HTTPStatus.ACCEPTED, HTTPStatus.NOT_FOUND)
@@ -25,8 +25,7 @@ async def get(client: Client, url: str, probe: Probe, deadline: Instant, clock: 
     wait = max(response.retry_after or 0, 0)
     if response.status in _NOT_YET or 200 <= response.status < 300:
         finding = Finding.NOT_YET if response.status in _NOT_YET else Finding.READY
-        redact = Redactor(secrets_in(" ".join([url, *probe.headers.values()])))
-        text = redact(response.body).removeprefix("\ufeff")
-        return sighting(finding, text, response.detail, len(response.body))
-    host_failed = response.status >= 500 or response.status == HTTPStatus.TOO_MANY_REQUESTS
+        text = response.body.decode("utf-8-sig", errors="replace")
+        return sighting(finding, text, response.detail, len(response.body))._replace(retry_after=wait)
+    host_failed = response.result is Result.NOT_TAKEN or response.relays_silence
     return error(response.detail)._replace(host_failed=host_failed, retry_after=wait)

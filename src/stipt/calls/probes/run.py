@@ -3,9 +3,8 @@
 from stipt.calls.probes.probe import Command, Probe
 from stipt.calls.probes.sightings import error, sighting
 from stipt.calls.process import run_process
-from stipt.calls.redaction import Redactor
 from stipt.clock import Clock
-from stipt.config.environment import expand, secrets_in
+from stipt.config.environment import expand
 from stipt.rules.conditions import Finding, Sighting
 from stipt.timeline.instants import Instant, to_datetime
 
@@ -17,7 +16,6 @@ _CANNOT_RUN = (126, 127)
 async def run(
     command: Command, probe: Probe, watch_id: str, deadline: Instant, clock: Clock, stdin: bytes = b""
 ) -> Sighting:
-    redact = Redactor(secrets_in(command if isinstance(command, str) else " ".join(command)))
     if probe.from_config and not isinstance(command, str):
         command = [expand(part) for part in command]
     told = {
@@ -30,9 +28,9 @@ async def run(
         )
     except OSError as fault:
         lasting = isinstance(fault, FileNotFoundError | PermissionError | NotADirectoryError)
-        return error(redact(f"cannot start: {fault}"), Finding.BROKEN if lasting else Finding.ERROR)
+        return error(f"cannot start: {fault}", Finding.BROKEN if lasting else Finding.ERROR)
     if finished.exit_code is not None and (finding := _FINDINGS.get(finished.exit_code)):
-        return sighting(finding, redact(finished.stdout).rstrip("\n"), finished.ending, len(finished.stdout))
-    last_words = redact(finished.tail).strip().rpartition("\n")[2]
-    detail = finished.ending + (f" ({last_words[:200]})" if last_words else "")
+        text = finished.stdout.decode(errors="replace").rstrip("\n")
+        return sighting(finding, text, finished.ending, len(finished.stdout))
+    detail = finished.ending + (f" ({finished.last_line})" if finished.last_line else "")
     return error(detail, Finding.BROKEN if finished.exit_code in _CANNOT_RUN else Finding.ERROR)

@@ -12,4 +12,4 @@ def sighting(finding: Finding, text: str, detail: str, size: int = 0) -> Sightin
 
 
 def error(detail: str, finding: Finding = Finding.ERROR) -> Sighting:
-    return Sighting(finding, detail=" ".join(detail.replace("\0", "").split())[:300])
+    return Sighting(finding, detail=detail)

@@ -7,7 +7,7 @@ from sqlalchemy import Connection, Engine, inspect, text
 
 from stipt.errors import StiptError
 
-FORMAT = "0001"
+FORMAT = "0002"
 VERSION_TABLE = "stipt_format"
 
 # Alembic keeps the migration under way in module state.

@@ -88,6 +88,11 @@ health = Table(
     Column("cooling_since", BigInteger, nullable=False, default=0),
     Column("repeats", Integer, nullable=False, default=0),
     Column("repeats_since", BigInteger, nullable=False, default=0),
+    Column("recovered_at", BigInteger, nullable=False, server_default="0"),
+    Column("pace", Integer, nullable=False, server_default="0"),
+    Column("step_since", BigInteger, nullable=False, server_default="0"),
+    Column("step_calls", Integer, nullable=False, server_default="0"),
+    Column("step_answers", Integer, nullable=False, server_default="0"),
 )
 
 alerts = Table(

@@ -20,6 +20,7 @@ jobs = Table(
     Column("app", Text, primary_key=True),
     Column("name", Text, primary_key=True),
     Column("source", Text, nullable=False),
+    Column("dropped_at", BigInteger, doc="When a reload last removed it."),
 )
 
 revisions = Table(
@@ -78,13 +79,14 @@ deliveries = Table(
     Column("woken_at", BigInteger, nullable=False),
     Column("claimed_at", BigInteger, nullable=False),
     Column("started_at", BigInteger),
+    Column("called_at", BigInteger, doc="When its latest call was taken."),
     Column("finished_at", BigInteger),
     Column("state", Text, nullable=False),
     Column("queued", Boolean, nullable=False, doc="Pending behind another of its job and destination."),
     Column("due_at", BigInteger, nullable=False),
     Column("start_by", BigInteger, nullable=False),
     Column("timeout", BigInteger, doc="The job's own, if it has one."),
-    Column("expires_at", BigInteger, nullable=False, doc="start_by, and after a first call the deadline."),
+    Column("expires_at", BigInteger, nullable=False, doc="start_by, or the deadline once a call is taken."),
     Column("runner", Text),
     Column("fence", Integer, nullable=False, server_default="0"),
     Column("idempotent", Boolean),

@@ -1,6 +1,17 @@
 """The tables of watches. `stipt.rules.watch.Watch` says what the columns mean."""
 
-from sqlalchemy import BigInteger, Boolean, Column, Double, Index, Integer, Table, Text, UniqueConstraint
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    Column,
+    Double,
+    Index,
+    Integer,
+    Table,
+    Text,
+    UniqueConstraint,
+    false,
+)
 
 from stipt.ledger.schema.base import Serial, metadata, partial_index
 
@@ -31,6 +42,7 @@ watches = Table(
     Column("expires_at", BigInteger, nullable=False),
     Column("deadline_basis", Text, nullable=False),
     Column("deadline_reason", Text, nullable=False),
+    Column("remote", Boolean, nullable=False, server_default=false()),
     Column("state", Text, nullable=False),
     Column("open", Boolean, nullable=False),
     Column("ended_at", BigInteger),
@@ -115,5 +127,7 @@ measurements = Table(
     Column("took", BigInteger, nullable=False),
     Column("finished", Boolean, nullable=False),
     Column("size", Double),
+    Column("requester", Text, doc="The remote caller whose watch measured it. Null for the operator's."),
     Index("stipt_measurements_kind", "app", "kind", "number"),
+    Index("stipt_measurements_requester", "app", "kind", "requester", "number"),
 )

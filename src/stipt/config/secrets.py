@@ -1,0 +1,68 @@
+"""Every secret that a config knows, so that none of them is recorded, wherever it turns up."""
+
+import os
+import re
+from base64 import b64encode
+from collections.abc import Iterator, Mapping
+from urllib.parse import unquote
+
+from pydantic import BaseModel
+
+from stipt.config.environment import is_literal, references
+from stipt.config.settings import Config
+
+_PLACES = ("file", "cwd", "address", "namespace")
+"""Keys that say where something is. What they take from the environment is ordinary text."""
+_URLS = ("database", "heartbeat", "webhook", "notify", "broker", "http", "source")
+_ORDINARY = re.compile(r"HOME|PATH|PWD|USER|LOGNAME|SHELL|TMPDIR|LANG|TZ|HOSTNAME")
+_SECRET_NAME = re.compile(r"(?i)authorization|cookie|credential|password|secret|token|(?:api|[_-])key$")
+_USER_AND_PASSWORD = re.compile(r"://([^/:@]*):([^/]*)@")
+_TOKEN = re.compile(r"(?=[\w-]*\d)(?=[\w-]*[A-Za-z])[\w-]{20,}", re.ASCII)
+
+
+def secrets_of(config: Config, database: str) -> set[str]:
+    """`database` is the ledger's URL, wherever that came from."""
+    sections = {key: value for key, value in config if key != "jobs"}
+    calendars = [job.calendar for job in config.jobs.values()]
+    passwords = [os.environ.get("PGPASSWORD", ""), *_in_url(database, paths=False)]
+    return {*secrets_in([sections, calendars]), *passwords}
+
+
+def secrets_in(setting: object, key: str = "") -> Iterator[str]:
+    """What a setting takes from the environment, and what it spells out under a key such as `token`."""
+    if isinstance(setting, BaseModel):
+        setting = vars(setting)
+    if isinstance(setting, Mapping):
+        for name, each in setting.items():
+            yield from secrets_in(each, name) if each else ()
+    elif isinstance(setting, list | tuple):
+        for each in setting:
+            yield from secrets_in(each, key)
+    elif isinstance(setting, str) and key not in _PLACES and not setting.startswith("file:"):
+        for name in references(setting):
+            if (value := os.environ.get(name)) and not _ORDINARY.fullmatch(name):
+                yield from _with_its_parts(value)
+        if is_literal(setting) and _SECRET_NAME.search(key) and "{" not in setting:
+            yield from _with_its_parts(setting)
+        elif key in _URLS:
+            yield from _in_url(setting, paths=key in ("heartbeat", "webhook", "notify"))
+
+
+def _with_its_parts(secret: str) -> Iterator[str]:
+    """A receiver may echo the token without its `Bearer`, or the path without its host."""
+    text = os.fsencode(secret).decode(errors="replace")
+    yield from (text, re.sub(r"^(?:(?i:bearer|basic|token) |whsec_)", "", text))
+    yield from _in_url(text, paths=True)
+
+
+def _in_url(url: str, *, paths: bool) -> Iterator[str]:
+    if "://" not in url:
+        return
+    if found := _USER_AND_PASSWORD.search(url):
+        user, password = map(unquote, found.groups())
+        yield from (password, b64encode(f"{user}:{password}".encode(errors="replace")).decode())
+    for name, value in re.findall(r"[?&]([^=&]*)=([^&#]*)", url):
+        if _SECRET_NAME.search(name):
+            yield unquote(value)
+    if paths:
+        yield from filter(_TOKEN.fullmatch, re.split(r"[/:@?&=#]", url))
