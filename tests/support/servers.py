@@ -1,7 +1,8 @@
-"""Real servers on loopback: PostgreSQL, Redis and Temporal."""
+"""Real servers on loopback: PostgreSQL, PgBouncer, Redis and Temporal."""
 
 import itertools
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -9,6 +10,7 @@ import tempfile
 import time
 from contextlib import contextmanager
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import pytest
 
@@ -19,6 +21,7 @@ def program(name):
     """Its path. If it is absent the test is skipped, unless STIPT_TEST_NO_SKIP is set."""
     places = [
         os.environ["PATH"],
+        "/usr/sbin",
         *sorted(map(str, Path("/usr/lib/postgresql").glob("*/bin"))),
         *map(str, ROOT.glob(".tools/*/bin")),
     ]
@@ -58,6 +61,36 @@ def process(*command, **options):
             running.kill()
 
 
+def sql(url, statement):
+    """Run it on PostgreSQL, and give its rows if it has any."""
+    import psycopg
+
+    with psycopg.connect(url, autocommit=True) as connection:
+        cursor = connection.execute(statement)
+        return cursor.fetchall() if cursor.description else None
+
+
+def at_port(url, port):
+    return re.sub(r":\d+/", f":{port}/", url, count=1)
+
+
+@contextmanager
+def pgbouncer(url, pool_mode):
+    """Gives the URL of the same database through a PgBouncer with its default settings."""
+    port, binary = free_port(), program("pgbouncer")
+    with tempfile.TemporaryDirectory(prefix="stipt-pgbouncer-") as folder:
+        Path(folder).chmod(0o755)
+        Path(folder, "users").write_text('"stipt" ""\n')
+        Path(folder, "ini").write_text(
+            f"[databases]\n* = host=127.0.0.1 port={urlsplit(url).port}\n"
+            f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\n"
+            f"auth_type = trust\nauth_file = {folder}/users\npool_mode = {pool_mode}\n"
+        )
+        with process(binary, f"{folder}/ini", user="postgres" if os.geteuid() == 0 else None):
+            eventually(lambda: listens(port))
+            yield at_port(url, port)
+
+
 class Postgres:
     """A server of its own, in a temporary folder."""
 
@@ -90,13 +123,21 @@ class Postgres:
     def stop(self):
         self._run("pg_ctl", "stop", "-m", "immediate")
 
-    def new_database(self):
-        import psycopg
-
+    def new_database(self, how=""):
         name = f"test_{next(self._numbers)}"
-        with psycopg.connect(self._url("postgres"), autocommit=True) as connection:
-            connection.execute(f"create database {name}")
+        sql(self._url("postgres"), f"create database {name} {how}")
         return self._url(name)
+
+    def new_role(self, url):
+        """The same URL for a new role, which has been granted nothing."""
+        name = f"role_{next(self._numbers)}"
+        sql(url, f"create role {name} login")
+        return url.replace("//stipt@", f"//{name}@")
+
+    def become_standby(self):
+        self._run("pg_ctl", "stop", "-m", "fast")
+        Path(self._folder, "data", "standby.signal").touch()
+        self.start()
 
     def _url(self, name):
         return f"postgresql://stipt@127.0.0.1:{self.port}/{name}"

@@ -3,8 +3,9 @@
 import asyncio
 import sqlite3
 from collections.abc import AsyncIterator, Callable, Iterable, Iterator
+from concurrent.futures import Executor
 from contextlib import asynccontextmanager, closing, contextmanager, suppress
-from typing import TYPE_CHECKING
+from functools import partial
 
 from sqlalchemy import URL, func, select
 from sqlalchemy.dialects.sqlite import insert
@@ -12,9 +13,6 @@ from sqlalchemy.dialects.sqlite import insert
 from stipt.clock import Clock
 from stipt.ledger.schema.base import bells
 from stipt.ledger.transaction import Topic, Transaction
-
-if TYPE_CHECKING:
-    from psycopg.pq.abc import PGconn
 
 _CHANNEL = "stipt"
 _COUNT_RING = (
@@ -25,10 +23,11 @@ _COUNT_RING = (
 
 
 class Bell:
-    def __init__(self, url: URL, app: str, clock: Clock) -> None:
+    def __init__(self, url: URL, app: str, clock: Clock, threads: Executor) -> None:
         self._url = url
         self._app = app
         self._clock = clock
+        self._threads = threads
         self._listeners: list[tuple[Topic, asyncio.AbstractEventLoop, Callable[[], None]]] = []
 
     @contextmanager
@@ -77,32 +76,13 @@ class Bell:
                 await asyncio.sleep(self._clock.pace.poll / 1000)
 
     async def _listen(self) -> None:
-        import psycopg
+        from stipt.ledger.postgres.engine import connect
+        from stipt.ledger.postgres.listening import Listener
 
-        address = self._url.render_as_string(hide_password=False)
-        while True:
-            with suppress(psycopg.Error):
-                with self._clock.real_time():
-                    connection = await psycopg.AsyncConnection.connect(address, autocommit=True)
-                async with connection:
-                    with self._clock.real_time():
-                        await connection.execute(f"LISTEN {_CHANNEL}")
-                    self.ring_here(tuple(Topic))  # For whatever was rung while nobody listened.
-                    await self._relay(connection.pgconn)
-            await asyncio.sleep(self._clock.pace.step / 1000)
+        def heard(payload: str) -> None:
+            topic, _, app = payload.partition(" ")
+            if app == self._app:
+                self.ring_here([topic])
 
-    async def _relay(self, connection: "PGconn") -> None:
-        """Until the connection breaks. The driver's own `notifies` would wake ten times a second."""
-        loop, readable, socket = asyncio.get_running_loop(), asyncio.Event(), connection.socket
-        loop.add_reader(socket, readable.set)
-        try:
-            while True:
-                await readable.wait()
-                readable.clear()
-                connection.consume_input()
-                while notice := connection.notifies():
-                    topic, _, app = notice.extra.decode().partition(" ")
-                    if app == self._app:
-                        self.ring_here([topic])
-        finally:
-            loop.remove_reader(socket)
+        listener = Listener(partial(connect, self._url), _CHANNEL, self._clock.pace, self._threads)
+        await listener.run(heard, resumed=lambda: self.ring_here(tuple(Topic)))

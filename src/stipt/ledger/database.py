@@ -4,36 +4,32 @@ import asyncio
 import threading
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import contextmanager, nullcontext, suppress
-from typing import Concatenate, ParamSpec, TypeVar
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
-from sqlalchemy import BigInteger, Connection, Engine, cast, extract, func, null, select
+from sqlalchemy import BigInteger, Connection, Engine, Select, cast, extract, func, null, select
 from sqlalchemy.exc import DatabaseError, DataError, DBAPIError, InternalError, OperationalError
 from sqlalchemy.exc import TimeoutError as PoolExhausted
 
 from stipt.clock import Clock, FollowingClock
-from stipt.errors import LedgerRetired, LedgerUnavailable, Unstorable
-from stipt.ledger import migrations
+from stipt.errors import LedgerRetired, LedgerUnavailable, StiptError, Unstorable
+from stipt.ledger import engines, migrations
 from stipt.ledger.bell import Bell
-from stipt.ledger.engines import LOCK_PATIENCE_SECONDS, make_engine, parse_url, without_secrets
+from stipt.ledger.engines import make_engine, parse_url, without_secrets
 from stipt.ledger.isolation import BatchFailed
 from stipt.ledger.schema.base import ledger
 from stipt.ledger.transaction import Transaction
+from stipt.ledger.write_queue import WriteQueue
 from stipt.timeline.instants import Instant
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
 _SERVER_TIME = cast(func.floor(extract("epoch", func.clock_timestamp()) * 1000), BigInteger)
-_FIRST_STATEMENT = {
+_FIRST_STATEMENT: dict[str, Select[*tuple[Any, ...]]] = {
     "sqlite": select(ledger.c.retired, null()),
-    "postgresql": select(ledger.c.retired, _SERVER_TIME),
-}
-_BEGIN_READ = {
-    "sqlite": "BEGIN",
-    "postgresql": "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; "
-    "SET LOCAL idle_in_transaction_session_timeout = 0",
+    "postgresql": select(ledger.c.retired, _SERVER_TIME, *engines.TRANSACTION_NAME),
 }
 
 
@@ -49,18 +45,21 @@ class Ledger:
         self.app = app
         self.is_sqlite = self.url.drivername == "sqlite"
         self.clock = clock or (Clock() if self.is_sqlite else FollowingClock())
-        self.bell = Bell(self.url, app, self.clock)
-        self._engine: Engine | None = None
-        self._opening = threading.Lock()
-        # SQLite's own lock is taken by polling, so the threads of one process queue here instead.
-        self._one_writer = threading.Lock() if self.is_sqlite else nullcontext()
         self._threads = ThreadPoolExecutor(8, thread_name_prefix="stipt-ledger")
+        self.bell = Bell(self.url, app, self.clock, self._threads)
+        self._beginnings = engines.beginnings(self.url)
+        self._engine: Engine | None = None
+        self._making = threading.Lock()
+        self._is_open = False
+        self.commits = 0
+        """It grows while writes get through."""
+        self._turn = WriteQueue(self.name).turn if self.is_sqlite else nullcontext
 
     @contextmanager
     def write(self, *, even_if_retired: bool = False) -> Iterator[Transaction]:
         """All or nothing. Raises LedgerUnavailable, after which the commit may or may not have happened."""
-        with self._failures_explained(), self._one_writer:
-            connection, retired = self._begin("BEGIN IMMEDIATE" if self.is_sqlite else None)
+        with self._failures_explained(), self._turn():
+            connection, retired = self._begin(self._beginnings.write)
             with connection:
                 if retired and not even_if_retired:
                     raise LedgerRetired(f"the ledger {self.name} takes no more writes: {retired}")
@@ -70,6 +69,7 @@ class Ledger:
                 if tx.commits_at is not None:
                     self._wait_for(tx.commits_at)
                 connection.commit()
+        self.commits += 1
         self.bell.ring_here(tx.rung)
         for action in tx.after_commit:
             action()
@@ -78,7 +78,7 @@ class Ledger:
     def read(self) -> Iterator[Transaction]:
         """One consistent view, which holds up no writer."""
         with self._failures_explained():
-            connection, _ = self._begin(_BEGIN_READ[self.url.drivername])
+            connection, _ = self._begin(self._beginnings.read)
             with connection:
                 yield Transaction(connection, self.app, self.clock.now())
 
@@ -90,16 +90,30 @@ class Ledger:
     async def write_async(
         self, work: Callable[Concatenate[Transaction, P], T], /, *args: P.args, **kwargs: P.kwargs
     ) -> T:
-        """Run `work(tx, …)` in a write, off the event loop. If a batch in it fails, it is run again."""
+        """Run `work(tx, …)` in a write, off the event loop. If a batch in it fails, it is run again.
+
+        If this is cancelled before the work is done, nothing is committed.
+        """
+        cancelled = False
+
+        def work_unless_cancelled(tx: Transaction) -> T:
+            result = work(tx, *args, **kwargs)
+            if cancelled:
+                raise CancelledError
+            return result
 
         def run() -> T:
             with suppress(BatchFailed), self.write() as tx:
-                return work(tx, *args, **kwargs)
+                return work_unless_cancelled(tx)
             with self.write() as tx:
                 tx.careful = True
-                return work(tx, *args, **kwargs)
+                return work_unless_cancelled(tx)
 
-        return await asyncio.get_running_loop().run_in_executor(self._threads, run)
+        try:
+            return await asyncio.get_running_loop().run_in_executor(self._threads, run)
+        except asyncio.CancelledError:
+            cancelled = True
+            raise
 
     async def read_async(
         self, work: Callable[Concatenate[Transaction, P], T], /, *args: P.args, **kwargs: P.kwargs
@@ -119,9 +133,11 @@ class Ledger:
 
     @property
     def engine(self) -> Engine:
-        with self._opening:
-            self._engine = self._engine or self._open()
-            return self._engine
+        with self._making:
+            engine = self._engine = self._engine or make_engine(self.url)
+        if not self._is_open:  # Outside the lock, so that threads do not sit out each other's deadlines.
+            self._open(engine)
+        return engine
 
     def _wait_for(self, instant: Instant) -> None:
         while (left := instant - self.clock.now()) > 0:
@@ -129,30 +145,27 @@ class Ledger:
                 raise LedgerUnavailable("the clock was set back during a claim")
             time.sleep(max(left - 1, 0.2) / 1000)
 
-    def _open(self) -> Engine:
-        engine = make_engine(self.url)
-        give_up_at = time.monotonic() + LOCK_PATIENCE_SECONDS
-        while True:
-            try:
-                migrations.upgrade(engine, self.name)
-                return engine
-            except OperationalError as error:
-                # SQLite does not wait for its lock while another process is turning a new file to WAL.
-                if "locked" not in str(error.orig) or time.monotonic() > give_up_at:
-                    raise
-                time.sleep(0.02)
+    def _open(self, engine: Engine) -> None:
+        try:
+            migrations.upgrade(engine, self.name)
+        except LedgerUnavailable as error:
+            if error.hint is None:
+                raise
+            raise StiptError(error.message, error.hint) from error  # It is set up wrongly, and not away.
+        self._is_open = True
 
-    def _begin(self, begin: str | None, *, again: bool = True) -> tuple[Connection, str | None]:
+    def _begin(self, begin: str, *, again: bool = True) -> tuple[Connection, str | None]:
         connection = self.engine.connect()
         try:
-            if begin:
-                connection.exec_driver_sql(begin)
-            retired, server_time = connection.execute(_FIRST_STATEMENT[self.url.drivername]).one()
+            connection.exec_driver_sql(begin)
+            retired, server_time, *name = connection.execute(_FIRST_STATEMENT[self.url.drivername]).one()
         except BaseException as error:
             connection.close()
             if again and isinstance(error, DBAPIError) and error.connection_invalidated:
-                return self._begin(begin, again=False)  # The server has restarted since its last use.
+                return self._begin(begin, again=False)  # It has broken since its last use.
             raise
+        if name:
+            engines.note_transaction(connection, *name)
         if server_time and isinstance(self.clock, FollowingClock):
             self.clock.follow(server_time)
         return connection, retired

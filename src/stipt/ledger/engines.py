@@ -1,21 +1,75 @@
-"""How each database is opened."""
+"""How each database is opened, and how a transaction begins on it."""
 
 import os
+import re
 import sqlite3
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple, cast
 
-from sqlalchemy import URL, Engine, create_engine, event, make_url
+from sqlalchemy import URL, Connection, Engine, Integer, Text, create_engine, event, literal_column, make_url
 from sqlalchemy.exc import ArgumentError
 
 from stipt.errors import LedgerUnavailable, StiptError, needs_extra
 
-LOCK_PATIENCE_SECONDS = 5
+if TYPE_CHECKING:
+    from stipt.ledger.postgres.connection import BoundedConnection
 
-# A frozen runner must not keep its row locks, so the server ends a transaction that it leaves idle.
-_SESSION = f"-c idle_in_transaction_session_timeout=5s -c lock_timeout={2 * LOCK_PATIENCE_SECONDS}s"
-# A plan that was prepared while a table was small must still use its index once a burst has filled it.
-_PLANNER = "-c enable_seqscan=off -c jit=off"
+LOCK_PATIENCE_SECONDS = 5
+QUEUE_SECONDS = 30
+"""How long a transaction waits behind the others of its own process."""
+OLDEST_SQLITE = (3, 35)
+"""The first with RETURNING."""
+
+TRANSACTION_NAME = (
+    literal_column("pg_backend_pid()", Integer),
+    literal_column("extract(epoch FROM now())::text", Text),
+)
+"""What PostgreSQL knows the transaction by, for `note_transaction`."""
+
+_IDLE = "idle_in_transaction_session_timeout"
+_SETTINGS = {
+    # A frozen runner must not keep its row locks, so the server ends a transaction that it leaves idle.
+    _IDLE: "5s",
+    "lock_timeout": f"{2 * LOCK_PATIENCE_SECONDS}s",
+    # A plan that was prepared while a table was small must still use its index once a burst has filled it.
+    "enable_seqscan": "off",
+    "jit": "off",
+}
+
+
+class Beginnings(NamedTuple):
+    """The statement that begins each kind of transaction. Neither driver begins one by itself."""
+
+    read: str
+    write: str
+    upgrade: str
+
+
+def beginnings(url: URL) -> Beginnings:
+    """Settings are made for each transaction: a pooler refuses them at start-up, and shares sessions."""
+    if url.drivername == "sqlite":
+        return Beginnings(read="BEGIN", write="BEGIN IMMEDIATE", upgrade="BEGIN IMMEDIATE")
+    theirs = re.findall(r"(?:-c\s*|--)([\w-]+)=", str(url.query.get("options", "")))
+    ours = {name: value for name, value in _SETTINGS.items() if name not in map(_setting_name, theirs)}
+
+    def begin(how: str, settings: dict[str, str]) -> str:
+        return "; ".join([how, *(f"SET LOCAL {name} = '{value}'" for name, value in settings.items())])
+
+    return Beginnings(
+        read=begin("BEGIN ISOLATION LEVEL REPEATABLE READ", ours | {_IDLE: "0"}),
+        write=begin("BEGIN", ours),
+        upgrade=begin(
+            "BEGIN ISOLATION LEVEL READ COMMITTED",
+            {_IDLE: "1min", "lock_timeout": "0", "statement_timeout": "0"},
+        ),
+    )
+
+
+def note_transaction(connection: Connection, pid: int, began: str, *, upgrading: bool = False) -> None:
+    """Let a PostgreSQL connection tell a slow statement of this transaction from a silent server."""
+    driver = cast("BoundedConnection", connection.connection.driver_connection)
+    driver.note_transaction(pid, began, upgrading=upgrading)
 
 
 def parse_url(text: str) -> URL:
@@ -40,10 +94,24 @@ def without_secrets(url: URL) -> str:
 
 
 def make_engine(url: URL) -> Engine:
-    return _sqlite(url) if url.drivername == "sqlite" else _postgresql(url)
+    if url.drivername == "sqlite":
+        return _sqlite(url)
+    with needs_extra("postgres"):
+        from stipt.ledger.postgres import engine
+    return engine.make_engine(url, without_secrets(url), QUEUE_SECONDS)
+
+
+def _setting_name(text: str) -> str:
+    return text.lower().replace("-", "_")
 
 
 def _sqlite(url: URL) -> Engine:
+    if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+        needed = ".".join(map(str, OLDEST_SQLITE))
+        raise StiptError(
+            f"a ledger needs SQLite {needed} or later, and this Python has {sqlite3.sqlite_version}",
+            "use a Python that comes with a newer SQLite, or keep the ledger in PostgreSQL",
+        )
     path = Path(str(url.database))
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -62,10 +130,3 @@ def _sqlite(url: URL) -> Engine:
         connection.execute("PRAGMA synchronous=FULL")
 
     return engine
-
-
-def _postgresql(url: URL) -> Engine:
-    defaults = {"connect_timeout": "5", "keepalives_idle": "10", "tcp_user_timeout": "15000"}
-    options = f"{_SESSION} {_PLANNER} {url.query.get('options', '')}"
-    with needs_extra("postgres"):
-        return create_engine(url.set(query={**defaults, **url.query, "options": options}), pool_use_lifo=True)
