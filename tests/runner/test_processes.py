@@ -1,50 +1,26 @@
 """Real processes, signals and sockets."""
 
 import json
+import resource
 import signal
 import subprocess
 import time
-from collections import Counter
 from contextlib import ExitStack
 from random import Random
 
 import pytest
 
 from stipt import App, Schedule
-from tests.support.runners import STIPT, command, is_gone, runner
+from tests.support.runners import STIPT, command, is_gone, logged, runner
 from tests.support.servers import Postgres, eventually, process
+from tests.support.ticking import EVERY_SECOND, accounted_for, more_arrive
 
-EVERY_SECOND = """
-[jobs.tick]
-cron = "* * * * * *"
-tz = "UTC"
-catch_up = "all"
-overlap = "allow"
-to = ["hook"]
-[destinations.hook]
-webhook = "{url}"
-"""
 COMMAND = '[jobs.{name}]\ncron = "* * * * * *"\ntz = "UTC"\nrun = "{run}"'
 
 
 def slowly(request):
     time.sleep(0.3)
     return 200
-
-
-def more_arrive(receiver, count=1):
-    goal = len(receiver.requests) + count
-    eventually(lambda: len(receiver.requests) >= goal)
-
-
-def accounted_for(app, receiver):
-    end = receiver.messages[-1]["scheduled_at"]
-    eventually(lambda: not {"pending", "sending", "missed"} & app.audit(end=end).summary.keys())
-    audit = app.audit(end=end)
-    assert set(Counter(receiver.keys).values()) == {1}
-    assert audit.summary.keys() <= {"delivered", "unknown"}
-    assert {row.key for row in audit.rows if row.verdict == "delivered"} <= set(receiver.keys)
-    return audit
 
 
 def test_kill_9_repeats_nothing_and_loses_nothing_silently(tmp_path, receiver):
@@ -167,3 +143,92 @@ def test_an_interrupted_wait_leaves_its_watch_and_says_so(tmp_path, interruption
         assert "stays in the ledger" in waiting.stderr.read()
     (left,) = json.loads(command(tmp_path, "watches", "--json", "--database", "s.db").stdout)["watches"]
     assert (left["state"], left["served"]) == ("waiting", False)
+
+
+def test_sigterm_drains_a_single_run_and_then_ends_it_as_usual(tmp_path):
+    config = tmp_path / "stipt.toml"
+    run = "touch began; while [ ! -e told ]; do sleep 0.1; done; echo over"
+    config.write_text(COMMAND.format(name="slow", run=run).replace("* * * * * *", "0 0 1 1 *"))
+    assert command(tmp_path, "run", "--once").returncode == 0
+    with App.from_file(config) as app:
+        app.trigger("slow")
+        with runner(tmp_path, "--once") as running:
+            eventually((tmp_path / "began").exists)
+            running.terminate()
+            eventually(lambda: "stopping" in logged(tmp_path) or running.poll())
+            (tmp_path / "told").touch()
+            assert running.wait() == -signal.SIGTERM
+        assert [(each.state, each.output) for each in app.logs("slow")] == [("delivered", "over\n")]
+
+
+def test_a_second_sigterm_stops_the_call_and_records_it(tmp_path):
+    config = tmp_path / "stipt.toml"
+    config.write_text(COMMAND.format(name="hang", run="touch began; sleep 600"))
+    never_gives_up = "from stipt import cli; from stipt.runner import runner; runner.DRAIN *= 100; cli.main()"
+    with runner(tmp_path, stipt=(STIPT[0], "-c", never_gives_up)) as running, App.from_file(config) as app:
+        eventually((tmp_path / "began").exists)
+        running.terminate()
+        eventually(lambda: "stopping" in logged(tmp_path))
+        running.terminate()
+        assert running.wait() == 0
+        assert "unknown" in {each.state for each in app.logs("hang")}
+        assert not app.status().runners
+
+
+STUCK_AT_THE_START = """
+import asyncio, pathlib
+from stipt import App
+from stipt.runner.reload import Reload
+async def start(self):
+    pathlib.Path("starting").touch()
+    await asyncio.Event().wait()
+Reload.start = start
+App("a", database="stipt.db").run()
+"""
+
+
+def test_sigterm_stops_a_runner_that_is_still_starting(tmp_path):
+    with process(STIPT[0], "-c", STUCK_AT_THE_START, cwd=tmp_path) as running:
+        eventually((tmp_path / "starting").exists)
+        running.terminate()
+        assert running.wait() == 0
+
+
+BLOCKER = """
+import os, signal, sys, threading
+from stipt import App, Schedule
+app = App("a", database="stipt.db")
+blocking, freed = threading.Event(), threading.Event()
+@app.destination("blocks")
+async def blocks(firing):
+    blocking.set()
+    print(freed.wait(20))
+    if sys.argv[1] == "run":
+        os.kill(os.getpid(), signal.SIGTERM)
+@app.destination("plain")
+def plain(firing):
+    blocking.wait()
+def free_once_recorded():
+    while app.logs("plain")[0].state != "delivered":
+        freed.wait(0.05)
+    freed.set()
+for name in ("blocks", "plain"):
+    app.put_job(name, Schedule.cron("0 0 1 1 *", tz="UTC"), to=[name])
+    app.trigger(name)
+threading.Thread(target=free_once_recorded).start()
+app.run(once=sys.argv[1] == "once")
+"""
+
+
+@pytest.mark.parametrize("how", ["run", "once"])
+def test_a_coroutine_that_blocks_does_not_hold_up_a_runner_that_owns_its_loop(tmp_path, how):
+    ran = subprocess.run([STIPT[0], "-c", BLOCKER, how], cwd=tmp_path, capture_output=True, text=True)
+    assert (ran.returncode, ran.stdout) == (0, "True\n"), ran.stderr
+
+
+@pytest.mark.parametrize(("hard", "raised"), [(1000, 1000), (5000, 4096)])
+def test_the_command_raises_its_limit_on_open_files(tmp_path, hard, raised):
+    (tmp_path / "stipt.toml").write_text(COMMAND.format(name="limit", run="ulimit -n > new; mv new limit"))
+    with runner(tmp_path, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (256, hard))):
+        eventually((tmp_path / "limit").exists)
+    assert int((tmp_path / "limit").read_text()) == raised

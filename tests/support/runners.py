@@ -7,16 +7,31 @@ from contextlib import contextmanager
 from tests.support.servers import process
 
 STIPT = (sys.executable, "-m", "stipt")
+_SHORT_DEADLINES = """
+from stipt.cli import main
+from stipt.ledger import engines
+from stipt.ledger.postgres import connection, engine
+from stipt.runner import loop, runner
+connection.SILENCE_SECONDS, engine.CONNECT_SECONDS, engines.LOCK_PATIENCE_SECONDS = 4, 2, 2
+runner.DRAIN, runner.LAST_WORDS, loop.SLOW_AFTER = 8000, 2000, 1000
+main()
+"""
+IMPATIENT_STIPT = (sys.executable, "-c", _SHORT_DEADLINES)
+"""The command, with deadlines that a test can sit out."""
 
 
 @contextmanager
-def runner(folder, *flags, **options):
+def runner(folder, *flags, stipt=STIPT, **options):
     """It logs to `run.log` in the folder."""
     with (
         (folder / "run.log").open("a") as log,
-        process(*STIPT, "run", *flags, cwd=folder, stderr=log, **options) as running,
+        process(*stipt, "run", *flags, cwd=folder, stderr=log, **options) as running,
     ):
         yield running
+
+
+def logged(folder):
+    return (folder / "run.log").read_text()
 
 
 def command(folder, *arguments, **options):

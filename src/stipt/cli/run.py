@@ -1,12 +1,17 @@
 """`stipt run`."""
 
+import resource
+
 import click
 
 from stipt.app import App
-from stipt.app.running import run_until_signalled
+from stipt.app.running import run_once_unless_signalled, run_until_signalled
 from stipt.cli.logs import log_to_stderr
 from stipt.cli.options import pass_app
 from stipt.errors import StiptError, needs_extra
+
+OPEN_FILES = 4096
+"""Enough for all the looks and calls that may be under way at once, each with its pipes or socket."""
 
 
 @click.command()
@@ -26,8 +31,9 @@ def run(app: App, once: bool, listen: str | None, log_format: str, as_json: bool
       stipt run --listen 127.0.0.1:8765
     """
     log_to_stderr(as_json=as_json or log_format == "json")
+    _allow_more_open_files()
     if listen is None:
-        app.run(once=once)
+        (run_once_unless_signalled if once else run_until_signalled)(app)
         return
     if once:
         raise StiptError("--once and --listen exclude each other")
@@ -35,3 +41,10 @@ def run(app: App, once: bool, listen: str | None, log_format: str, as_json: bool
         from stipt.web.server import Server
 
     run_until_signalled(app, Server(app, listen).serving)
+
+
+def _allow_more_open_files() -> None:
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    wanted = OPEN_FILES if hard == resource.RLIM_INFINITY else min(hard, OPEN_FILES)
+    if 0 <= soft < wanted:
+        resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))

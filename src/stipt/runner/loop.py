@@ -3,7 +3,7 @@
 import asyncio
 import logging
 from abc import ABC, abstractmethod
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 
 from stipt.errors import LedgerRetired, StiptError
 from stipt.ledger.database import Ledger
@@ -13,7 +13,10 @@ from stipt.timeline.instants import Instant
 
 log = logging.getLogger("stipt")
 
+SLOW_AFTER = 10 * SECOND
+"""How long a step may take before the log says so."""
 STUCK_AFTER = MINUTE
+"""How long a step may take before the runner counts as not doing its work."""
 _PAUSE_AFTER_FAULT = SECOND
 _FINAL_APPROACH: Duration = 20
 
@@ -27,6 +30,10 @@ class Loop(ABC):
         self.clock = ledger.clock
         self.stopping = False
         self._woken = asyncio.Event()
+        self._stopped = asyncio.Event()
+        self._said: str | None = None
+        """The trouble that the log last told of, until it has told of the recovery."""
+        self._commits_at_trouble = 0
         self._failure: str | None = None
         self._busy_since: float | None = None
 
@@ -44,13 +51,20 @@ class Loop(ABC):
     def stop(self) -> None:
         """End `run` after the step under way."""
         self.stopping = True
+        self._stopped.set()
         self.wake()
 
     @property
     def fault(self) -> str | None:
         """Why the loop is not doing its work, if it is not."""
-        busy = self._busy_since is not None and asyncio.get_running_loop().time() - self._busy_since
-        return f"the {self._name} loop is stuck" if busy * SECOND > STUCK_AFTER else self._failure
+        return f"the {self._name} loop is stuck" if self._busy_for > STUCK_AFTER else self._failure
+
+    def say_if_slow(self) -> None:
+        """Log, once, that the step under way is not getting done. The loop cannot say so itself."""
+        if self._busy_for > SLOW_AFTER and self._said is None:
+            self._said = f"the {self._name} loop has made no progress for {self._busy_for // SECOND:.0f}s"
+            self._commits_at_trouble = self.ledger.commits
+            log.warning("%s", self._said)
 
     async def run(self) -> None:
         with ExitStack() as listening:
@@ -60,13 +74,23 @@ class Loop(ABC):
                 self._woken.clear()
                 until = await self._step_or_note_fault()
                 if self._failure:
-                    await asyncio.sleep(max(_PAUSE_AFTER_FAULT, self.clock.pace.step) / SECOND)
+                    await self._pause_after_fault()
                 else:
                     await self._sleep(until)
 
     @property
     def _name(self) -> str:
         return type(self).__name__.lower()
+
+    @property
+    def _busy_for(self) -> float:
+        since = self._busy_since
+        return 0 if since is None else (asyncio.get_running_loop().time() - since) * SECOND
+
+    async def _pause_after_fault(self) -> None:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(max(_PAUSE_AFTER_FAULT, self.clock.pace.step) / SECOND):
+                await self._stopped.wait()
 
     async def _step_or_note_fault(self) -> Instant | None:
         self._busy_since = asyncio.get_running_loop().time()
@@ -75,17 +99,21 @@ class Loop(ABC):
         except LedgerRetired:
             raise
         except Exception as error:
-            expected = isinstance(error, StiptError)
-            failure = f"the {self._name} loop is failing: {error if expected else repr(error)}"
-            if failure != self._failure:
-                log.error("%s; it keeps trying", failure, exc_info=not expected)
-            self._failure = failure
+            known = error if isinstance(error, StiptError) else None
+            failure = f"the {self._name} loop is failing: {known.message if known else repr(error)}"
+            if failure != self._said:
+                hint = f"\n  hint: {known.hint}" if known and known.hint else ""
+                log.error("%s; it keeps trying%s", failure, hint, exc_info=not known)
+            self._failure = self._said = failure
+            self._commits_at_trouble = self.ledger.commits
             return None
         finally:
             self._busy_since = None
-        if self._failure:
+        self._failure = None
+        # A step with nothing to do also succeeds while the ledger is still away.
+        if self._said and self.ledger.commits > self._commits_at_trouble:
             log.info("the %s loop has recovered", self._name)
-            self._failure = None
+            self._said = None
         return until
 
     async def _sleep(self, until: Instant | None) -> None:

@@ -3,8 +3,9 @@
 import asyncio
 import gc
 import logging
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager, suppress
+from typing import Any
 
 from stipt.errors import LedgerRetired, LedgerUnavailable
 from stipt.ledger.runners import Role
@@ -25,7 +26,10 @@ from stipt.timeline.instants import Instant
 log = logging.getLogger("stipt")
 
 DRAIN = 30 * SECOND
-"""How long a runner that is told to stop waits for the calls under way."""
+"""How long a runner that is told to stop waits for the calls under way, and to record them."""
+LAST_WORDS = 5 * SECOND
+"""How long it waits for a ledger that does not answer, when no call depends on that."""
+_RECORDED_YET = 20
 _COLLECT_AFTER = 10_000
 
 
@@ -34,6 +38,17 @@ def _collect_less_often() -> None:
     allocations, *others = gc.get_threshold()
     if 0 < allocations < _COLLECT_AFTER:
         gc.set_threshold(_COLLECT_AFTER, *others)
+
+
+def _say_draining() -> None:
+    log.info("stopping: waiting up to %ds for the calls under way", DRAIN // SECOND)
+
+
+async def _cancel(tasks: list[asyncio.Task[Any]]) -> list[object]:
+    """Cancel the tasks, and give what each ended with."""
+    for task in tasks:
+        task.cancel()
+    return list(await asyncio.gather(*tasks, return_exceptions=True))
 
 
 class Runner:
@@ -58,6 +73,8 @@ class Runner:
         )
         self._loops = (*self._sources, self._deliver, self._presence)
         self._tasks: dict[Loop, asyncio.Task[None]] = {}
+        self.has_started = False
+        """Until it has, it holds nothing, and may be cancelled at no loss."""
         self.stop_asked = asyncio.Event()
         """Set by whoever wants it to stop, and by the runner itself when its ledger has been moved."""
 
@@ -70,41 +87,53 @@ class Runner:
     def reload(self) -> None:
         self._reload.ask()
 
+    def stop(self) -> None:
+        """Ask it to stop. It takes no more calls from this moment, however long its owner takes to leave."""
+        self.stop_asked.set()
+        self._start_nothing_new()
+
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
         """Run in the background. On the way out, start nothing new and wait for the calls under way."""
         async with self._present(), self._ledger.bell.attended():
             self._tasks = {loop: asyncio.create_task(self._run(loop)) for loop in self._loops}
+            watching = asyncio.create_task(self._watch_loops())
             log.info("running %s on %s as %s", self._ledger.app, self._ledger.name, self._presence.id)
             try:
-                try:
-                    yield
-                finally:
-                    await self._drain()
+                yield
             finally:
-                for task in self._tasks.values():
-                    task.cancel()
-                ends = await asyncio.gather(*self._tasks.values(), return_exceptions=True)
+                self._start_nothing_new()
+                looks = asyncio.create_task(self._end_looks())
+                try:
+                    sources = [self._tasks[loop] for loop in self._sources]
+                    await self._drain(self._tasks[self._deliver], also=[looks, *sources])
+                finally:
+                    ends = await _cancel([*self._tasks.values(), watching])
+                    await looks
         for end in ends:
             if isinstance(end, LedgerRetired):
                 raise end
 
     async def once(self) -> None:
-        """One attempt or look for all that is due, and for the alerts and reports that they cause."""
+        """One attempt or look for all that is due, and for the alerts and reports that they cause.
+
+        If it is asked to stop, it ends as `running` does.
+        """
         async with self._present():
-            beating = asyncio.create_task(self._presence.run())
+            work, beating = asyncio.create_task(self._do_all_due()), asyncio.create_task(self._presence.run())
+            asked = asyncio.create_task(self.stop_asked.wait())
             try:
-                self._deliver.repeats_until = began = self._ledger.clock.now()
-                self._deliver.taking = False  # Until all is claimed, so that `catch_up` sees all that is due.
-                await self._claim_all(began)
-                await self._housekeeping.step()
-                self._deliver.taking = True
-                await asyncio.gather(self._look.once(), self._deliver_all())
-                await self._deliver_all()
-                await self._heartbeat.step()
+                await asyncio.wait([work, asked], return_when=asyncio.FIRST_COMPLETED)
+                if work.done():  # If it has failed, it may have left calls under way.
+                    await self._deliver.calls_ended(DRAIN)
+                else:
+                    self._start_nothing_new()
+                    await self._drain(work)
             finally:
-                self._presence.stop()
-                await beating
+                ends = await _cancel([work, beating, asked])
+        for end in ends:
+            if isinstance(end, Exception):
+                raise end
 
     @asynccontextmanager
     async def _present(self) -> AsyncIterator[None]:
@@ -112,14 +141,33 @@ class Runner:
         await self._reload.start()
         try:
             await self._presence.step()
+            self.has_started = True
             yield
         finally:
+            self._deliver.taking = False
             await self._deliver.aclose()
-            with suppress(LedgerUnavailable, LedgerRetired):  # The lease lapses by itself.
-                self._deliver.taking = False
-                if self._deliver.busy:
+            await self._leave()
+
+    async def _leave(self) -> None:
+        """Record the last calls, give back what a commit of unknown fate has taken, and end the lease."""
+        try:
+            async with asyncio.timeout(LAST_WORDS / SECOND):
+                await self._deliver.step()
+                while self._deliver.busy:
                     await self._deliver.step()
                 await self._presence.leave()
+        except LedgerRetired:
+            pass
+        except (LedgerUnavailable, TimeoutError):
+            lost = ", and the calls that it could not record will be `unknown`" if self._deliver.busy else ""
+            if self.has_started:
+                log.warning("stopping without word from the ledger: its lease lapses by itself%s", lost)
+
+    async def _watch_loops(self) -> None:
+        while True:
+            await asyncio.sleep(self._ledger.clock.pace.beat / SECOND)
+            for loop in self._loops:
+                loop.say_if_slow()
 
     async def _run(self, loop: Loop) -> None:
         try:
@@ -130,17 +178,53 @@ class Runner:
             self.stop_asked.set()
             raise
 
-    async def _drain(self) -> None:
+    def _start_nothing_new(self) -> None:
         self._deliver.taking = False
         for loop in self._sources:
             loop.stop()
-        await asyncio.wait([self._tasks[loop] for loop in self._sources], timeout=DRAIN / SECOND)
-        if self._deliver.busy:
-            log.info("stopping: waiting up to %ds for the calls under way", DRAIN // SECOND)
-        await asyncio.gather(self._deliver.calls_ended(DRAIN), self._look.drain(), return_exceptions=True)
-        self._deliver.stop()
-        self._presence.stop()
-        await asyncio.wait([self._tasks[self._deliver], self._tasks[self._presence]], timeout=DRAIN / SECOND)
+
+    async def _drain(self, recorder: asyncio.Task[None], also: Iterable[asyncio.Task[None]] = ()) -> None:
+        """Wait until `recorder` has recorded every call, and for a short while for the other tasks."""
+        loop = asyncio.get_running_loop()
+        give_up_at = loop.time() + DRAIN / SECOND
+        recorded = asyncio.create_task(self._all_recorded(recorder))
+        try:
+            if said := self._deliver.busy:
+                _say_draining()
+            await asyncio.wait([recorded, *also], timeout=LAST_WORDS / SECOND)
+            if self._deliver.busy:
+                if not said:
+                    _say_draining()
+                await asyncio.wait([recorded], timeout=give_up_at - loop.time())
+        finally:
+            recorded.cancel()
+
+    async def _all_recorded(self, recorder: asyncio.Task[None]) -> None:
+        await self._deliver.calls_ended()
+        while self._deliver.busy and not recorder.done():
+            await asyncio.wait([recorder], timeout=_RECORDED_YET / SECOND)
+
+    async def _end_looks(self) -> None:
+        """Let go of the watches at once, so that another runner has them while this one drains."""
+        await asyncio.wait([looking := self._tasks[self._look]], timeout=LAST_WORDS / SECOND / 2)
+        await _cancel([looking])
+        with suppress(Exception):  # The lease lapses by itself.
+            await asyncio.wait_for(self._look.drain(), LAST_WORDS / SECOND)
+
+    async def _do_all_due(self) -> None:
+        self._deliver.repeats_until = began = self._ledger.clock.now()
+        self._deliver.taking = False  # Until all is claimed, so that `catch_up` sees all that is due.
+        await self._claim_all(began)
+        await self._housekeeping.step()
+        if self.stop_asked.is_set():
+            return
+        self._deliver.taking = True
+        # A fault in one is raised only when the other has ended, so that neither is left running.
+        for end in await asyncio.gather(self._look.once(), self._deliver_all(), return_exceptions=True):
+            if end is not None:
+                raise end
+        await self._deliver_all()
+        await self._heartbeat.step()
 
     async def _claim_all(self, until: Instant) -> None:
         await self._planning.step()
