@@ -9,9 +9,9 @@ class StiptError(Exception):
     """A fault in the input or the surroundings: what is wrong, where, and what to do about it."""
 
     def __init__(self, message: str, hint: str | None = None) -> None:
-        super().__init__(message)
-        self.message = message
-        self.hint = hint
+        self.message = _showable(message)
+        self.hint = hint and _showable(hint)
+        super().__init__(self.message)
 
     def __str__(self) -> str:
         return f"{self.message}\n  hint: {self.hint}" if self.hint else self.message
@@ -19,6 +19,11 @@ class StiptError(Exception):
     def render(self) -> str:
         """The error as a terminal shows it."""
         return f"error: {self}"
+
+
+def _showable(text: str) -> str:
+    """An error may quote the very input that no terminal, response or database can hold."""
+    return text.encode(errors="backslashreplace").decode().replace("\0", "\\0")
 
 
 class ScheduleError(StiptError):

@@ -8,6 +8,7 @@ from datetime import date
 
 from stipt.app.jobs import Jobs, declared_job
 from stipt.calls.call import Call, make_call
+from stipt.calls.coroutines import coroutines_aside
 from stipt.calls.destinations import Destinations
 from stipt.errors import Conflict, NotFound, StiptError, nearest
 from stipt.ledger import alerts, apps, claims, deliveries, publishing, revisions, settling
@@ -138,7 +139,8 @@ class Controls(Jobs):
                 f"there is no destination `{destination}`", nearest(destination, context.destination_names())
             )
         key = make_key("t", secrets.token_hex(16))
-        outcome = asyncio.run(self._test_call(destination, key))
+        with coroutines_aside():
+            outcome = asyncio.run(self._test_call(destination, key))
         if outcome.result is Result.ACCEPTED:
             with context.ledger.write() as tx:
                 settling.record_health(tx, [(destination, outcome)], trial=True)

@@ -53,9 +53,11 @@ def first_point(asked: Deadline, catalog: Catalog, now: Instant) -> Reached:
     return Reached(at, "stated", f"the first point of `{expression[:200]}`", doubts)
 
 
-def reach(tx: Transaction, asked: Deadline, point: Reached | None, limit: Instant | None) -> Reached:
-    """`point` is that of `expires_on`, and `limit` an inherited deadline."""
-    history = [each for _, each in measurements.history(tx, asked.kind)] if asked.kind else []
+def reach(
+    tx: Transaction, asked: Deadline, point: Reached | None, limit: Instant | None, remote: str | None
+) -> Reached:
+    """`point` is that of `expires_on`, `limit` an inherited deadline, and `remote` a remote requester."""
+    history = [each for _, each in measurements.history(tx, asked.kind, remote)] if asked.kind else []
     measured = estimate(asked.kind, history, asked.size) if asked.kind else None
     reached = point or _stated(asked, tx.now) or _measured(asked, measured, limit, tx.now)
     if limit is not None and limit <= reached.at:

@@ -81,9 +81,7 @@ class Remote:
         settings: dict[str, Any] = dict(asked) | {"requester": requester, "every": self._every(asked)}
         request = WatchRequest.model_construct(**settings)
         point, bound = await self.previews.deadline(asked), None if asked.detach else limit
-        return await self.writes.run(
-            lambda tx: self.desk.create_in(tx, request, point, bound, self.limits.watches)
-        )
+        return await self.writes.run(lambda tx: self.desk.create_in(tx, request, point, bound, self.limits))
 
     async def extend(self, watch_id: str, asked: Deadline, limit: Instant | None = None) -> Watch:
         point = await self.previews.deadline(asked)

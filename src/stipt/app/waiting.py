@@ -10,6 +10,8 @@ from typing import Any
 from stipt.app import deadlines
 from stipt.app.base import AppBase, context_of
 from stipt.app.watch_desk import Desk
+from stipt.calls.coroutines import coroutines_aside
+from stipt.calls.threads import in_thread
 from stipt.config.fields import DurationSetting, Name, Settings, validate
 from stipt.config.watches import Deadline, Size, WatchRequest
 from stipt.errors import LedgerUnavailable, StiptError
@@ -82,7 +84,8 @@ class Waiting(AppBase):
         The report of the ending counts as read. Async code calls this through `asyncio.to_thread`.
         """
         patience = validate(_Patience, {"timeout": timeout}, "wait").timeout
-        watch = asyncio.run(wait_for(self, watch_id, patience))
+        with coroutines_aside():
+            watch = asyncio.run(wait_for(self, watch_id, patience))
         if watch.ended_at:
             desk_of(self).read_ending(watch_id)
         return watch
@@ -96,7 +99,7 @@ class Waiting(AppBase):
         return desk_of(self).cancel(watch_id)
 
     def resolve(self, watch_id: str, *, answer: str | None = None) -> Watch:
-        """Give a watch its answer. While an expired one lingers, that is a late answer."""
+        """Give a watch its answer. If it has expired, that is a late answer, and `warnings` says so."""
         if not isinstance(answer, str | None):
             raise StiptError("an answer is text", "pass other values through json.dumps")
         return desk_of(self).resolve(watch_id, answer)
@@ -114,7 +117,9 @@ class Waiting(AppBase):
         ledger = self._context.ledger
         with ledger.read() if asked.took is None else ledger.write() as tx:
             if asked.took is not None:
-                measurements.record(tx, [(kind, None, Measurement(asked.took, True, asked.size))])
+                measurements.record(
+                    tx, [measurements.Measured(kind, Measurement(asked.took, True, asked.size))]
+                )
             history = measurements.history(tx, kind)
         found = estimate(kind, [each for _, each in history], asked.size)
         return Record(
@@ -151,14 +156,14 @@ async def wait_for(
 
     loop, endings = asyncio.get_running_loop(), Endings(context.ledger)
     give_up_at = loop.time() + (deadlines.LONGEST_WAIT * 2 if patience is None else patience) / SECOND
-    if (watch := await asyncio.to_thread(desk.show, watch_id)).ended_at:
+    if (watch := await in_thread(desk.show, watch_id)).ended_at:
         return watch
-    async with looking_at(context, watch_id, trusted=trusted):
+    async with looking_at(context, [watch_id], trusted=trusted):
         while True:
             on_news(watch)
             await endings.wait(watch_id, min(SECOND, round((give_up_at - loop.time()) * SECOND)))
             with suppress(LedgerUnavailable):
-                watch = await asyncio.to_thread(desk.show, watch_id)
+                watch = await in_thread(desk.show, watch_id)
             if watch.ended_at or loop.time() >= give_up_at:
                 return watch
 

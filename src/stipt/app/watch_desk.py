@@ -3,12 +3,13 @@
 import json
 import secrets
 import shlex
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from stipt.app import deadlines
 from stipt.app.deadlines import Reached
+from stipt.app.limits import Limits
 from stipt.calls.probes.probe import StoredProbe, settings_of
 from stipt.config.fields import check_name
 from stipt.config.probes import PROBE_KINDS
@@ -21,6 +22,8 @@ from stipt.ledger.transaction import Transaction
 from stipt.ledger.watch_views import Report, Watch, views_of
 from stipt.rules import waiting
 from stipt.rules import watch as rules
+from stipt.rules.conditions import CUT_MARK, MOST_KEPT
+from stipt.rules.redaction import printable
 from stipt.runner.context import Context
 from stipt.runner.presence import this_host, this_script, this_user
 from stipt.timeline.instants import Instant, format_instant, to_datetime
@@ -46,19 +49,19 @@ class Desk:
         request: WatchRequest,
         point: Reached | None,
         limit: Instant | None,
-        most: int | None = None,
+        remote: Limits | None = None,
     ) -> Watch:
-        """It writes nothing if it refuses. `most` is how many watches the requester may have waiting."""
+        """It writes nothing if it refuses. `remote` is given for a caller over HTTP or MCP."""
         if (requester := request.requester) is None:
             raise StiptError("a watch needs a requester, who is told how it ends", "give --requester NAME")
         self._check_replies(request.reply_to)
         stored = _stored_probe(request)
         if repeat := self._repeat(tx, request, stored):
             return repeat
-        if most is not None and store.count_waiting(tx, requester) >= most:
-            raise LimitReached(f"`{requester}` has {most:,} watches waiting", "cancel some")
-        reached = deadlines.reach(tx, request, point, limit)
-        watch = self._new(request, requester, stored, reached, tx.now)
+        if remote and store.count_waiting(tx, requester) >= remote.watches:
+            raise LimitReached(f"`{requester}` has {remote.watches:,} watches waiting", "cancel some")
+        reached = deadlines.reach(tx, request, point, limit, requester if remote else None)
+        watch = self._new(request, requester, stored, reached, tx.now)._replace(remote=remote is not None)
         if not store.add(tx, watch, request.key) and (repeat := self._repeat(tx, request, stored)):
             return repeat
         return self._with_warnings(tx, watch, reached.warnings, new=True)
@@ -84,7 +87,7 @@ class Desk:
         with self.context.ledger.write() as tx:
             watch = self._get(tx, watch_id, lock=True)
             waiting.refuse_if_ended(watch)
-            reached = deadlines.reach(tx, asked, point, limit)
+            reached = deadlines.reach(tx, asked, point, limit, watch.measures_for)
             if reached.at < watch.expires_at:
                 raise Conflict(
                     f"{format_instant(reached.at)} is before the deadline {format_instant(watch.expires_at)}",
@@ -102,10 +105,28 @@ class Desk:
             return self._with_warnings(tx, watch, reached.warnings)
 
     def cancel(self, watch_id: str) -> Watch:
-        return self._change(watch_id, lambda watch, now: waiting.cancel(watch, self.by, now))
+        with self.context.ledger.write() as tx:
+            return self._save(tx, waiting.cancel(self._get(tx, watch_id, lock=True), self.by, tx.now))
 
     def resolve(self, watch_id: str, answer: str | None) -> Watch:
-        return self._change(watch_id, lambda watch, now: waiting.resolve(watch, answer, now))
+        answer = answer and self.context.redact.start(answer, 2 * MOST_KEPT, CUT_MARK)
+        with self.context.ledger.write() as tx:
+            watch = self._get(tx, watch_id, lock=True)
+            filed = [] if watch.waiting else reports.of_watch(tx, watch.id)
+            answered_late = any(report.event == "late_answer" for report in filed)
+            view = self._save(tx, waiting.resolve(watch, answer, tx.now, answered_late=answered_late))
+        if view.late or view.state is rules.WatchState.EXPIRED:
+            deadline = format_instant(watch.expires_at)
+            view.warnings.append(
+                f"this answer is late: the deadline was {deadline}. {watch.requester} is told so"
+            )
+        return view
+
+    def overdue(self, requester: str) -> list[Watch]:
+        """The watches that will report to this inbox, and are past their deadline with nothing looking."""
+        with self.context.ledger.read() as tx:
+            found = store.past_deadline(tx, self._inbox(requester))
+            return [view for view in views_of(tx, found) if not view.served] if found else []
 
     def inbox(
         self, requester: str | None, limit: int | None = None, after: str | None = None
@@ -138,11 +159,9 @@ class Desk:
             filed = reports.of_watch(tx, self._get(tx, watch_id).id)
             reports.mark_read(tx, [each.id for each in filed if not each.event.startswith("late_")])
 
-    def _change(self, watch_id: str, rule: Callable[[rules.Watch, Instant], waiting.Step]) -> Watch:
-        with self.context.ledger.write() as tx:
-            step = rule(self._get(tx, watch_id, lock=True), tx.now)
-            store.save(tx, [step])
-            return views_of(tx, [step.watch])[0]
+    def _save(self, tx: Transaction, step: waiting.Step) -> Watch:
+        store.save(tx, [step])
+        return views_of(tx, [step.watch])[0]
 
     def _get(self, tx: Transaction, watch_id: str, *, lock: bool = False) -> rules.Watch:
         watch = store.get(tx, watch_id, lock=lock)
@@ -170,7 +189,8 @@ class Desk:
             request.key and request.requester and (watch := store.by_key(tx, request.requester, request.key))
         ):
             return None
-        if _subject(StoredProbe.decode(watch.probe)) != _subject(stored):
+        renamed = request.signal and watch.name != (request.name or _subject(stored))
+        if renamed or StoredProbe.decode(watch.probe).meaning != stored.meaning:
             message = (
                 f"the key {request.key!r} belongs to the watch {watch.id}, which waits for something else"
             )
@@ -186,7 +206,7 @@ class Desk:
         allowed = min(reached.at - now, rules.LONGEST_DEFAULT_LINGER)
         return rules.Watch(
             id=f"w_{secrets.token_hex(8)}",
-            name=request.name or _subject(stored)[:LONGEST_LABEL],
+            name=request.name or printable(_subject(stored)[:LONGEST_LABEL]),
             requester=requester,
             reply_to=json.dumps(request.reply_to),
             probe=stored.encode(),

@@ -26,5 +26,7 @@ def mcp(app: "App", requester: str, local: bool) -> None:
     """
     with needs_extra("mcp"):
         from stipt.mcp.stdio import serve
-    with suppress(KeyboardInterrupt):
+    from stipt.calls.coroutines import coroutines_aside
+
+    with suppress(KeyboardInterrupt), coroutines_aside():
         asyncio.run(serve(app, requester, local=local))

@@ -159,6 +159,7 @@ def _in_terms_of_flags() -> Iterator[None]:
 
 def _wait(app: "App", watch_id: str, timeout: int | None, as_json: bool, trusted: bool = False) -> None:
     from stipt.app.waiting import desk_of, wait_for
+    from stipt.calls.coroutines import coroutines_aside
 
     async def main() -> "Watch":
         if task := asyncio.current_task():
@@ -167,7 +168,8 @@ def _wait(app: "App", watch_id: str, timeout: int | None, as_json: bool, trusted
             return await wait_for(app, watch_id, timeout, trusted=trusted, on_news=show)
 
     try:
-        found = asyncio.run(main())
+        with coroutines_aside():
+            found = asyncio.run(main())
     except (KeyboardInterrupt, asyncio.CancelledError):
         note(f"Interrupted. The watch {watch_id} stays in the ledger.")
         note(f"Go on with `stipt wait {watch_id}`, or end it with `stipt cancel {watch_id}`.")

@@ -84,7 +84,10 @@ def resolve(app: "App", watch_id: str, answer: str | None, as_json: bool) -> Non
     Example:
       stipt resolve w_1f0c3a9d5e7b2468 --answer approved
     """
-    (print_view if as_json else print_watch)(app.resolve(watch_id, answer=answer))
+    resolved = app.resolve(watch_id, answer=answer)
+    for warning in resolved.warnings:
+        note(f"warning: {warning}")
+    (print_view if as_json else print_watch)(resolved)
 
 
 def local(moment: datetime) -> str:
@@ -126,6 +129,14 @@ def print_watch(watch: "Watch", ledger: str | None = None) -> None:
 
 
 def _state(watch: "Watch") -> str:
+    from stipt.ledger.watch_views import is_overdue
+
     if watch.state == "expired" and watch.answer is not None:
         return "expired (answered late)"
-    return watch.state + " (late)" * watch.late + " (unserved)" * (not watch.ended_at and not watch.served)
+    notes = {
+        "late": watch.late,
+        "overdue": is_overdue(watch),
+        "unserved": not (watch.ended_at or watch.served),
+    }
+    said = ", ".join(word for word, applies in notes.items() if applies)
+    return f"{watch.state} ({said})" if said else watch.state

@@ -1,7 +1,9 @@
 """What all settings are built from, and how a fault in them is told."""
 
+import json
 import re
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from datetime import UTC, date, datetime, time
 from typing import Annotated, Any, TypeAlias, TypeVar, get_args
 
@@ -19,6 +21,7 @@ from pydantic_core import ErrorDetails
 
 from stipt.config.environment import is_literal
 from stipt.errors import StiptError, nearest
+from stipt.rules.redaction import is_storable
 from stipt.timeline.durations import Duration, format_duration, parse_duration
 from stipt.timeline.instants import parse_instant
 
@@ -27,7 +30,10 @@ _Model = TypeVar("_Model", bound=BaseModel)
 _Value = TypeVar("_Value")
 
 MAX_NAME = 200
+DEEPEST_DATA = 100
 _NAME = re.compile(r"\w[\w.-]*")
+_NO_HEADER = re.compile("[\0\r\n\ud800-\udfff]")
+_UNDECODED = re.compile("[\udc80-\udcff]")
 
 
 class Settings(BaseModel):
@@ -87,19 +93,32 @@ def _positive(duration: Duration) -> Duration:
     return duration
 
 
+def _whole(text: str) -> str:
+    """Refuse what no database or message can hold."""
+    if "\0" in text:
+        raise Refusal("it contains a NUL character")
+    if not is_storable(text):
+        raise Refusal("it contains half of a character", "it was cut in the middle of one, or is not UTF-8")
+    return text
+
+
 def _text(text: str) -> str:
     if not text.strip():
         raise Refusal("it is empty")
-    if "\0" in text:
-        raise Refusal("it contains a NUL character")
+    return _whole(text)
+
+
+def _system_text(text: str) -> str:
+    """A path or a command, which may hold bytes that are not UTF-8."""
+    _text(_UNDECODED.sub("?", text))
     return text
 
 
 def _command(value: object) -> str | tuple[str, ...]:
     if isinstance(value, str):
-        return _text(value)
+        return _system_text(value)
     if isinstance(value, list | tuple) and value and all(isinstance(each, str) for each in value):
-        _text(value[0] and "".join(value))
+        _system_text(value[0] and "".join(value))
         return tuple(value)
     raise Refusal("a command is a string, or a list of strings", 'write "./send.sh" or ["./send.sh", "-v"]')
 
@@ -118,14 +137,14 @@ def _function(path: str) -> str:
 
 def _environment(variables: dict[str, str]) -> dict[str, str]:
     for name, value in variables.items():
-        if not name or "=" in name or "\0" in name + value:
+        if not name or "=" in name or not is_storable(_UNDECODED.sub("?", name + value)):
             raise Refusal("this cannot be an environment variable", None, name)
     return variables
 
 
 def _headers(headers: dict[str, str]) -> dict[str, str]:
     for name, value in headers.items():
-        if not re.fullmatch(r"[A-Za-z0-9!#$%&'*+.^_`|~-]+", name) or re.search(r"[\0\r\n]", value):
+        if not re.fullmatch(r"[A-Za-z0-9!#$%&'*+.^_`|~-]+", name) or _NO_HEADER.search(value):
             raise Refusal("this cannot be an HTTP header", "a name has no spaces, a value one line", name)
     return headers
 
@@ -139,13 +158,23 @@ def _moment(value: object) -> date:
     return moment.date() if len(text) <= len("2026-07-23") else moment
 
 
-def _dates_as_text(value: object) -> object:
+def _dates_as_text(value: object, depth: int = 0) -> object:
     """TOML has dates and times, which JSON spells as strings."""
+    if depth > DEEPEST_DATA:
+        raise Refusal(f"it is nested more than {DEEPEST_DATA} levels deep")
     if isinstance(value, Mapping):
-        return {key: _dates_as_text(each) for key, each in value.items()}
+        return {key: _dates_as_text(each, depth + 1) for key, each in value.items()}
     if isinstance(value, list | tuple):
-        return [_dates_as_text(each) for each in value]
+        return [_dates_as_text(each, depth + 1) for each in value]
     return value.isoformat() if isinstance(value, date | time) else value
+
+
+def _data(value: object) -> object:
+    """A NUL can be written in JSON, and half of a character cannot."""
+    value = _dates_as_text(value)
+    with suppress(TypeError):  # The validator that follows says what is no JSON.
+        _whole(json.dumps(value, ensure_ascii=False))
+    return value
 
 
 def _as_list(value: object) -> object:
@@ -154,6 +183,7 @@ def _as_list(value: object) -> object:
 
 Name = Annotated[str, AfterValidator(refusing(check_name))]
 Text = Annotated[str, AfterValidator(_text)]
+PathText = Annotated[str, AfterValidator(_system_text)]
 Texts = Annotated[
     tuple[Text, ...],
     BeforeValidator(_as_list, json_schema_input_type=str | list[str]),
@@ -175,7 +205,7 @@ Moment = Annotated[
     PlainValidator(refusing(_moment), json_schema_input_type=str),
     PlainSerializer(lambda moment: moment.isoformat(), when_used="json"),
 ]
-Data = Annotated[JsonValue, BeforeValidator(_dates_as_text)]
+Data = Annotated[JsonValue, BeforeValidator(_data)]
 
 # What other schedulers call a key.
 _OTHER_WORDS = {

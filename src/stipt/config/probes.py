@@ -11,14 +11,16 @@ from stipt.config.fields import (
     DurationSetting,
     Function,
     Headers,
+    PathText,
     Refusal,
     Settings,
     Text,
     Timeout,
     refusing,
 )
-from stipt.rules.conditions import check_expression, check_pattern
+from stipt.rules.expressions import check_expression
 from stipt.rules.parameters import names_in
+from stipt.rules.patterns import check_pattern
 
 PROBE_KINDS = ("file", "run", "http", "python")
 SHORTEST_INTERVAL = 10
@@ -26,7 +28,7 @@ LARGEST_BUDGET = 1_000_000
 
 
 def _url(url: str) -> str:
-    if not re.fullmatch(r"(?i)(https?://[^\s/?#]+|\$\{\w+\})\S*", url):
+    if not re.fullmatch(r"(?i)(https?://[^\s/?#]|\$\{\w+\})\S*", url):
         raise Refusal("expected a URL that starts with https:// or http://")
     if re.search(r"://[^/?#]*:(?!\$\{)[^/?#]*@", url):
         raise Refusal("a password in the URL would be stored", "give it as ${NAME}, from the environment")
@@ -58,11 +60,11 @@ HeaderLines = Annotated[
 class LookSettings(Settings):
     """A probe, and how its looks are made and judged."""
 
-    file: Text | None = None
+    file: PathText | None = None
     """A path that is ready when it exists and has stopped changing."""
     run: Command | None = None
     """A command that is ready when it exits 0. Exit codes 1 and 75 mean "not yet"."""
-    http: Annotated[str, AfterValidator(_url)] | None = None
+    http: Annotated[Text, AfterValidator(_url)] | None = None
     """A URL that is ready on a 2xx other than 202. 202 and 404 mean "not yet"."""
     python: Function | None = None
     """A function, as package.module:function, that returns the answer, or None for "not yet"."""

@@ -7,6 +7,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from stipt.config.fields import DurationSetting, Name, Refusal, Settings, Text, Texts, Timeout
 from stipt.config.probes import PROBE_KINDS, LookSettings
+from stipt.rules.redaction import printable
 from stipt.rules.watch import DEFAULT_UNREAD_AFTER
 
 MOST_REPLIES = 20
@@ -18,6 +19,11 @@ def _short(text: str) -> str:
     if len(text) > LONGEST_LABEL:
         raise Refusal(f"it is longer than {LONGEST_LABEL} characters")
     return text
+
+
+def _mended(name: object) -> object:
+    """A name is only read by people, so one that was cut in the middle of a character is taken."""
+    return printable(name) if isinstance(name, str) and "\0" not in name else name
 
 
 def _instant_as_text(value: object) -> object:
@@ -77,7 +83,7 @@ class Asking(Deadline):
     """How long to go on looking after expiry. Default: the time allowed, at most 24h."""
     unread_after: DurationSetting = DEFAULT_UNREAD_AFTER
     """When an unread ending is alerted. Default: 15m."""
-    name: Label | None = None
+    name: Annotated[Label, BeforeValidator(_mended)] | None = None
     """What is waited for, in words."""
     key: Label | None = None
     """A repeat of the request with the same key gives the same watch."""

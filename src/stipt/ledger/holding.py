@@ -1,17 +1,18 @@
 """Which runner looks at which watch. A runner holds a watch for as long as its lease lasts."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, Executable, bindparam, case, func, select, update
 
-from stipt.ledger import runners
+from stipt.ledger import alerts, isolation, runners
 from stipt.ledger import watches as store
 from stipt.ledger.bulk import among
 from stipt.ledger.schema.waiting import OPEN, STALE, WAITING, watches
 from stipt.ledger.transaction import Topic, Transaction
 from stipt.rules import waiting
+from stipt.rules.alerts import unrecorded
 from stipt.rules.watch import TALLY, Watch, with_tally
 from stipt.timeline.durations import SECOND
 from stipt.timeline.instants import Instant
@@ -64,9 +65,9 @@ def take(tx: Transaction, runner: str, needs: Needs, limit: int) -> list[Watch]:
     return _hold(tx, runner, _w.runner.is_(None) & _having(needs), limit)
 
 
-def take_one(tx: Transaction, runner: str, watch_id: str) -> list[Watch]:
-    free = _w.runner.is_(None) | _w.runner.not_in(runners.live_ids(tx))
-    return _hold(tx, runner, (_w.id == watch_id) & free, 1)
+def take_these(tx: Transaction, runner: str, ids: Sequence[str]) -> list[Watch]:
+    """Hold those of them that no live runner holds."""
+    return _hold(tx, runner, among(_w.id, ids) & _abandoned(tx), len(ids))
 
 
 def has_free(tx: Transaction, needs: Needs) -> bool:
@@ -76,6 +77,10 @@ def has_free(tx: Transaction, needs: Needs) -> bool:
 @cache
 def _any_free(needs: Needs) -> Executable:
     return select(_w.number).where(_OF_APP, OPEN, _w.runner.is_(None), _having(needs)).limit(1)
+
+
+def _abandoned(tx: Transaction) -> ColumnElement[bool]:
+    return _w.runner.is_(None) | _w.runner.not_in(runners.live_ids(tx))
 
 
 def _having(needs: Needs) -> ColumnElement[bool]:
@@ -128,12 +133,12 @@ def tally(tx: Transaction, runner: str, looked: Collection[Watch]) -> set[str]:
 
 def settle(tx: Transaction, runner: str, looks: Mapping[str, tuple[Watch, waiting.Seen]]) -> list[Watch]:
     """Apply looks to the watches as they stand now, whatever happened to them during the look."""
-    steps = []
-    for watch in lock_held(tx, runner, list(looks)):
+
+    def after_look(watch: Watch) -> waiting.Step:
         remembered, seen = looks[watch.id]
-        steps.append(waiting.after_look(with_tally(watch, remembered), seen, tx.now))
-    store.save(tx, steps, by_holder=True)
-    return [step.watch for step in steps]
+        return waiting.after_look(with_tally(watch, remembered), seen, tx.now)
+
+    return _apply(tx, lock_held(tx, runner, list(looks)), after_look, by_holder=True)
 
 
 def spend_check(tx: Transaction, runner: str, watch: Watch) -> Watch | None:
@@ -154,6 +159,11 @@ def expire_unserved(tx: Transaction, needs: Needs, why: str) -> None:
     _expire(tx, OPEN & _w.runner.is_(None) & _having(needs) & (tx.now >= _END), why)
 
 
+def expire_these(tx: Transaction, ids: Sequence[str], why: str) -> None:
+    """End those of them that are past their deadline, unless a live runner holds them."""
+    _expire(tx, among(_w.id, ids) & WAITING & _abandoned(tx) & (_w.expires_at <= tx.now), why)
+
+
 def stuck(tx: Transaction, limit: int | None = BATCH) -> list[Watch]:
     """Those that should have ended by now, whoever holds them."""
     return store.fetch(tx, store.rows(tx, _stuck(tx)).order_by(_w.expires_at).limit(limit))
@@ -172,4 +182,20 @@ def _stuck(tx: Transaction) -> ColumnElement[bool]:
 
 def _expire(tx: Transaction, where: ColumnElement[bool], why: str) -> None:
     found = store.fetch(tx, store.rows(tx, where).limit(2 * BATCH).with_for_update(skip_locked=True))
-    store.save(tx, [waiting.expire_unseen(watch, why, tx.now) for watch in found])
+    _apply(tx, found, lambda watch: waiting.expire_unseen(watch, why, tx.now))
+
+
+def _apply(
+    tx: Transaction, locked: Sequence[Watch], rule: Callable[[Watch], waiting.Step], by_holder: bool = False
+) -> list[Watch]:
+    """Save what a rule makes of each watch. One for which that cannot be done fails, with an alert."""
+
+    def save(steps: list[waiting.Step]) -> list[Watch]:
+        store.save(tx, steps, by_holder=by_holder)
+        return [step.watch for step in steps]
+
+    def give_up(watch: Watch, fault: Exception) -> list[Watch]:
+        alerts.raise_alert(tx, unrecorded(f"Watch {watch.id}", None, isolation.name_of(fault)))
+        return save([waiting.abandon(watch, isolation.name_of(fault), tx.now)])
+
+    return isolation.write_each(tx, locked, lambda some: save([*map(rule, some)]), give_up)

@@ -12,9 +12,13 @@ from stipt.ledger.bulk import among, among_bound
 from stipt.ledger.schema.waiting import extensions, watches
 from stipt.ledger.transaction import Transaction
 from stipt.rules import watch as rules
-from stipt.rules.waiting import Event
-from stipt.timeline.instants import to_datetime
+from stipt.rules.waiting import Event, overdue_by
+from stipt.timeline.durations import roughly
+from stipt.timeline.instants import Instant, to_datetime
 from stipt.views import Moment, View, moment
+
+OVERDUE = "overdue"
+"""How the warning of a watch that should have ended starts."""
 
 _EXTENSIONS = select(extensions).where(among_bound(extensions.c.watch, "ids")).order_by(extensions.c.number)
 
@@ -53,7 +57,11 @@ class Watch(View):
     served: bool
     """Whether a live runner looks, or will."""
     warnings: list[str] = Field(default_factory=list)
-    """What the caller should know of a watch that it has just made or extended."""
+    """What the caller should know: of what it has just done to the watch, or that the watch is overdue."""
+
+
+def is_overdue(watch: Watch) -> bool:
+    return any(warning.startswith(OVERDUE) for warning in watch.warnings)
 
 
 class Report(View):
@@ -77,15 +85,20 @@ def views_of(tx: Transaction, found: Sequence[rules.Watch], *, new: bool = False
     if live and (others := [watch.id for watch in found if watch.id not in served]):
         held = among(watches.c.id, others) & watches.c.runner.in_([runner.id for runner in live])
         served.update(tx.execute(select(watches.c.id).where(held)).scalars())
-    return [_view(watch, extended[watch.id], watch.id in served) for watch in found]
+    return [_view(watch, extended[watch.id], watch.id in served, tx.now) for watch in found]
 
 
-def _view(watch: rules.Watch, extended: list[Extension], served: bool) -> Watch:
+def _view(watch: rules.Watch, extended: list[Extension], served: bool, now: Instant) -> Watch:
+    overdue = overdue_by(watch, now)
+    cause = "its last look has not ended" if served else "nothing is looking"
     converted = {
         "reply_to": json.loads(watch.reply_to),
         "created_at": to_datetime(watch.created_at),
         "expires_at": to_datetime(watch.expires_at),
         "ended_at": moment(watch.ended_at),
         "estimated_finish": moment(rules.estimated_finish(watch) if watch.waiting else None),
+        "warnings": [f"{OVERDUE}: the deadline passed {roughly(overdue)} ago, and {cause}"]
+        if overdue
+        else [],
     }
     return Watch.model_validate({**watch._asdict(), **converted, "extensions": extended, "served": served})

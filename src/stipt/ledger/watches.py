@@ -1,5 +1,6 @@
 """Making, finding and changing watches."""
 
+import json
 from collections.abc import Sequence
 
 from sqlalchemy import ColumnElement, Select, bindparam, func, insert, select, update
@@ -7,10 +8,11 @@ from sqlalchemy import ColumnElement, Select, bindparam, func, insert, select, u
 from stipt.errors import NotFound
 from stipt.ledger import measurements, reports
 from stipt.ledger.bulk import among, among_bound
+from stipt.ledger.measurements import Measured
 from stipt.ledger.schema.waiting import WAITING, extensions, watches
 from stipt.ledger.transaction import Topic, Transaction
 from stipt.rules.waiting import Step
-from stipt.rules.watch import Watch, WatchState
+from stipt.rules.watch import INBOX, Watch, WatchState
 from stipt.timeline.instants import Instant
 
 _w = watches.c
@@ -80,6 +82,12 @@ def any_waiting(tx: Transaction) -> bool:
     return tx.execute(select(_w.id).where(_w.app == tx.app, WAITING).limit(1)).first() is not None
 
 
+def past_deadline(tx: Transaction, inbox: str) -> list[Watch]:
+    """Those still waiting at their deadline, of which this inbox will be told."""
+    told = (_w.requester == inbox) | _w.reply_to.contains(json.dumps(INBOX + inbox), autoescape=True)
+    return fetch(tx, rows(tx, WAITING, _w.expires_at <= tx.now, told).order_by(_w.expires_at))
+
+
 def count_waiting(tx: Transaction, requester: str) -> int:
     return int(tx.execute(_COUNT_WAITING, app=tx.app, requester=requester).scalar_one())
 
@@ -99,7 +107,8 @@ def save(tx: Transaction, steps: Sequence[Step], *, by_holder: bool = False) -> 
     ]
     tx.execute_many(_SAVE.values(stale=False if by_holder else _w.runner.is_not(None) & _w.open), changes)
     reports.file(tx, [(watch, *report) for watch, report, _ in steps if report])
-    measurements.record(tx, [(watch.kind, watch.id, took) for watch, _, took in steps if watch.kind and took])
+    measured = [Measured(w.kind, took, w.id, w.measures_for) for w, _, took in steps if w.kind and took]
+    measurements.record(tx, measured)
     if steps and not by_holder:
         tx.ring(Topic.WATCHES)
 

@@ -9,15 +9,17 @@ from mcp.server.stdio import stdio_server
 from stipt.app import App
 from stipt.app.base import context_of
 from stipt.app.limits import LONGEST_POLL, Limits, Shares
+from stipt.app.overdue import LastLooks
 from stipt.app.previews import Previews
 from stipt.app.remote import Remote
 from stipt.app.waiting import bounds_of, wait_for
+from stipt.calls.threads import in_thread
 from stipt.config.fields import check_name
 from stipt.config.watches import WatchRequest
 from stipt.ledger.shared_writes import SharedWrites
 from stipt.ledger.watch_views import Watch
 from stipt.mcp.server import Request, make_server
-from stipt.mcp.tools import TOOLS, Wait
+from stipt.mcp.tools import TOOLS, Inbox, OneWatch, Page, Wait
 from stipt.runner.waiter import Endings
 
 _LOCAL = (
@@ -30,27 +32,38 @@ async def serve(app: App, requester: str, *, local: bool) -> None:
     """With `local` the client has the rights of the command line."""
     limits, ledger = Limits(), context_of(app).ledger
     shares, made_here = Shares(limits), set[str]()
+    last_looks = LastLooks(context_of(app), made_here)
 
     async def watch(remote: Remote, given: WatchRequest) -> Watch:
         request = given.model_copy(update={"requester": given.requester or requester})
-        made = await asyncio.to_thread(lambda: remote.desk.create(request, *bounds_of(app, request)))
+        made = await in_thread(lambda: remote.desk.create(request, *bounds_of(app, request)))
         made_here.add(made.id)
         return made
 
     async def wait(remote: Remote, given: Wait) -> Watch:
         """It looks by itself while no runner does, as the command does."""
-        await asyncio.to_thread(remote.desk.show, given.id)
+        await in_thread(remote.desk.show, given.id)
         patience = LONGEST_POLL if given.patience is None else min(given.patience, LONGEST_POLL)
         return await wait_for(app, given.id, patience, trusted=given.id in made_here)
 
+    async def show(remote: Remote, given: OneWatch) -> Watch:
+        await last_looks.make([await in_thread(remote.desk.show, given.id)])
+        return await in_thread(remote.desk.show, given.id)
+
+    async def inbox(remote: Remote, given: Page) -> Inbox:
+        await last_looks.make(await in_thread(remote.desk.overdue, requester))
+        return Inbox(reports=await in_thread(remote.desk.inbox, requester, given.limit))
+
     tools = {tool.name: tool for tool in TOOLS}
     tools["wait"] = replace(tools["wait"], run=wait)
+    tools["show"] = replace(tools["show"], run=show)
+    tools["inbox"] = replace(tools["inbox"], run=inbox)
     if local:
         tools["watch"] = replace(
             tools["watch"], description=tools["watch"].description + _LOCAL, takes=WatchRequest, run=watch
         )
 
-    async with aclosing(Previews(app)) as previews:
+    async with aclosing(Previews(app)) as previews, aclosing(last_looks):
         remote = Remote(
             app,
             check_name(requester),

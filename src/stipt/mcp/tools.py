@@ -160,7 +160,8 @@ TOOLS = (
     ),
     Tool(
         "resolve",
-        "Complete a watch with an answer. This is how a `signal` watch ends.",
+        "Complete a watch with an answer. This is how a `signal` watch ends. "
+        "If the watch has expired it stays so, and its requester is told of a late answer.",
         Resolve,
         Watch,
         _blocking(lambda remote, given: remote.desk.resolve(given.id, given.answer)),

@@ -1,16 +1,11 @@
 """What a probe saw, and what a watch's conditions make of it."""
 
 import json
-import re
-from collections.abc import Iterator
 from enum import Enum, auto
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import jmespath
-from jmespath.exceptions import JMESPathError
-from jmespath.functions import Functions
-
-from stipt.errors import StiptError, nearest
+from stipt.rules.expressions import evaluate, holds
+from stipt.rules.patterns import occurs_in
 from stipt.rules.redaction import Redactor, printable
 from stipt.timeline.durations import Duration
 
@@ -18,7 +13,6 @@ MOST_READ = 1024 * 1024
 """Bytes of output that a probe reads, and that conditions can be tested on."""
 MOST_KEPT = 64 * 1024
 """Bytes of an answer or an observation that are stored."""
-LONGEST_EXPRESSION = 1000
 CUT_MARK = f"\n[cut at {MOST_KEPT // 1024} KiB]"
 
 
@@ -62,35 +56,49 @@ class Conditions(NamedTuple):
     progress: str | None = None
 
 
+def needs_judging(conditions: Conditions, sighting: Sighting) -> bool:
+    return sighting.saw and any(conditions)
+
+
 def judge(conditions: Conditions, sighting: Sighting) -> Sighting:
-    """A look that succeeded is ready only if the conditions hold too. Failure wins over readiness."""
-    if not sighting.saw or not any(conditions):
+    """A look that succeeded is ready only if the conditions hold too. Failure wins over readiness.
+
+    It may take a second or two, so call it off the event loop.
+    """
+    if not needs_judging(conditions, sighting):
         return sighting
     text, succeeded = sighting.text or "", sighting.finding is Finding.READY
-    if conditions.until_output and not re.search(conditions.until_output, text, re.MULTILINE):
-        sighting = _not_yet(sighting, "the output did not match")
+    try:
+        if succeeded and conditions.until_output and not occurs_in(conditions.until_output, text):
+            sighting = _not_yet(sighting, "the output did not match")
+    except (TimeoutError, MemoryError):
+        return _error(sighting, "the pattern takes too long on this output")
     if not (conditions.until or conditions.fail_if or conditions.progress):
         return sighting
     try:
-        return _judge_json(conditions, sighting, json.loads(text))
-    except (JMESPathError, TypeError):
-        # A function met a field that is not there yet, or `<` met values that have no order.
-        return sighting._replace(finding=Finding.ERROR, detail="an expression does not fit the observation")
+        value = json.loads(text)
     except (ValueError, RecursionError):
         if not succeeded or not conditions.until:
             return sighting
         if not text.strip():
             return _not_yet(sighting, "there was no output")
         cause = f"is larger than {MOST_READ // 1024 // 1024} MiB" if sighting.partial else "is not JSON"
-        return sighting._replace(finding=Finding.ERROR, detail=f"the observation {cause}")
+        return _error(sighting, f"the observation {cause}")
+    try:
+        return _judge_json(conditions, sighting, value)
+    except TimeoutError:
+        return _error(sighting, "an expression takes too long on this observation")
+    except (ValueError, TypeError, ArithmeticError, RecursionError):
+        # A function met a field that is not there yet, or `<` met values that have no order.
+        return _error(sighting, "an expression does not fit the observation")
 
 
 def _judge_json(conditions: Conditions, sighting: Sighting, value: object) -> Sighting:
-    if conditions.fail_if and _holds(conditions.fail_if, value):
+    if conditions.fail_if and holds(conditions.fail_if, value):
         return sighting._replace(finding=Finding.FAILED, detail=f"`{conditions.fail_if}` held")
-    if conditions.until and not _holds(conditions.until, value):
+    if conditions.until and not holds(conditions.until, value):
         sighting = _not_yet(sighting, f"`{conditions.until}` did not hold")
-    share = jmespath.search(conditions.progress, value) if conditions.progress else None
+    share = evaluate(conditions.progress, value) if conditions.progress else None
     if isinstance(share, int | float) and not isinstance(share, bool) and 0 <= share <= 1:
         return sighting._replace(progress=float(share))
     return sighting
@@ -102,10 +110,8 @@ def _not_yet(sighting: Sighting, why: str) -> Sighting:
     return sighting._replace(finding=Finding.NOT_YET, detail=why)
 
 
-def _holds(expression: str, value: object) -> bool:
-    """By JMESPath's own idea of truth, in which 0 is true."""
-    result = jmespath.search(expression, value)
-    return result is not False and result not in (None, "", [], {})
+def _error(sighting: Sighting, why: str) -> Sighting:
+    return sighting._replace(finding=Finding.ERROR, detail=why)
 
 
 def redacted(sighting: Sighting, redact: Redactor) -> Sighting:
@@ -121,59 +127,3 @@ def storable(text: str) -> str:
     encoded = printable(text[: MOST_KEPT + 1]).encode()
     kept = encoded[:MOST_KEPT].decode(errors="ignore")
     return kept + CUT_MARK if len(encoded) > MOST_KEPT else kept
-
-
-def check_pattern(pattern: str) -> str:
-    try:
-        re.compile(pattern)
-    except (re.error, RecursionError, OverflowError) as error:
-        raise StiptError(f"{pattern!r} is not a regular expression: {error}") from None
-    return pattern
-
-
-def check_expression(expression: str) -> str:
-    """Refuse what JMESPath cannot parse, and what it would read otherwise than it was meant."""
-    if len(expression) > LONGEST_EXPRESSION:
-        raise StiptError(f"an expression is at most {LONGEST_EXPRESSION} characters long")
-    try:
-        nodes = list(_nodes(jmespath.compile(expression).parsed))
-    except (JMESPathError, RecursionError):
-        hint = "text goes in single quotes and numbers in backticks: state == 'done' && rows > `0`"
-        raise StiptError(f"{expression!r} is not a JMESPath expression", hint) from None
-    for node in nodes:
-        if node["type"] == "comparator":
-            _check_comparison(expression, *node["children"])
-        elif node["type"] == "function_expression":
-            _check_function(node["value"], len(node["children"]))
-    return expression
-
-
-def _nodes(node: Any) -> Iterator[dict[str, Any]]:
-    if isinstance(node, dict):
-        yield node
-        for child in node["children"]:
-            yield from _nodes(child)
-
-
-def _check_comparison(expression: str, left: dict[str, Any], right: dict[str, Any]) -> None:
-    for side, other in ((right, left), (left, right)):
-        if side["type"] != "field" or other["type"] == "literal":
-            continue
-        name = side["value"]
-        if (quoted := json.dumps(name, ensure_ascii=False)) in expression:
-            meant = expression.replace(quoted, f"'{name}'")
-            hint = f"text goes in single quotes: {meant}"
-            raise StiptError(f"JMESPath reads {quoted} as the name of a field", hint)
-        if name in ("true", "false", "null"):
-            raise StiptError(
-                f"JMESPath reads {name} as the name of a field", f"write it in backticks: `{name}`"
-            )
-
-
-def _check_function(name: str, given: int) -> None:
-    known = Functions.FUNCTION_TABLE
-    if name not in known:
-        raise StiptError(f"JMESPath has no function `{name}`", nearest(name, known))
-    wanted = known[name]["signature"]
-    if given < len(wanted) or (given > len(wanted) and not wanted[-1].get("variadic")):
-        raise StiptError(f"`{name}` takes {len(wanted)} argument(s), not {given}")

@@ -6,7 +6,7 @@ from stipt.errors import Conflict
 from stipt.rules.conditions import Finding, Sighting, storable
 from stipt.rules.estimate import Measurement
 from stipt.rules.watch import Watch, WatchState, estimated_finish, is_last_look
-from stipt.timeline.durations import SECOND, roughly
+from stipt.timeline.durations import SECOND, Duration, roughly
 from stipt.timeline.instants import Instant, format_instant
 
 ERRORS_TOLERATED = 3
@@ -74,13 +74,42 @@ def cancel(watch: Watch, by: str, now: Instant) -> Step:
     return _end(watch, WatchState.CANCELLED, f"cancelled by {by}", now)
 
 
-def resolve(watch: Watch, answer: str | None, now: Instant) -> Step:
-    if watch.state == WatchState.COMPLETED and watch.answer == (answer and storable(answer)):
+def abandon(watch: Watch, fault: str, now: Instant) -> Step:
+    """What came of a look, or of the deadline, cannot be recorded."""
+    if not watch.waiting:
+        return Step(watch._replace(open=False))
+    return _end(
+        watch, WatchState.FAILED, f"could not look: the ledger cannot record what was seen ({fault})", now
+    )
+
+
+def resolve(watch: Watch, answer: str | None, now: Instant, *, answered_late: bool = False) -> Step:
+    """An answer that is sent is taken once, however late. The same answer again changes nothing.
+
+    `answered_late` says that the watch has expired, and that a late answer has been reported.
+    """
+    if (watch.state == WatchState.COMPLETED or answered_late) and watch.answer == (
+        answer and storable(answer)
+    ):
         return Step(watch)
-    if watch.state == WatchState.EXPIRED and watch.open and now <= watch.lingers_until:
-        return _late(watch, "late_answer", answer, now)
+    if answered_late:
+        raise Conflict(f"the watch {watch.id} has expired, and already has a late answer", "that one stands")
+    if watch.state == WatchState.EXPIRED:
+        return _late(watch, "late_answer", answer, now, "its answer came")
     refuse_if_ended(watch)
-    return _complete(watch, answer, now, late=now > watch.expires_at)
+    if now <= watch.expires_at:
+        return _complete(watch, answer, now, late=False)
+    reason = (
+        f"the answer came {roughly(now - watch.expires_at)} after the deadline, before anything had ended it"
+    )
+    return _end(
+        watch._replace(answer=answer and storable(answer), late=True), WatchState.COMPLETED, reason, now
+    )
+
+
+def overdue_by(watch: Watch, now: Instant) -> Duration | None:
+    """For how long it should have been over, if it is still waiting."""
+    return now - watch.expires_at if watch.waiting and now > watch.expires_at + ON_TIME else None
 
 
 def refuse_if_ended(watch: Watch) -> None:
@@ -96,13 +125,14 @@ def _note(watch: Watch, seen: Seen, now: Instant) -> Watch:
     watch = watch._replace(looks=watch.looks + seen.looked, looked_at=seen.started_at)
     if probe.saw:
         watch = _observe(watch, probe, seen.started_at)
+    if probe.retry_after and not probe.saw:
+        watch = watch._replace(resume_at=min(now + probe.retry_after, watch.lingers_until))
     if check and check.saw:
         checked = watch.mark if probe.saw else watch.checked_mark
         return watch._replace(checked_mark=checked, detail=check.detail, errors=0, error=None)
     if fault := check or (None if probe.saw else probe):
         error = f"the check failed: {fault.detail}" if check else fault.detail
-        resume_at = now + fault.retry_after if fault.retry_after else watch.resume_at
-        return watch._replace(errors=watch.errors + 1, error=error, resume_at=resume_at)
+        return watch._replace(errors=watch.errors + 1, error=error)
     undecided = watch.has_check and watch.mark != watch.checked_mark
     return watch._replace(errors=0, error=None) if watch.errors and not undecided else watch
 
@@ -177,16 +207,15 @@ def _while_lingering(before: Watch, watch: Watch, seen: Seen, now: Instant) -> S
     probe = seen.probe
     if probe and probe.saw and watch.has_check:
         if before.mark not in (None, probe.mark):
-            return _late(watch, "late_change", None, now)
+            return _late(watch, "late_change", None, now, "its probe saw a change, not checked,")
     elif probe and probe.finding is Finding.READY:
-        return _late(watch, "late_answer", probe.text, now)
+        return _late(watch, "late_answer", probe.text, now, "its answer was found")
     hopeless = probe is not None and probe.finding in (Finding.FAILED, Finding.BROKEN)
     return Step(watch._replace(open=not hopeless and seen.started_at < watch.lingers_until))
 
 
-def _late(watch: Watch, event: Event, answer: str | None, now: Instant) -> Step:
+def _late(watch: Watch, event: Event, answer: str | None, now: Instant, what: str) -> Step:
     watch = watch._replace(answer=answer and storable(answer), open=False)
-    what = "its answer was found" if event == "late_answer" else "its probe saw a change, not checked,"
     text = f"{_title(watch)} had expired, and {what} {roughly(now - watch.expires_at)} after the deadline."
     return Step(watch, (event, text + _quote(watch)), Measurement(now - watch.created_at, True, watch.size))
 

@@ -59,6 +59,8 @@ class Watch(NamedTuple):
     expires_at: Instant
     deadline_basis: Basis
     deadline_reason: str
+    remote: bool = False
+    """Whether it was made over HTTP or MCP, so that what it measures is its requester's alone."""
 
     state: WatchState = WatchState.WAITING
     open: bool = True
@@ -95,6 +97,11 @@ class Watch(NamedTuple):
     @property
     def waiting(self) -> bool:
         return self.state == WatchState.WAITING
+
+    @property
+    def measures_for(self) -> str | None:
+        """Whose measurement it makes. None: the operator's."""
+        return self.requester if self.remote else None
 
     @property
     def lingers_until(self) -> Instant:
@@ -135,6 +142,15 @@ def look_deadline(watch: Watch, started_at: Instant, *, check: bool = False) -> 
     if watch.waiting and started_at < watch.expires_at:
         return min(started_at + watch.look_timeout, watch.expires_at)
     return started_at + watch.look_timeout
+
+
+def waits_for_a_place_until(
+    watch: Watch, started_at: Instant, now: Instant, *, check: bool
+) -> Instant | None:
+    """None for a last look, which waits only while the queue moves."""
+    if watch.waiting and started_at < watch.expires_at:
+        return watch.expires_at
+    return None if watch.waiting and not check else now + watch.look_timeout
 
 
 def check_is_due(watch: Watch, sighting: Sighting, started_at: Instant) -> bool:

@@ -2,7 +2,7 @@
 
 import asyncio
 import heapq
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -17,7 +17,7 @@ from stipt.runner.context import Context
 from stipt.runner.looker import Looker
 from stipt.runner.loop import Loop
 from stipt.runner.presence import Presence
-from stipt.runner.sharing import OneWatch, Sharing
+from stipt.runner.sharing import Awaited, Sharing
 from stipt.timeline.durations import SECOND, Duration
 from stipt.timeline.instants import Instant
 
@@ -45,11 +45,11 @@ class Look(Loop):
 
     topics = (Topic.WATCHES,)
 
-    def __init__(self, context: Context, presence: Presence, only: str | None = None) -> None:
+    def __init__(self, context: Context, presence: Presence, only: Sequence[str] = ()) -> None:
         super().__init__(context.ledger)
         self._id = presence.id
         self._looker = Looker(context, presence.id)
-        self._sharing = OneWatch(self.ledger, presence, only) if only else Sharing(self.ledger, presence)
+        self._sharing = Awaited(self.ledger, presence, only) if only else Sharing(self.ledger, presence)
         self._held: dict[str, _Held] = {}
         self._queue: list[tuple[Instant, str]] = []
         self._tasks: set[asyncio.Task[tuple[Watch, Seen]]] = set()
@@ -199,12 +199,13 @@ class Look(Loop):
             self._plan(held)
             return
         watch, seen = task.result()
-        step = after_look(watch, seen, self.clock.now())
-        if held.watch is before and with_tally(step.watch, before) == before:
-            held.watch = self._empty[watch.id] = step.watch
-            self._plan(held)
-        else:
-            self._eventful[watch.id] = watch, seen._replace(after_downtime=held.since > watch.expires_at)
+        with suppress(Exception):  # The ledger meets the same fault, and ends this watch alone for it.
+            step = after_look(watch, seen, self.clock.now())
+            if held.watch is before and with_tally(step.watch, before) == before:
+                held.watch = self._empty[watch.id] = step.watch
+                self._plan(held)
+                return
+        self._eventful[watch.id] = watch, seen._replace(after_downtime=held.since > watch.expires_at)
 
     async def _write(self, *, tally: bool) -> None:
         eventful, self._eventful = self._eventful, {}

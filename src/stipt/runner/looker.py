@@ -2,6 +2,8 @@
 
 import asyncio
 import json
+import logging
+import traceback
 from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import TYPE_CHECKING
@@ -11,27 +13,34 @@ from stipt.calls.probes.file import Files
 from stipt.calls.probes.probe import Probe, StoredProbe, prepare
 from stipt.calls.probes.run import run
 from stipt.calls.probes.sightings import error
-from stipt.calls.threads import Owner
+from stipt.calls.threads import NoThread, Owner, in_thread
 from stipt.config.environment import expand
 from stipt.config.secrets import secrets_in
 from stipt.errors import LedgerRetired, LedgerUnavailable, StiptError
 from stipt.ledger import holding
 from stipt.ledger.watch_views import views_of
 from stipt.rules import watch as rules
-from stipt.rules.conditions import Finding, Sighting, judge, redacted, storable
+from stipt.rules.conditions import Finding, Sighting, judge, needs_judging, redacted, storable
+from stipt.rules.places import Claimant
 from stipt.rules.waiting import Seen
 from stipt.rules.watch import Watch
 from stipt.runner.context import Context
 from stipt.runner.hosts import Hosts, host_of
+from stipt.runner.places import NoPlace, Places
 from stipt.timeline.durations import SECOND, Duration
 from stipt.timeline.instants import Instant
 
 if TYPE_CHECKING:
     from stipt.calls.http import Client
 
-MOST_AT_ONCE = 128
+log = logging.getLogger("stipt")
+
+MOST_AT_ONCE = 256
 """Commands, requests and functions. Last looks have as many places again, so that they never queue behind."""
+MOST_JUDGED_AT_ONCE = 4
+"""Conditions keep a processor busy, which firings need too."""
 _SECOND_GLANCE: Duration = 200
+_CROWDED_OUT = error("too many looks were under way")
 
 
 class Looker:
@@ -42,11 +51,15 @@ class Looker:
         self._runner = runner
         self._files = Files()
         self._client: Client | None = None
-        self._places = {last: asyncio.Semaphore(MOST_AT_ONCE) for last in (False, True)}
+        self._places = {last: Places(MOST_AT_ONCE, self._clock) for last in (False, True)}
+        self._judges = Places(MOST_JUDGED_AT_ONCE, self._clock)
         self.hosts = Hosts(context.ledger)
 
     async def look(self, watch: Watch) -> tuple[Watch, Seen]:
-        """Also gives the watch, whose budget a check may have drawn on."""
+        """Look once, and give what was seen with the watch, whose budget a check may have drawn on.
+
+        Whatever goes wrong is an error of this look, unless it is the ledger that is away.
+        """
         started_at = self._clock.now()
         if watch.every is None or (started_at > watch.lingers_until + watch.every and not watch.waiting):
             return watch, Seen(started_at, None)
@@ -65,8 +78,13 @@ class Looker:
             return await self._check(watch, probe, Seen(started_at, sighting))
         except (LedgerUnavailable, LedgerRetired):
             raise
-        except (StiptError, ValueError) as fault:
-            return watch, Seen(started_at, error(str(fault)))
+        except (StiptError, ValueError, NoThread) as fault:
+            return watch, Seen(started_at, error(self._context.redact.line(str(fault))))
+        except Exception as fault:
+            log.error(
+                "watch %s: a look broke down: %s", watch.id, self._context.redact(traceback.format_exc())
+            )
+            return watch, Seen(started_at, error(f"the look broke down: {type(fault).__name__}"))
 
     async def aclose(self) -> None:
         if self._client:
@@ -78,12 +96,22 @@ class Looker:
             look = self._settled_file(watch, probe, path, started_at)
             found = await self._until(rules.look_deadline(watch, started_at), look)
         else:
-            found = await self._in_a_place(watch, started_at, partial(self._call, watch, probe))
-        if self._was_cut_off(watch, started_at, found):
-            return None
-        if probe.http:
-            await self.hosts.called(host_of(probe.http), not found.host_failed)
-        return self._for_the_record(probe, judge(probe.conditions, found))
+            found = await self._in_a_place(
+                watch, _target(probe), started_at, partial(self._call, watch, probe)
+            )
+            if probe.http and found is not _CROWDED_OUT and not self._was_cut_off(watch, started_at, found):
+                await self.hosts.called(host_of(probe.http), not found.host_failed)
+        if needs_judging(probe.conditions, found):
+            found = await self._judge(watch, probe, found)
+        return None if self._was_cut_off(watch, started_at, found) else self._for_the_record(probe, found)
+
+    async def _judge(self, watch: Watch, probe: Probe, found: Sighting) -> Sighting:
+        until = rules.look_deadline(watch, self._clock.now())
+        try:
+            async with self._judges.hold(Claimant(watch.requester, probe.conditions), until):
+                return await in_thread(judge, probe.conditions, found)
+        except NoPlace:
+            return _CROWDED_OUT
 
     async def _settled_file(self, watch: Watch, probe: Probe, path: str, started_at: Instant) -> Sighting:
         """A file that may still be being written is not ready. With a check, the check decides that."""
@@ -129,7 +157,8 @@ class Looker:
         (view,) = await self._ledger.read_async(views_of, [paid._replace(observation=observation)])
         stdin = json.dumps({"watch": view.model_dump(mode="json"), "observation": observation}) + "\n"
         check = partial(run, probe.check, probe, watch.id, clock=self._clock, stdin=stdin.encode())
-        found = self._for_the_record(probe, await self._in_a_place(paid, seen.started_at, check, check=True))
+        found = await self._in_a_place(paid, ("check", _target(probe)), seen.started_at, check, check=True)
+        found = self._for_the_record(probe, found)
         return paid, seen if self._was_cut_off(paid, seen.started_at, found) else seen._replace(check=found)
 
     def _for_the_record(self, probe: Probe, found: Sighting) -> Sighting:
@@ -141,24 +170,20 @@ class Looker:
     async def _in_a_place(
         self,
         watch: Watch,
+        target: object,
         started_at: Instant,
         call: Callable[[Instant], Awaitable[Sighting]],
         check: bool = False,
     ) -> Sighting:
         last = rules.is_last_look(watch, started_at)
-        places, early = self._places[last], watch.waiting and not last
+        early = watch.waiting and not last
+        until = rules.waits_for_a_place_until(watch, started_at, self._clock.now(), check=check)
         try:
-            async with asyncio.timeout((watch.expires_at - self._clock.now()) / SECOND if early else None):
-                await places.acquire()
-        except TimeoutError:
-            return error("too many looks were under way")
-        try:
-            now = self._clock.now()
-            return await call(
-                rules.look_deadline(watch, min(now, watch.expires_at - 1) if early else now, check=check)
-            )
-        finally:
-            places.release()
+            async with self._places[last].hold(Claimant(watch.requester, target), until):
+                now = min(self._clock.now(), watch.expires_at - 1) if early else self._clock.now()
+                return await call(rules.look_deadline(watch, now, check=check))
+        except NoPlace:
+            return _CROWDED_OUT
 
     async def _until(self, deadline: Instant, look: Awaitable[Sighting]) -> Sighting:
         try:
@@ -171,6 +196,15 @@ class Looker:
         """An error at the deadline, of a look that began before it, is left for the last look to repeat."""
         cut = watch.waiting and started_at < watch.expires_at <= self._clock.now() + 1
         return cut and found.finding is Finding.ERROR
+
+
+def _target(probe: Probe) -> str:
+    """What its looks have in common with those of others that would hang if it did."""
+    if probe.http:
+        return host_of(probe.http)
+    if probe.run and not probe.name:
+        return probe.run.split()[0] if isinstance(probe.run, str) else probe.run[0]
+    return probe.name or probe.python or "a file"
 
 
 def _is_gated(probe: Probe, sighting: Sighting) -> bool:

@@ -1,6 +1,7 @@
 """A runner's share of the watches, and its duty to those that nobody can look at."""
 
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from math import ceil
 from typing import NamedTuple
 
@@ -11,7 +12,6 @@ from stipt.ledger.holding import Needs
 from stipt.ledger.runners import Role
 from stipt.ledger.transaction import Transaction
 from stipt.ledger.watch_views import views_of
-from stipt.rules.waiting import expire_unseen
 from stipt.rules.watch import Watch
 from stipt.runner.presence import Presence
 from stipt.timeline.instants import Instant
@@ -113,36 +113,34 @@ class Sharing:
             reports.alert_unread(tx)
 
 
-class OneWatch(Sharing):
-    """The share of a process that waits for one watch: that watch, while no runner serves it."""
+class Awaited(Sharing):
+    """The share of a process that waits for some watches: those, while no runner serves them."""
 
-    def __init__(self, ledger: Ledger, presence: Presence, watch_id: str) -> None:
+    def __init__(self, ledger: Ledger, presence: Presence, ids: Sequence[str]) -> None:
         super().__init__(ledger, presence)
-        self._watch_id = watch_id
+        self._ids = ids
 
     async def review(self) -> dict[Needs, int]:
-        self.due_at = self._ledger.clock.now() + self._ledger.clock.pace.beat
-        watch, served = await self._ledger.read_async(self._read)
-        if watch.waiting and not served and not self._me.can_look(watch.place, watch.commands):
-            self.due_at = min(self.due_at, watch.expires_at)
-            if watch.expires_at <= self._ledger.clock.now():
-                self.due_at = self._ledger.clock.now() + self._ledger.clock.pace.step
-                await self._ledger.write_async(self._expire, watch)
+        clock = self._ledger.clock
+        self.due_at = clock.now() + clock.pace.beat
+        overdue = defaultdict[Needs, list[str]](list)
+        for watch in await self._ledger.read_async(self._unserved):
+            if self._me.can_look(*(needs := Needs(watch.place, watch.commands))):
+                continue
+            if watch.expires_at <= clock.now():
+                overdue[needs].append(watch.id)
+            else:
+                self.due_at = min(self.due_at, watch.expires_at)
+        for needs, ids in overdue.items():
+            self.due_at = min(self.due_at, clock.now() + clock.pace.step)
+            await self._ledger.write_async(holding.expire_these, ids, f"no {needs.runner} was running")
         return {}
 
     async def take(self) -> list[Watch]:
-        watch, served = await self._ledger.read_async(self._read)
-        if served or not watch.waiting or not self._me.can_look(watch.place, watch.commands):
-            return []
-        return await self._ledger.write_async(holding.take_one, self._me.id, watch.id)
+        unserved = await self._ledger.read_async(self._unserved)
+        ids = [watch.id for watch in unserved if self._me.can_look(watch.place, watch.commands)]
+        return await self._ledger.write_async(holding.take_these, self._me.id, ids) if ids else []
 
-    def _read(self, tx: Transaction) -> tuple[Watch, bool]:
-        watch = store.get(tx, self._watch_id)
-        return watch, views_of(tx, [watch])[0].served
-
-    def _expire(self, tx: Transaction, watch: Watch) -> None:
-        why = f"no {Needs(watch.place, watch.commands).runner} was running"
-        for held in holding.take_one(tx, self._me.id, watch.id):
-            if held.waiting and held.expires_at <= tx.now:
-                store.save(tx, [expire_unseen(held, why, tx.now)])
-        holding.release(tx, self._me.id)
+    def _unserved(self, tx: Transaction) -> list[Watch]:
+        found = [watch for watch in store.several(tx, self._ids) if watch.waiting]
+        return [watch for watch, view in zip(found, views_of(tx, found), strict=True) if not view.served]

@@ -1,7 +1,7 @@
 """Waiting for a watch to end, and looking at it meanwhile if no runner does."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
 
 from stipt.errors import LedgerRetired, LedgerUnavailable
@@ -63,11 +63,11 @@ class Endings:
 
 
 @asynccontextmanager
-async def looking_at(context: Context, watch_id: str, *, trusted: bool) -> AsyncIterator[None]:
-    """Look at a watch in this process while no runner does. `trusted`: this process made it."""
+async def looking_at(context: Context, ids: Sequence[str], *, trusted: bool) -> AsyncIterator[None]:
+    """Look at watches in this process while no runner does. `trusted`: this process made them."""
     ledger = context.ledger
     presence = Presence(ledger, Role.WAITER, runs_commands=trusted or context.runs_stored_commands)
-    look = Look(context, presence, only=watch_id)
+    look = Look(context, presence, only=ids)
     await presence.step()
     async with ledger.bell.attended():
         tasks = [asyncio.create_task(loop.run()) for loop in (presence, look)]

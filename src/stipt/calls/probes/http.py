@@ -22,10 +22,11 @@ async def get(client: Client, url: str, probe: Probe, deadline: Instant, clock: 
         )
     except NoResponse as fault:
         return error(str(fault))._replace(host_failed=True)
-    wait = max(response.retry_after or 0, 0)
     if response.status in _NOT_YET or 200 <= response.status < 300:
         finding = Finding.NOT_YET if response.status in _NOT_YET else Finding.READY
         text = response.body.decode("utf-8-sig", errors="replace")
-        return sighting(finding, text, response.detail, len(response.body))._replace(retry_after=wait)
+        return sighting(finding, text, response.detail, len(response.body))
     host_failed = response.result is Result.NOT_TAKEN or response.relays_silence
-    return error(response.detail)._replace(host_failed=host_failed, retry_after=wait)
+    return error(response.detail)._replace(
+        host_failed=host_failed, retry_after=max(response.retry_after or 0, 0)
+    )

@@ -14,6 +14,8 @@ from stipt.timeline.durations import Duration
 
 Command = str | list[str]
 
+_PACE = ("every", "look_timeout", "budget", "stable_for", "progress")
+
 
 class StoredProbe(NamedTuple):
     """A named probe is stored by its name alone: what it runs always comes from a runner's own config."""
@@ -31,6 +33,13 @@ class StoredProbe(NamedTuple):
     def decode(cls, text: str) -> Self:
         return cls(**json.loads(text))
 
+    @property
+    def meaning(self) -> str:
+        """Equal for two probes that wait for the same thing, however often and patiently they look."""
+        what = {key: value for key, value in self.settings.items() if key not in _PACE}
+        folder = self.folder if what.keys() & {"run", "check"} and not self.name else None
+        return self._replace(settings=what, folder=folder).encode()
+
 
 @dataclass(frozen=True, slots=True)
 class Probe:
@@ -46,7 +55,11 @@ class Probe:
     headers: Mapping[str, str]
     stable_for: Duration | None
     env: Mapping[str, str]
-    from_config: bool
+    name: str | None
+
+    @property
+    def from_config(self) -> bool:
+        return self.name is not None
 
 
 def named(name: str, probes: Mapping[str, ProbeSettings]) -> ProbeSettings:
@@ -90,5 +103,5 @@ def prepare(stored: StoredProbe, probes: Mapping[str, ProbeSettings], config_fol
         get("headers", {}),
         get("stable_for"),
         {parameters.variable(name): value for name, value in stored.params.items()},
-        from_config=stored.name is not None,
+        stored.name,
     )
