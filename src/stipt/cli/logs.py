@@ -2,33 +2,48 @@
 
 import json
 import logging
+from collections.abc import Callable
 from datetime import datetime
 
 from stipt.cli.listing import one_line
 
 
-class _Text(logging.Formatter):
+class _Redacting(logging.Formatter):
+    """Stipt's own messages hold no secret. Those of libraries and of users' code, and tracebacks, may."""
+
+    def __init__(self, redact: Callable[[str], str]) -> None:
+        super().__init__()
+        self._redact = redact
+
+    def message(self, record: logging.LogRecord) -> str:
+        return record.getMessage() if record.name == "stipt" else self._redact(record.getMessage())
+
+    def traceback(self, record: logging.LogRecord) -> str | None:
+        return self._redact(self.formatException(record.exc_info)) if record.exc_info else None
+
+
+class _Text(_Redacting):
     def format(self, record: logging.LogRecord) -> str:
         time = datetime.fromtimestamp(record.created).isoformat(" ", "milliseconds")
-        line = f"{time} {record.levelname.lower():7} {one_line(record.getMessage())}"
-        return f"{line}\n{self.formatException(record.exc_info)}" if record.exc_info else line
+        line = f"{time} {record.levelname.lower():7} {one_line(self.message(record))}"
+        return f"{line}\n{self.traceback(record)}" if record.exc_info else line
 
 
-class _Json(logging.Formatter):
+class _Json(_Redacting):
     def format(self, record: logging.LogRecord) -> str:
         entry = {
             "time": datetime.fromtimestamp(record.created).astimezone().isoformat(timespec="milliseconds"),
             "level": record.levelname.lower(),
-            "message": record.getMessage(),
+            "message": self.message(record),
             **getattr(record, "facts", {}),
         }
         if record.exc_info:
-            entry["traceback"] = self.formatException(record.exc_info)
+            entry["traceback"] = self.traceback(record)
         return json.dumps(entry, ensure_ascii=False)
 
 
-def log_to_stderr(*, as_json: bool) -> None:
+def log_to_stderr(redact: Callable[[str], str], *, as_json: bool) -> None:
     handler = logging.StreamHandler()
-    handler.setFormatter(_Json() if as_json else _Text())
+    handler.setFormatter(_Json(redact) if as_json else _Text(redact))
     logging.basicConfig(handlers=[handler], force=True)
     logging.getLogger("stipt").setLevel(logging.INFO)

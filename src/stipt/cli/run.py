@@ -25,7 +25,10 @@ def run(app: App, once: bool, listen: str | None, log_format: str, as_json: bool
     Example:
       stipt run --listen 127.0.0.1:8765
     """
-    log_to_stderr(as_json=as_json or log_format == "json")
+    from stipt.app.base import context_of
+
+    context = context_of(app)
+    log_to_stderr(lambda text: context.redact(text), as_json=as_json or log_format == "json")
     if listen is None:
         app.run(once=once)
         return

@@ -27,7 +27,7 @@ def write_decisions(tx: Transaction, decisions: Sequence[Decision], woken_at: In
     """
     locked = revisions.lock_jobs(tx, {decision.revision.job for decision in decisions}, wait=False)
     mine = [decision for decision in decisions if decision.revision.job in locked and decision.at <= tx.now]
-    positions = revisions.positions(tx, [decision.revision.id for decision in mine]) if mine else {}
+    positions = revisions.positions(tx, [decision.revision for decision in mine]) if mine else {}
     standing: dict[int, Revision] = {}
     valid = []
     for decision in mine:

@@ -93,6 +93,7 @@ def resend(tx: Transaction, ended: Sequence[Delivery]) -> None:
         state=State.PENDING,
         queued=_d.job.is_not(None),
         calls=0,
+        called_at=None,
         due_at=tx.now,
         resent_at=tx.now,
         start_by=tx.now + NOTICE_LIFETIME,

@@ -1,12 +1,15 @@
 """Deleting history. Each step is small, so that runners go on beside it."""
 
-from sqlalchemy import ColumnElement, Table, Text, cast, delete, exists, select, update
+from sqlalchemy import ColumnElement, Table, Text, bindparam, cast, delete, exists, select, update
 
 from stipt.ledger import apps, revisions, runners
+from stipt.ledger.bulk import among
 from stipt.ledger.database import Ledger
+from stipt.ledger.publishing import Source
 from stipt.ledger.schema import base, firing, waiting
 from stipt.ledger.snapshots import Plans
 from stipt.rules.delivery import OPEN
+from stipt.rules.revision import policy_from_stored
 from stipt.timeline.durations import DAY
 from stipt.timeline.instants import Instant
 
@@ -38,8 +41,59 @@ def prune(ledger: Ledger, plans: Plans, before: Instant) -> tuple[Instant, dict[
     }
     _delete(ledger, waiting.extensions, ~exists().where(w.id == waiting.extensions.c.watch))
     _delete(ledger, firing.gaps, firing.gaps.c.ends_at <= before)
+    _forget_removed_jobs(ledger, before)
+    _blank_old_messages(ledger, before)
     _shrink(ledger)
     return before, counts
+
+
+def _forget_removed_jobs(ledger: Ledger, before: Instant) -> None:
+    """Delete the jobs that a program put and removed, once nothing else is left of them."""
+    j, r, d = firing.jobs.c, firing.revisions.c, firing.deliveries.c
+    gone = (
+        (j.app == ledger.app)
+        & (j.source == Source.PUT)
+        & ~exists().where(r.app == j.app, r.job == j.name, _over(before).is_not(True))
+        & ~exists().where(d.app == j.app, d.job == j.name)
+    )
+    last = ""
+    while True:
+        with ledger.read() as tx:
+            query = select(j.name).where(gone, j.name > last).order_by(j.name).limit(_BATCH)
+            names = tx.execute(query).scalars().all()
+        if not names:
+            return
+        with ledger.write() as tx:
+            apps.next_jobs_version(tx)  # This keeps out whoever would put one of them again.
+            forget = delete(firing.jobs).where(gone, among(j.name, names)).returning(j.name)
+            forgotten = tx.execute(forget).scalars().all()
+            tx.execute(delete(firing.revisions).where(r.app == tx.app, among(r.job, forgotten)))
+        last = names[-1]
+
+
+def _blank_old_messages(ledger: Ledger, before: Instant) -> None:
+    """An audit still needs a revision that is over, but not what its messages said."""
+    r, last = firing.revisions.c, 0
+    blank = update(firing.revisions).where(r.id == bindparam("of_id"))
+    while True:
+        with ledger.read() as tx:
+            query = select(r.id, r.policy).where(r.app + "" == tx.app, r.id > last, _over(before))
+            rows = tx.execute(query.order_by(r.id).limit(_BATCH)).all()
+        if not rows:
+            return
+        changes = [
+            {"of_id": id_, "policy": blanked}
+            for id_, policy in rows
+            if (blanked := policy_from_stored(policy).without_content().stored()) != policy
+        ]
+        with ledger.write() as tx:
+            tx.execute_many(blank, changes)
+        last = rows[-1].id
+
+
+def _over(before: Instant) -> ColumnElement[bool]:
+    r = firing.revisions.c
+    return (r.ends_at <= before) & (r.paused | (r.cursor >= r.ends_at))
 
 
 def _delete(ledger: Ledger, table: Table, where: ColumnElement[bool]) -> int:

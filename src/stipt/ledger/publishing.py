@@ -6,7 +6,7 @@ from enum import StrEnum
 
 from sqlalchemy import bindparam, case, exists, insert, select, update
 
-from stipt.ledger import alerts, apps, gaps, lanes, revisions, snapshots
+from stipt.ledger import alerts, apps, dropped, gaps, lanes, revisions, snapshots
 from stipt.ledger.bulk import among
 from stipt.ledger.schema import firing as tables
 from stipt.ledger.transaction import Transaction
@@ -71,16 +71,25 @@ def publish(tx: Transaction, jobs: Sequence[Declared]) -> list[str]:
     current = {None, *(revision.id for revision in latest.values() if revision.ends_at is None)}
     changed = [job for job in jobs if job.renews in current and not job.matches(latest.get(job.name))]
     snapshots.store(tx, [job.plan.snapshot for job in changed])
+    removed = [job.name for job in changed if job.name in latest and latest[job.name].ends_at is not None]
+    back = dropped.take_back(tx, removed) if removed else set()
     ended, started = [], []
     for job in changed:
         previous = latest.get(job.name)
         start, paused = takes_over_at(previous, job.policy, tx.now), False
+        period = _period(tx, start, version)
         if previous is not None and previous.ends_at is None:
             ended.append({"of_id": previous.id, "ends_at": start, "version": version})
             paused = previous.paused
-        started.append({**_content(job), **_period(tx, start, version), "paused": paused})
+        elif previous is not None and job.name in back:  # It owns the points in between, and fires none.
+            period["starts_at"], paused = previous.ends_at, previous.paused
+        started.append({**_content(job), **period, "paused": paused})
     tx.execute_many(_END, ended)
     tx.execute_many(insert(tables.revisions), started)
+    plans = {job.name: job.plan for job in changed if job.name in back}
+    for name, revision in (revisions.latest(tx, list(back)) if back else {}).items():
+        if not revision.paused:
+            dropped.record_losses(tx, latest[name], revision, plans[name])
     alerts.clear(tx, [broken_cause(job.name) for job in changed if job.name in latest])
     return [job.name for job in changed]
 

@@ -22,7 +22,7 @@ _LOCK = (
     .order_by(jobs.c.name)
 )
 _LOCK_WAITING, _LOCK_SKIPPING = _LOCK.with_for_update(), _LOCK.with_for_update(skip_locked=True)
-_POSITIONS = select(_r.id, _r.cursor, _r.ends_at).where(among_bound(_r.id, "ids"))
+_POSITIONS = select(_r.id, _r.published_at, _r.cursor, _r.ends_at).where(among_bound(_r.id, "ids"))
 _MOVE_CURSORS = update(revisions).where(among_bound(_r.id, "ids")).values(cursor=bindparam("to"))
 
 
@@ -98,9 +98,11 @@ def lock_jobs(tx: Transaction, names: Collection[str], *, wait: bool = True) -> 
     return set(tx.execute(lock, app=tx.app, names=list(names)).scalars())
 
 
-def positions(tx: Transaction, ids: Sequence[int]) -> dict[int, tuple[Instant, Instant | None]]:
-    """The cursor and the end of each."""
-    return {id_: (cursor, ends_at) for id_, cursor, ends_at in tx.execute(_POSITIONS, ids=ids)}
+def positions(tx: Transaction, known: Sequence[Revision]) -> dict[int, tuple[Instant, Instant | None]]:
+    """The cursor and the end of each that has not been pruned. SQLite may have given its id to another."""
+    published = {revision.id: revision.published_at for revision in known}
+    rows = tx.execute(_POSITIONS, ids=list(published))
+    return {id_: (cursor, ends_at) for id_, at, cursor, ends_at in rows if at == published[id_]}
 
 
 def move_cursors(tx: Transaction, ids: Sequence[int], to: Instant) -> None:

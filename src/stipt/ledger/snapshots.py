@@ -92,6 +92,10 @@ class Plans:
         else:
             self._due[revision.id] = (revision.cursor, revision.ends_at, due)
 
+    def forget_due(self, revision: Revision) -> None:
+        if revision.ends_at is not None:
+            self._due.pop(revision.id, None)
+
     def _read_part(self, key: str) -> str:
         with self._ledger.read() as tx:
             row = tx.execute(_PARTS, digests=[key]).first()

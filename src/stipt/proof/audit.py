@@ -144,7 +144,7 @@ class JobAudit:
         if pruned_before is not None and point < pruned_before:
             return "pruned", None
         if gap:
-            return "missed" if gap.reason is Reason.MISSED else "skipped", EXPLANATIONS[gap.reason]
+            return "missed" if gap.reason.is_fault else "skipped", EXPLANATIONS[gap.reason]
         if point > now:
             return "future", None
         if revision.paused:

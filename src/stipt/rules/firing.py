@@ -16,20 +16,28 @@ HORIZON = 35 * DAY
 ON_TIME = 5 * SECOND
 """A point that is claimed later than this is `recovered`."""
 MOST_AT_ONCE = 1000
+BACK_WITHIN = 5 * MINUTE
+"""A job that a reload removed, and that is back so soon, is taken to have been in a half-written file."""
 
 
 class Reason(StrEnum):
-    """Why a run of points has no deliveries. All but the first are skips, which someone asked for."""
+    """Why a run of points has no deliveries. All but the first two are skips, which someone asked for."""
 
     MISSED = "missed"
+    DROPPED = "dropped"
     CATCH_UP = "catch_up"
     ONCE_PER = "once_per"
     PAUSED = "paused"
     REMOVED = "removed"
 
+    @property
+    def is_fault(self) -> bool:
+        return self in (Reason.MISSED, Reason.DROPPED)
+
 
 EXPLANATIONS = {
     Reason.MISSED: "no runner came for it within `lookback`",
+    Reason.DROPPED: "the job was missing from the config for a moment",
     Reason.CATCH_UP: 'a newer firing was due, and `catch_up` is "latest"',
     Reason.ONCE_PER: "the job had already fired in that `once_per` period",
     Reason.PAUSED: "the job was paused",
@@ -136,14 +144,37 @@ def missed_cause(revision_id: int, gap_start: Instant) -> str:
     return f"missed {revision_id} {gap_start}"
 
 
+def was_dropped(removed_at: Instant | None, now: Instant) -> bool:
+    """Whether a job that is declared again was removed by mistake. `removed_at` is that of a reload."""
+    return removed_at is not None and now - removed_at <= BACK_WITHIN
+
+
+def dropped(revision: Revision, plan: Plan, lo: Instant, hi: Instant, unsent: int) -> Alert | None:
+    """What a job lost while it was missing: the points of a window, and deliveries that were waiting."""
+    points = [point for point, _ in leading(plan, lo, hi)]
+    lost = [_firings(plan, points, hi)] if points else []
+    lost += [f"{unsent} {'delivery that was' if unsent == 1 else 'deliveries that were'} waiting"] * bool(
+        unsent
+    )
+    text = (
+        f"Job {revision.job} missed {', and '.join(lost)}: it was missing from the config for a moment, "
+        "as when the file is half written."
+    )
+    return Alert("missed", missed_cause(revision.id, lo), text, revision.job, standing=True) if lost else None
+
+
 def _missed(revision: Revision, plan: Plan, lo: Instant, first: list[Instant], hi: Instant) -> Alert:
-    last = first[-1] if len(first) < MOST_AT_ONCE else _latest(plan, lo, hi)[0]
-    since, until = (format_instant(point, plan.zone.tzinfo) for point in (first[0], last))
-    count = f"{len(first)}{' or more' if last > first[-1] else ''}"
-    what = f"its firing at {since}" if since == until else f"{count} firings, from {since} to {until}"
-    lookback = format_duration(revision.policy.lookback)
+    what, lookback = _firings(plan, first, hi), format_duration(revision.policy.lookback)
     text = f"Job {revision.job} missed {what}: no runner came within its lookback of {lookback}."
     return Alert("missed", missed_cause(revision.id, lo), text, revision.job, standing=True)
+
+
+def _firings(plan: Plan, first: list[Instant], hi: Instant) -> str:
+    """In words: the firings before `hi` that start with these."""
+    last = first[-1] if len(first) < MOST_AT_ONCE else _latest(plan, first[0], hi)[0]
+    since, until = (format_instant(point, plan.zone.tzinfo) for point in (first[0], last))
+    count = f"{len(first)}{' or more' if last > first[-1] else ''}"
+    return f"its firing at {since}" if since == until else f"{count} firings, from {since} to {until}"
 
 
 def _uncovered(revision: Revision, plan: Plan, point: Instant) -> Alert:

@@ -1,7 +1,7 @@
 """A job's revisions, and which of them owns a point."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Literal
 
@@ -36,6 +36,10 @@ class Policy:
     jitter: Duration
     on_uncovered: Literal["fire", "hold"]
     label_from: str | None
+
+    def without_content(self) -> "Policy":
+        """With nothing of what its messages say."""
+        return replace(self, message=None, title=None, data=None)
 
     def stored(self) -> str:
         return canonical({name: getattr(self, name) for name in self.__slots__})

@@ -1,6 +1,7 @@
 """What a runner expects to do next for each revision. It is rebuilt from the ledger at every start."""
 
 import heapq
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import count
 from typing import Generic, TypeVar
@@ -41,6 +42,12 @@ class _Timetable(Generic[T]):
             taken.append(heapq.heappop(self._heap)[2])
         return taken
 
+    def keep_only(self, wanted: Callable[[T], bool]) -> None:
+        self._heap = sorted(each for each in self._heap if wanted(each[2]))
+
+    def __len__(self) -> int:
+        return len(self._heap)
+
     @property
     def next_at(self) -> Instant | None:
         return self._heap[0][0] if self._heap else None
@@ -69,6 +76,9 @@ class Agenda:
                 revision, revision.cursor, old.plan if old else None, broken=bool(old and old.broken)
             )
             self.to_decide.add(min(now, revision.cursor), entry)
+        if len(self.to_decide) + len(self.to_write) > 2 * len(self.entries):  # Most have been replaced.
+            self.to_decide.keep_only(self.is_live)
+            self.to_write.keep_only(self.is_live)
 
     def expect(self, entry: Entry, due: Instant | None, now: Instant) -> None:
         """Halfway at most, which keeps a frequent job's next decision away from the call just started."""

@@ -44,9 +44,17 @@ def compile_jobs(context: Context) -> Compiled:
         try:
             plan = context.plans.keep(plan_of_job(name, job, context.folder, context.catalog))
             compiled.jobs.append(declare(name, Source.CONFIG, plan, job))
-        except StiptError as error:
-            compiled.faults[name] = error
+        except Exception as error:
+            compiled.faults[name] = explained(error, f"job {name}")
     return compiled
+
+
+def explained(error: Exception, subject: str) -> StiptError:
+    """Even a bug that one definition brings out is that definition's fault alone."""
+    if isinstance(error, StiptError):
+        return error
+    log.error("%s: reading it broke down", subject, exc_info=error)
+    return StiptError(f"{subject}: reading it broke down ({type(error).__name__})", "this is a bug in Stipt")
 
 
 def publish(context: Context, jobs: Sequence[Declared]) -> None:

@@ -1,9 +1,9 @@
 """The loop that tells an outside monitor that all is well, so that silence means trouble."""
 
-import asyncio
 import logging
 
 from stipt.calls.heartbeat import ping
+from stipt.calls.threads import in_thread
 from stipt.proof.status import status
 from stipt.rules.delivery import Result
 from stipt.runner.context import Context
@@ -26,7 +26,7 @@ class Heartbeat(Loop):
             return None
         if self._beat_at is None or not 0 <= now - self._beat_at < MINUTE:
             self._beat_at = now
-            if (await asyncio.to_thread(status, self.ledger, self._context.plans)).ok:
+            if (await in_thread(status, self.ledger, self._context.plans)).ok:
                 outcome = await ping(url, self.clock)
                 if outcome.result is not Result.ACCEPTED:
                     log.warning("the heartbeat was not accepted: %s", outcome.detail)

@@ -1,9 +1,9 @@
 """The loop that asks plans what is coming, off the event loop and ahead of time."""
 
-import asyncio
 from collections.abc import Callable, Sequence
 
-from stipt.errors import ScheduleError
+from stipt.calls.threads import in_thread
+from stipt.errors import LedgerRetired, LedgerUnavailable, ScheduleError
 from stipt.ledger import alerts, apps, publishing, revisions, settling
 from stipt.ledger.transaction import Topic, Transaction
 from stipt.rules import alerts as alerting
@@ -11,6 +11,7 @@ from stipt.rules.firing import Decision, decide
 from stipt.rules.revision import Revision, rewound
 from stipt.runner.agenda import LEAD, Agenda, Entry
 from stipt.runner.context import Context
+from stipt.runner.declaring import explained
 from stipt.runner.loop import Loop
 from stipt.timeline.durations import MINUTE, SECOND
 from stipt.timeline.instants import Instant
@@ -53,7 +54,7 @@ class Planning(Loop):
         entries = [each for each in self._agenda.to_decide.take(now, _AT_ONCE) if self._agenda.is_live(each)]
         if entries:
             try:
-                findings = await asyncio.to_thread(self._examine, entries)
+                findings = await in_thread(self._examine, entries)
             except Exception:
                 for entry in entries:
                     self._agenda.to_decide.add(now, entry)
@@ -68,6 +69,7 @@ class Planning(Loop):
         now = self.clock.now()
         for revision in changed:
             self._agenda.replace(revision, now)
+            self._plans.forget_due(revision)
         if any(rewound(revision, now) < revision.cursor - _CLOCK_JITTER for revision in changed):
             await self._rewind()
 
@@ -116,6 +118,10 @@ class Planning(Loop):
             )
         except ScheduleError as error:
             return error
+        except (LedgerUnavailable, LedgerRetired):
+            raise
+        except Exception as error:
+            return ScheduleError(explained(error, f"job {entry.revision.job}").message)
 
     def _file(self, entry: Entry, finding: Finding) -> None:
         entry.broken = _is_fault(finding)

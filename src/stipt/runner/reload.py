@@ -1,26 +1,30 @@
 """The loop that publishes an app's jobs: at start, and when its config, files or tables change."""
 
-import asyncio
 import logging
+import re
 from collections.abc import Callable
 from pathlib import Path
 
 from stipt.calls.destinations import Destinations
+from stipt.calls.threads import in_thread
 from stipt.config.environment import expand
+from stipt.config.files import read_text
 from stipt.config.load import load_config
 from stipt.config.schedules import catalog_of
 from stipt.config.settings import Config
 from stipt.errors import Conflict, StiptError
-from stipt.ledger import alerts, apps, publishing, revisions
+from stipt.ledger import alerts, apps, dropped, publishing, revisions
 from stipt.ledger.publishing import Declared, Source
 from stipt.rules import alerts as alerting
 from stipt.runner.context import Context
-from stipt.runner.declaring import Compiled, compile_jobs, declare, publish, renew_stored_jobs
+from stipt.runner.declaring import Compiled, compile_jobs, declare, explained, publish, renew_stored_jobs
 from stipt.runner.loop import Loop
 from stipt.tables import TableUnreadable
 from stipt.timeline.instants import Instant
 
 log = logging.getLogger("stipt")
+
+_SETTING = re.compile(r"^[ \t]*[^#\s]", re.MULTILINE)
 
 Stamp = tuple[int, int, int] | None
 
@@ -37,13 +41,14 @@ class Reload(Loop):
         self._asked = False
         self._unpublished: Compiled | None = None
         self._config_fault: StiptError | None = None
+        self._removed_at_start: tuple[list[str], Instant] | None = None
 
     def ask(self) -> None:
         self._asked = True
         self.wake()
 
     async def start(self) -> None:
-        self._use_destinations(await asyncio.to_thread(self._start))
+        self._use_destinations(await in_thread(self._start))
 
     async def step(self) -> Instant:
         stamps = {path: _stamp(path) for path in self._stamps}
@@ -52,12 +57,12 @@ class Reload(Loop):
         refresh_at = self._context.catalog.next_refresh()
         if self._asked or (settled and stamps != self._stamps):
             self._asked, self._stamps = False, stamps
-            if destinations := await asyncio.to_thread(self._reload):
+            if destinations := await in_thread(self._reload):
                 self._use_destinations(destinations)
         elif refresh_at is not None and refresh_at <= self.clock.now():
-            await asyncio.to_thread(self._refresh_tables)
+            await in_thread(self._refresh_tables)
         if self._unpublished:
-            await asyncio.to_thread(self._publish, self._unpublished)
+            await in_thread(self._publish, self._unpublished)
         pace = self.clock.pace
         return self.clock.now() + (pace.step // 2 if stamps == self._stamps else pace.poll)
 
@@ -76,12 +81,12 @@ class Reload(Loop):
         for name, fault in compiled.faults.items():
             if not isinstance(fault, TableUnreadable) or not self._last_snapshot(name):
                 raise fault
-        self._publish(compiled)
+        self._removed_at_start = self._publish(compiled, starting=True), self.clock.now()
         if context.code_jobs is not None:
             with self.ledger.write() as tx:
                 apps.set_alert_destinations(tx, context.config.alerts)
             publish(context, list(context.code_jobs.values()))
-            self._remove_undeclared(Source.CODE, set(context.code_jobs))
+            self._remove_undeclared(Source.CODE, set(context.code_jobs), starting=True)
         renew_stored_jobs(context)
         return destinations
 
@@ -91,13 +96,17 @@ class Reload(Loop):
             return None
         try:
             config = load_config(context.config_path)
+            if config == Config() != context.config and not _SETTING.search(read_text(context.config_path)):
+                raise StiptError(
+                    f"{context.config_path} is empty. To remove every job, leave the line [jobs]"
+                )
             if (config.app, config.database) != (context.config.app, context.config.database):
                 raise StiptError("`app` and `database` cannot change while it runs", "restart the runner")
-            destinations = self._open(config)
-        except StiptError as error:
-            self._config_fault, self._unpublished = error, Compiled()
+            catalog, destinations = catalog_of(config, context.folder), self._open(config)
+        except Exception as error:
+            self._config_fault, self._unpublished = explained(error, "the config"), Compiled()
             return None
-        context.config, context.catalog = config, catalog_of(config, context.folder)
+        context.config, context.catalog = config, catalog
         self._config_fault, self._unpublished = None, self._compile()
         log.info("reloaded %s", context.config_path)
         return destinations
@@ -107,8 +116,13 @@ class Reload(Loop):
             self._unpublished = self._compile()
 
     def _open(self, config: Config) -> Destinations:
+        context = self._context
+        context.learn_secrets(config)
         expand(config.heartbeat or "")
-        return Destinations(config.destinations, self._context.folder, self._context.code_destinations)
+        try:
+            return Destinations(config.destinations, context.folder, context.code_destinations)
+        except StiptError as error:  # It may quote what a module raised as it was imported.
+            raise StiptError(context.redact(error.message), error.hint) from None
 
     def _compile(self) -> Compiled:
         context = self._context
@@ -117,17 +131,19 @@ class Reload(Loop):
         self._stamps = {path: self._stamps.get(path, _stamp(path)) for path in files}
         return compiled
 
-    def _publish(self, compiled: Compiled) -> None:
+    def _publish(self, compiled: Compiled, starting: bool = False) -> list[str]:
+        """Gives the jobs that it removed."""
         context, raised = self._context, []
         jobs = list(compiled.jobs)
         for name, fault in compiled.faults.items():
             if isinstance(fault, TableUnreadable) and (kept := self._last_snapshot(name)):
                 jobs.append(kept)
-                raised.append(alerting.table_failed(name, fault.message))
+                raised.append(alerting.table_failed(name, context.redact(fault.message)))
             else:
-                raised.append(alerting.reload_failed(name, fault.message))
+                raised.append(alerting.reload_failed(name, context.redact(fault.message)))
         if self._config_fault:
-            raised.append(alerting.reload_failed(None, self._config_fault.message))
+            raised.append(alerting.reload_failed(None, context.redact(self._config_fault.message)))
+        gone = []
         if context.config_path is not None:
             with self.ledger.write() as tx:
                 apps.set_alert_destinations(tx, context.config.alerts)
@@ -135,9 +151,14 @@ class Reload(Loop):
                     alerts.keep_only(tx, event, [alert.cause for alert in raised])
                 for alert in raised:
                     alerts.raise_alert(tx, alert)
+                if self._removed_at_start:  # The file has changed since, so it may have been half written.
+                    dropped.mark(tx, *self._removed_at_start)
+            self._removed_at_start = None
             publish(context, jobs)
-            self._remove_undeclared(Source.CONFIG, set(context.config.jobs))
+            if not self._config_fault:
+                gone = self._remove_undeclared(Source.CONFIG, set(context.config.jobs), starting)
         self._unpublished = None
+        return gone
 
     def _last_snapshot(self, name: str) -> Declared | None:
         """The job with its settings of today and the plan that it last had, if it has had one."""
@@ -148,7 +169,7 @@ class Reload(Loop):
         plan = self._context.plans.get(last.fingerprint)
         return declare(name, Source.CONFIG, plan, self._context.config.jobs[name])
 
-    def _remove_undeclared(self, source: Source, declared: set[str]) -> None:
+    def _remove_undeclared(self, source: Source, declared: set[str], starting: bool) -> list[str]:
         with self.ledger.read() as tx:
             gone = [
                 name for name, its in publishing.sources(tx).items() if its is source and name not in declared
@@ -156,7 +177,10 @@ class Reload(Loop):
         if gone:
             with self.ledger.write() as tx:
                 publishing.remove(tx, gone)
+                if not starting:
+                    dropped.mark(tx, gone, tx.now)
             log.info("removed, as no longer declared: %s", ", ".join(gone))
+        return gone
 
 
 def _stamp(path: Path) -> Stamp:

@@ -1,0 +1,75 @@
+"""What is left of jobs that were removed: in a runner, and in the ledger after `prune`."""
+
+from sqlalchemy import select
+
+from stipt import Schedule
+from stipt.app.base import context_of
+from stipt.ledger.schema import metadata
+from stipt.rules.delivery import Result
+from tests.support.world import job
+
+MARCH = "2026-03-02T09:00:01"
+DAILY = Schedule.cron("0 12 * * *", tz="UTC")
+
+
+def everything_in(world):
+    with context_of(world.app).ledger.read() as tx:
+        return str([tx.execute(select(table)).all() for table in metadata.sorted_tables])
+
+
+def test_a_runner_forgets_the_jobs_that_were_put_and_removed(world):
+    @world.story(MARCH, job("stays", "0 12 * * *"))
+    async def _():
+        async with world.running() as node:
+            for number in range(50):
+                world.app.put_job(f"customer-{number}", DAILY, to="out")
+            await world.sleep("2m")
+            for number in range(50):
+                world.app.remove_job(f"customer-{number}")
+            await world.sleep("2m")
+            agenda = node.runner._agenda
+            assert len(agenda.entries) == len(context_of(node.app).plans._due) == 1
+            assert len(agenda.to_decide) <= 2
+
+
+def test_prune_leaves_nothing_of_a_removed_job_and_no_old_data_of_one_that_stays(world):
+    @world.story(MARCH, job("declared", "0 12 * * *", 'data = "old declared"'), beat="1h")
+    async def _():
+        async with world.running():
+            world.app.put_job("gone", DAILY, to="out", data={"card": "old card"}, message="old message")
+            world.app.put_job("edited", DAILY, to="out", data="old edited", title="old title")
+            await world.sleep("1d")
+            world.app.pause("gone")
+            world.app.remove_job("gone")
+            world.app.put_job("edited", DAILY, to="out", data="new edited")
+            world.configure()
+            await world.until("2026-03-04T13:00")
+            world.app.put_job("recent", DAILY, to="out", data="new recent")
+            world.app.remove_job("recent")
+            world.app.prune("2026-03-04")
+            left = everything_in(world)
+            assert "old " not in left and "'gone'" not in left
+            assert "new edited" in left and "new recent" in left
+            assert world.verdicts("edited") == {"pruned": 2, "delivered": 1}
+            assert world.verdicts("declared") == {"pruned": 1}
+
+            world.app.put_job("gone", DAILY, to="out", data="again")
+            await world.sleep("1d")
+        assert world.out.field("data").count("again") == 1 and world.app.audit().ok
+
+
+def test_a_removed_job_stays_while_a_failure_of_it_has_not_been_dealt_with(world):
+    world.out.answer = Result.ERROR
+
+    @world.story(MARCH, beat="1h")
+    async def _():
+        async with world.running():
+            world.app.put_job("gone", DAILY, to="out")
+            await world.sleep("1d")
+            world.app.remove_job("gone")
+            await world.sleep("2d")
+        world.app.prune("2026-03-05")
+        assert world.verdicts("gone") == {"failed": 1}
+        world.app.dismiss("gone")
+        world.app.prune("2026-03-05")
+        assert world.app.audit().jobs == []
