@@ -7,6 +7,7 @@ from typing import Any
 import mcp.types as protocol
 from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
+from mcp.shared.exceptions import MCPError
 from pydantic import BaseModel
 
 from stipt.app.remote import Remote
@@ -25,9 +26,11 @@ def make_server(caller: Callable[[Request], Remote], tools: Sequence[Tool] = TOO
         return protocol.ListToolsResult(tools=[_described(tool) for tool in tools])
 
     async def call_tool(request: Request, params: protocol.CallToolRequestParams) -> protocol.CallToolResult:
+        if (tool := by_name.get(params.name)) is None:
+            name = params.name[:100]
+            unknown = NotFound(f"there is no tool {name!r}", nearest(name, by_name))
+            raise MCPError(protocol.INVALID_PARAMS, str(unknown))
         try:
-            if (tool := by_name.get(params.name)) is None:
-                raise NotFound(f"there is no tool {params.name[:100]!r}", nearest(params.name, by_name))
             result = await tool.run(caller(request), validate(tool.takes, params.arguments or {}, tool.name))
         except LedgerUnavailable:  # Its own message says where the ledger is.
             return _failure("the ledger cannot be used just now. Repeat the call, with the same `key`")
