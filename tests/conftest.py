@@ -18,9 +18,11 @@ def database(request, tmp_path):
 
 @pytest.fixture(autouse=True)
 def own_surroundings(monkeypatch, tmp_path_factory):
-    """No test finds the developer's own config, ledger, deadline or `stipt` command."""
+    """No test finds the developer's own config, ledger, deadline, proxy or `stipt` command."""
     for name in ("STIPT_CONFIG", "STIPT_DATABASE", "STIPT_DEADLINE"):
         monkeypatch.delenv(name, raising=False)
+    for name in [name for name in os.environ if name.lower() in ("http_proxy", "https_proxy", "no_proxy")]:
+        monkeypatch.delenv(name)
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path_factory.mktemp("data")))
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
 

@@ -3,7 +3,6 @@
 import asyncio
 import json
 import sys
-from uuid import uuid4
 
 import pytest
 from standardwebhooks import Webhook
@@ -13,32 +12,7 @@ from tests.support.receiver import HANG_UP
 from tests.support.runners import is_gone
 from tests.support.servers import eventually, free_port, process
 
-LABEL = "$(touch x) @everyone <b>\n{key}"
-SECRET = "whsec_MfKQ9r8GKYqrTwjUPD8ILPZIo2LaLaSw"
-
-
-@pytest.fixture
-def fire(tmp_path, monkeypatch):
-    """Deliver one firing, with a hostile label, to the destination with these settings."""
-    monkeypatch.chdir(tmp_path)
-    (tmp_path / "days.json").write_text(json.dumps([{"date": "2020-01-06", "name": LABEL}]))
-    apps = []
-
-    def fire(destination, job=""):
-        (tmp_path / "stipt.toml").write_text(
-            f'app = "a{uuid4().hex}"\n[tables.days]\nsource = "file:days.json?covering=.."\n'
-            f'[jobs.j]\nkairos = "days"\ntz = "UTC"\nto = ["d"]\nstarts_at = "2020-01-01"\n'
-            f'lookback = "36500d"\nmessage = "{{label}}"\n{job}\n[destinations.d]\n{destination}'
-        )
-        apps.append(app := App.from_file())
-        app.run(once=True)
-        assert not (tmp_path / "x").exists()
-        fire.app = app
-        return app.logs("j")[0]
-
-    yield fire
-    for app in apps:
-        app.close()
+SECRET = "whsec_MfKQ9r8GKYqrTwjUPD8ILPZIo2LaLaSwQQ=="
 
 
 def test_a_file_gets_one_line(fire, tmp_path):
@@ -68,8 +42,9 @@ def test_descendants_outlive_neither_a_time_out_nor_a_success(fire):
         eventually(lambda delivery=delivery: is_gone(delivery.output.strip()))
 
 
-def test_a_webhook_is_signed_and_carries_its_key_and_deadline(fire, receiver, monkeypatch):
-    monkeypatch.setenv("HOOK_SECRET", SECRET)
+@pytest.mark.parametrize("secret", [SECRET, SECRET.removeprefix("whsec_"), f"{SECRET}\n", SECRET.rstrip("=")])
+def test_a_webhook_is_signed_and_carries_its_key_and_deadline(fire, receiver, monkeypatch, secret):
+    monkeypatch.setenv("HOOK_SECRET", secret)
     delivery = fire(
         f'webhook = "{receiver.url}"\nsecret = "${{HOOK_SECRET}}"\nheaders = {{ X-Team = "pay" }}'
     )

@@ -67,3 +67,43 @@ def test_with_nothing_to_check_it_fails():
     outcome = stipt("check")
     assert outcome.code == 1
     assert "stipt init" in outcome.err
+
+
+HOOK = '[destinations.hook]\nwebhook = "http://127.0.0.1:1"\n'
+
+
+@pytest.mark.parametrize("command", [["check"], ["run", "--once"]], ids=" ".join)
+@pytest.mark.parametrize(
+    ("secret", "fault"),
+    [
+        *((secret, "is empty") for secret in ("", " ", "whsec_", "whsec_====")),
+        *(
+            (secret, "base64")
+            for secret in ("open-sesame!", "whsec_!!!!", "whsec_QUJDR", "QQ==QUJD", "sésame")
+        ),
+    ],
+)
+def test_a_secret_that_is_no_key_is_refused_without_being_shown(command, secret, fault, monkeypatch):
+    monkeypatch.setenv("HOOK_SECRET", secret)
+    Path("stipt.toml").write_text(HOOK + 'secret = "${HOOK_SECRET}"')
+    outcome = stipt(*command)
+    assert outcome.code == 1
+    (error,) = [line for line in outcome.err.splitlines() if line.startswith("error")]
+    assert "hook" in error and fault in error and "same" not in outcome.err
+
+
+@pytest.mark.parametrize(
+    ("config", "value", "fault"),
+    [
+        (HOOK + 'secret = "not base64!"', "", "destinations.hook.secret"),
+        (HOOK + 'headers = { X-Key = "${VALUE}" }', "one\ntwo", "line break"),
+        ('[destinations.hook]\nwebhook = "${VALUE}"', "", "does not give a URL"),
+        ('heartbeat = "${VALUE}"', "localhost/ping", "does not give a URL"),
+    ],
+)
+def test_a_setting_is_judged_by_the_value_that_it_stands_for(config, value, fault, monkeypatch):
+    monkeypatch.setenv("VALUE", value)
+    Path("stipt.toml").write_text(config)
+    outcome = stipt("check")
+    assert outcome.code == 1
+    assert fault in outcome.err

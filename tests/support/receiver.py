@@ -65,7 +65,7 @@ class _Handler(BaseHTTPRequestHandler):
         if answer is not HANG_UP:
             self._send(*(answer if isinstance(answer, tuple) else (answer,)))
 
-    do_GET = do_POST
+    do_GET = do_CONNECT = do_POST
 
     def _send(self, status, body="", headers=None):
         content = (body if isinstance(body, str) else json.dumps(body)).encode()
@@ -83,3 +83,11 @@ class _Handler(BaseHTTPRequestHandler):
 def receiver():
     with Receiver() as server:
         yield server
+
+
+@pytest.fixture
+def netrc(tmp_path, monkeypatch):
+    """A netrc file with a password for every host."""
+    path = tmp_path / "netrc"
+    path.write_text("machine 127.0.0.1 login ann password hunter2\ndefault login ann password hunter2\n")
+    monkeypatch.setenv("NETRC", str(path))

@@ -105,3 +105,18 @@ def test_a_table_can_be_fetched_from_inside_an_event_loop(site):
         return catalog_for(site.url).table("closures")
 
     assert days(asyncio.run(read())) == ["2026-01-02"]
+
+
+def test_a_table_s_host_gets_nothing_from_netrc(receiver, netrc):
+    receiver.answer = (200, "2026-01-02\n")
+    assert days(catalog_for(receiver.url).table("closures")) == ["2026-01-02"]
+    assert receiver.requests[0].headers["Authorization"] is None
+
+
+def test_the_proxy_is_chosen_anew_after_a_redirect(site, receiver, netrc, monkeypatch):
+    monkeypatch.setenv("HTTPS_PROXY", receiver.url)
+    site.status, site.headers = 301, {"Location": site.url.replace("http:", "https:")}
+    receiver.answer = 503
+    with pytest.raises(TableUnreadable, match="the proxy refused to connect: HTTP 503"):
+        catalog_for(site.url).table("closures")
+    assert receiver.requests[0].headers["Proxy-Authorization"] is None

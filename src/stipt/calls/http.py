@@ -4,17 +4,22 @@ import os
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from email.utils import parsedate_to_datetime
+from typing import Any
 
 import aiohttp
+from aiohttp.connector import Connection
 
+from stipt.calls.resolver import Resolver
+from stipt.calls.retry_after import read_retry_after
+from stipt.calls.threads import NoThread
 from stipt.clock import Clock
 from stipt.rules.delivery import Outcome, Result
+from stipt.tables.proxies import EnvironmentProxies
 from stipt.timeline.durations import SECOND, Duration
-from stipt.timeline.instants import Instant, from_datetime
+from stipt.timeline.instants import Instant
 
 _BUSY = (429, 503)
-_CONNECT_SHARE = 0.9
+CONNECT_SHARE = 0.9
 """Connecting gives up before the call does, so that its time-out is known to have had no effect."""
 
 
@@ -40,13 +45,23 @@ class Response:
     def detail(self) -> str:
         return f"HTTP {self.status}" + (", and redirects are not followed" * (300 <= self.status < 400))
 
+    @property
+    def outcome(self) -> Outcome:
+        return Outcome(
+            self.result,
+            self.detail,
+            self.body.decode(errors="replace"),
+            retry_after=self.retry_after,
+            relays_silence=self.relays_silence,
+        )
+
 
 class NoResponse(Exception):
     """Its text names no URL, which may be a secret."""
 
-    def __init__(self, result: Result, detail: str) -> None:
+    def __init__(self, result: Result, detail: str, retry_after: Duration | None = None) -> None:
         super().__init__(detail)
-        self.outcome = Outcome(result, detail)
+        self.outcome = Outcome(result, detail, retry_after=retry_after)
 
 
 class Client:
@@ -70,7 +85,7 @@ class Client:
     ) -> Response:
         """Raises `NoResponse`. A POST's status stands even if the body after it breaks off."""
         seconds = max(deadline - clock.now(), 1) / SECOND
-        timeout = aiohttp.ClientTimeout(seconds, connect=seconds * _CONNECT_SHARE, ceil_threshold=seconds + 1)
+        timeout = aiohttp.ClientTimeout(seconds, connect=seconds * CONNECT_SHARE, ceil_threshold=seconds + 1)
         try:
             with clock.real_time():
                 async with self._open().request(
@@ -80,18 +95,20 @@ class Client:
                     with suppress(*((aiohttp.ClientError, TimeoutError) if method == "POST" else ())):
                         while part := await response.content.read(limit + 1 - len(content)):
                             content += part
+        except _NotConnected as failure:
+            raise _explain_unsent(failure.__cause__, clock.now()) from None
         except (aiohttp.ClientError, OSError, ValueError) as error:
             raise _explain(error) from None
-        wait = _retry_after(response.headers.get("Retry-After", ""), clock.now())
+        wait = read_retry_after(response.headers.get("Retry-After", ""), clock.now())
         return Response(response.status, bytes(content), wait)
 
     def _open(self) -> aiohttp.ClientSession:
         if self._session is None:
             self._session = aiohttp.ClientSession(
-                connector=aiohttp.TCPConnector(limit=0, force_close=not self._reuse),
+                connector=_Connector(limit=0, force_close=not self._reuse, resolver=Resolver()),
                 cookie_jar=aiohttp.DummyCookieJar(),
                 headers={"User-Agent": "stipt"},
-                trust_env=True,
+                middlewares=[EnvironmentProxies()],
             )
         return self._session
 
@@ -101,27 +118,49 @@ class Client:
             self._session = None
 
 
-def _explain(error: Exception) -> NoResponse:
+class _NotConnected(Exception):
+    """Its cause came before any byte of the request was sent."""
+
+
+class _Connector(aiohttp.TCPConnector):
+    """Marks what goes wrong on the way to the host. A proxy that hangs up raises the same as a host does."""
+
+    async def connect(self, *args: Any, **kwargs: Any) -> Connection:
+        try:
+            return await super().connect(*args, **kwargs)
+        except Exception as error:
+            raise _NotConnected from error
+
+
+def _explain_unsent(error: BaseException | None, now: Instant) -> NoResponse:
+    wait = None
     match error:
         case aiohttp.ClientConnectorDNSError():
-            return NoResponse(Result.NOT_TAKEN, "the host's name does not resolve")
+            detail = "the host's name does not resolve"
+        case NoThread():
+            detail = f"cannot look up the host's name: {error}"
         case aiohttp.ClientSSLError():
-            return NoResponse(Result.NOT_TAKEN, "TLS failed: check the host's certificate")
+            detail = "TLS failed: check the host's certificate"
+        case aiohttp.ClientHttpProxyError():
+            detail = f"the proxy refused to connect: HTTP {error.status}"
+            wait = read_retry_after(error.headers.get("Retry-After", ""), now) if error.headers else None
         case aiohttp.ClientConnectorError():
+            whom = " to the proxy" * isinstance(error, aiohttp.ClientProxyConnectionError)
             cause = os.strerror(error.errno).lower() if error.errno else "no address answered"
-            return NoResponse(Result.NOT_TAKEN, f"cannot connect: {cause}")
-        case aiohttp.ConnectionTimeoutError():
-            return NoResponse(Result.NOT_TAKEN, "cannot connect: timed out")
+            detail = f"cannot connect{whom}: {cause}"
+        case TimeoutError():
+            detail = "cannot connect: timed out"
+        case ValueError():
+            detail = "the URL of the host or of the proxy is not valid"
+        case _:
+            detail = f"cannot connect ({type(error).__name__})"
+    return NoResponse(Result.NOT_TAKEN, detail, wait)
+
+
+def _explain(error: Exception) -> NoResponse:
+    match error:
         case TimeoutError():
             return NoResponse(Result.UNKNOWN, "timed out with no answer")
         case ValueError() | aiohttp.NonHttpUrlClientError():
             return NoResponse(Result.NOT_TAKEN, "the URL or a header is not valid")
     return NoResponse(Result.UNKNOWN, f"the connection broke off ({type(error).__name__})")
-
-
-def _retry_after(value: str, now: Instant) -> Duration | None:
-    """The header holds seconds or a date."""
-    try:
-        return int(value) * SECOND if value.isdigit() else from_datetime(parsedate_to_datetime(value)) - now
-    except (ValueError, TypeError):
-        return None

@@ -10,6 +10,7 @@ from stipt.config.files import read_text
 from stipt.config.load import load_config
 from stipt.config.schedules import catalog_of, plan_of_job
 from stipt.config.settings import Config
+from stipt.config.webhooks import header_value, http_url, signing_key
 from stipt.errors import StiptError
 from stipt.plans.build import build_plan
 from stipt.plans.plan import Plan
@@ -94,20 +95,32 @@ def _trials(config: Config, catalog: Catalog, folder: Path) -> Iterator[tuple[st
     for name in config.calendars:
         yield f"calendars.{name}", partial(catalog.calendar, [name])
     used = config.model_dump(include={"database", "heartbeat", "destinations", "probes", "tokens"})
-    for place, text in _texts(used):
-        yield place, partial(expand, text)
+    for keys, text in _texts(used):
+        yield ".".join(keys), partial(_reader(keys), text)
     for name, destination in config.destinations.items():
         if destination.cwd and is_literal(destination.cwd):
             yield f"cwd of `{name}`", partial(_require_folder, folder / Path(destination.cwd).expanduser())
 
 
-def _texts(value: object, place: str = "") -> Iterator[tuple[str, str]]:
+def _texts(value: object, keys: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], str]]:
     if isinstance(value, str):
-        yield place, value
+        yield keys, value
     elif isinstance(value, dict):
         for key, each in value.items():
             if key not in _TAKEN_LITERALLY or isinstance(each, dict):
-                yield from _texts(each, f"{place}.{key}" if place else key)
+                yield from _texts(each, (*keys, key))
+
+
+def _reader(keys: tuple[str, ...]) -> Callable[[str], object]:
+    """What fills in the setting at these keys, and refuses a value that could not be used."""
+    match keys:
+        case ("heartbeat",) | ("destinations", _, "webhook"):
+            return http_url
+        case ("destinations", _, "secret"):
+            return signing_key
+        case ("destinations" | "probes", _, "headers", _):
+            return header_value
+    return expand
 
 
 def _require_folder(path: Path) -> None:

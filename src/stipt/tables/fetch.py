@@ -9,6 +9,7 @@ import aiohttp
 
 from stipt.tables import TableUnreadable
 from stipt.tables.limits import FETCH_TIMEOUT, MAX_BYTES, check_size
+from stipt.tables.proxies import EnvironmentProxies
 from stipt.timeline.durations import SECOND, format_duration
 
 _LOOPBACK = ("127.0.0.1", "::1", "localhost")
@@ -30,6 +31,8 @@ def fetch(url: str, conditions: dict[str, str]) -> Fetched:
             return pool.submit(asyncio.run, _get(url, conditions)).result()
         except TimeoutError:
             raise TableUnreadable(f"it did not arrive within {format_duration(FETCH_TIMEOUT)}") from None
+        except aiohttp.ClientHttpProxyError as error:
+            raise TableUnreadable(f"the proxy refused to connect: HTTP {error.status}") from None
         except aiohttp.ClientConnectorError as error:
             raise TableUnreadable(f"cannot connect: {error.os_error}") from None
         except (aiohttp.ClientError, OSError, ValueError) as error:
@@ -39,7 +42,7 @@ def fetch(url: str, conditions: dict[str, str]) -> Fetched:
 async def _get(url: str, conditions: dict[str, str]) -> Fetched:
     timeout = aiohttp.ClientTimeout(total=FETCH_TIMEOUT / SECOND)
     async with (
-        aiohttp.ClientSession(timeout=timeout, middlewares=[_only_secure], trust_env=True) as session,
+        aiohttp.ClientSession(timeout=timeout, middlewares=[_only_secure, EnvironmentProxies()]) as session,
         session.get(url, headers=conditions) as response,
     ):
         if response.status == HTTPStatus.NOT_MODIFIED and conditions:

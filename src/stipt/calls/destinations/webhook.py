@@ -4,9 +4,8 @@ from standardwebhooks import Webhook
 
 from stipt.calls.call import KEPT_START, Call, Destination
 from stipt.calls.http import Client, NoResponse
-from stipt.config.environment import expand
 from stipt.config.settings import DestinationSettings
-from stipt.errors import StiptError
+from stipt.config.webhooks import header_value, http_url, signing_key
 from stipt.rules.delivery import Outcome
 from stipt.rules.redaction import MARGIN
 from stipt.timeline.durations import SECOND
@@ -15,11 +14,9 @@ from stipt.timeline.instants import to_datetime
 
 class WebhookDestination(Destination):
     def __init__(self, url: str, settings: DestinationSettings) -> None:
-        self._url = expand(url)
-        if not self._url.lower().startswith(("http://", "https://")):
-            raise StiptError(f"{url} does not give a URL that starts with https:// or http://")
-        self._headers = {name: expand(value) for name, value in settings.headers.items()}
-        self._signer = _signer(expand(settings.secret)) if settings.secret else None
+        self._url = http_url(url)
+        self._headers = {name: header_value(value) for name, value in settings.headers.items()}
+        self._signer = Webhook(signing_key(settings.secret)) if settings.secret else None
         self._client = Client(reuse=settings.idempotent)
 
     async def send(self, call: Call) -> Outcome:
@@ -47,23 +44,7 @@ class WebhookDestination(Destination):
             )
         except NoResponse as failure:
             return failure.outcome
-        return Outcome(
-            response.result,
-            response.detail,
-            response.body.decode(errors="replace"),
-            retry_after=response.retry_after,
-            relays_silence=response.relays_silence,
-        )
+        return response.outcome
 
     async def aclose(self) -> None:
         await self._client.aclose()
-
-
-def _signer(secret: str) -> Webhook:
-    try:
-        return Webhook(secret)
-    except (ValueError, RuntimeError):
-        raise StiptError(
-            "its secret is not `whsec_` followed by base64",
-            'make one with: echo "whsec_$(openssl rand -base64 32)"',
-        ) from None

@@ -1,0 +1,35 @@
+"""The settings of a webhook that can only be judged once the environment has been filled in."""
+
+from base64 import b64decode
+from contextlib import suppress
+
+from stipt.config.environment import expand
+from stipt.errors import StiptError
+
+_MAKE_ONE = 'make one with: echo "whsec_$(openssl rand -base64 32)"'
+
+
+def http_url(setting: str) -> str:
+    """The URL that a setting stands for."""
+    url = expand(setting)
+    if not url.lower().startswith(("http://", "https://")):
+        raise StiptError(f"{setting} does not give a URL that starts with https:// or http://")
+    return url
+
+
+def header_value(setting: str) -> str:
+    """The value that a header's setting stands for."""
+    value = expand(setting)
+    if "\r" in value or "\n" in value:
+        raise StiptError("the value of a header has a line break in it")
+    return value
+
+
+def signing_key(setting: str) -> bytes:
+    """The key that a `secret` stands for. Its prefix and its padding may be left out."""
+    encoded = "".join(expand(setting).split()).removeprefix("whsec_").rstrip("=")
+    if not encoded:
+        raise StiptError("the secret is empty", _MAKE_ONE)
+    with suppress(ValueError):
+        return b64decode(encoded + "=" * (-len(encoded) % 4), validate=True)
+    raise StiptError("the secret is not `whsec_` followed by base64", _MAKE_ONE)
