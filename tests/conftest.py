@@ -5,7 +5,12 @@ from pathlib import Path
 
 import pytest
 
-pytest_plugins = ["tests.support.receiver", "tests.support.servers", "tests.support.world"]
+pytest_plugins = [
+    "tests.support.receiver",
+    "tests.support.servers",
+    "tests.support.rabbitmq",
+    "tests.support.world",
+]
 
 
 @pytest.fixture(params=["sqlite", "postgresql"])
