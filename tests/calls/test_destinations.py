@@ -1,8 +1,6 @@
-"""Each kind of destination, against the real thing."""
+"""Files, commands, webhooks and functions as destinations, against the real thing."""
 
-import asyncio
 import json
-import sys
 
 import pytest
 from standardwebhooks import Webhook
@@ -10,7 +8,7 @@ from standardwebhooks import Webhook
 from stipt import App
 from tests.support.receiver import HANG_UP
 from tests.support.runners import is_gone
-from tests.support.servers import eventually, free_port, process
+from tests.support.servers import eventually, free_port
 
 SECRET = "whsec_MfKQ9r8GKYqrTwjUPD8ILPZIo2LaLaSwQQ=="
 
@@ -72,57 +70,6 @@ def test_a_python_function_is_found_beside_the_config(fire, tmp_path):
     (tmp_path / "hooks_here.py").write_text("def fail(firing):\n    raise KeyError(firing.job)")
     delivery = fire('python = "hooks_here:fail"')
     assert (delivery.state, delivery.detail) == ("failed", "KeyError: 'j'")
-
-
-@pytest.mark.parametrize(("answer", "state"), [(200, "delivered"), (500, "failed")])
-def test_a_chat_message_goes_once_through_apprise_and_pings_nobody(fire, receiver, answer, state):
-    receiver.answer = answer
-    assert fire(f'notify = "json://127.0.0.1:{receiver.server_port}"').state == state
-    (message,) = receiver.messages
-    assert "$(touch x)" in message["message"] and "@everyone" not in message["message"]
-
-
-CELERY = """
-import json
-from celery import Celery
-app = Celery(broker="{broker}")
-@app.task(name="pay", bind=True)
-def pay(self, message):
-    with open("ran.jsonl", "a") as file:
-        print(json.dumps([self.request.id, self.request.expires, message]), file=file)
-"""
-
-
-def test_celery_gets_the_key_as_its_task_id(fire, tmp_path, redis_url):
-    (tmp_path / "tasks.py").write_text(CELERY.format(broker=redis_url))
-    with process(sys.executable, "-m", "celery", "-A", "tasks", "worker", "--pool", "solo", cwd=tmp_path):
-        delivery = fire(f'celery = "pay"\nbroker = "{redis_url}"')
-        ran = tmp_path / "ran.jsonl"
-        task_id, expires, message = json.loads(eventually(lambda: ran.exists() and ran.read_text()))
-    assert (delivery.state, task_id, message) == ("delivered", delivery.key, delivery.message)
-    assert expires > delivery.started_at.isoformat()
-
-
-@pytest.mark.parametrize(
-    "settings",
-    ['celery = "pay"\nbroker = "redis://{}"', 'temporal = "Pay"\naddress = "{}"\ntask_queue = "q"'],
-)
-def test_a_cluster_that_is_down_has_plainly_not_taken_it(fire, settings):
-    assert fire(settings.format(f"127.0.0.1:{free_port()}")).state == "pending"
-
-
-def test_temporal_starts_one_workflow_for_a_key_however_often_it_is_sent(fire, temporal_address):
-    from temporalio.client import Client
-
-    async def run_of(key):
-        return await (await Client.connect(temporal_address)).get_workflow_handle(key).describe()
-
-    delivery = fire(f'temporal = "Pay"\naddress = "{temporal_address}"\ntask_queue = "q"')
-    first = asyncio.run(run_of(delivery.key))
-    fire.app.resend(delivery.key)
-    fire.app.run(once=True)
-    assert (first.workflow_type, fire.app.logs("j")[0].state) == ("Pay", "delivered")
-    assert asyncio.run(run_of(delivery.key)).run_id == first.run_id
 
 
 def test_the_heartbeat_is_called_while_all_is_well(tmp_path, receiver):

@@ -63,7 +63,21 @@ def _check_config(path: Path, now: Instant) -> list[Finding]:
             trial()
         except StiptError as error:
             findings.append(Finding(str(path), error=_placed(error, path, place)))
-    return findings if any(each.error for each in findings) else [*findings, Finding(str(path))]
+    if any(each.error for each in findings):
+        return findings
+    return [*findings, Finding(str(path), warnings=tuple(_unchosen_workflow_limits(config)))]
+
+
+def _unchosen_workflow_limits(config: Config) -> Iterator[str]:
+    """Temporal ends a workflow at its time-out, long after the delivery was recorded as `delivered`."""
+    for name, destination in config.destinations.items():
+        if destination.temporal and not (destination.timeout or destination.unlimited):
+            jobs = [job for job in config.jobs.values() if name in job.to]
+            if not jobs or not all(job.timeout for job in jobs):
+                yield (
+                    f"Temporal ends the workflows of `{name}` after 24h, and Stipt does not hear of it: "
+                    f"set `timeout` or `unlimited = true` in [destinations.{name}]"
+                )
 
 
 def _placed(error: StiptError, path: Path, place: str) -> StiptError:

@@ -56,7 +56,7 @@ _DESTINATION_KINDS = {
     "notify": (),
     "python": (),
     "celery": ("broker", "queue"),
-    "temporal": ("address", "namespace", "task_queue", "api_key"),
+    "temporal": ("address", "namespace", "task_queue", "api_key", "unlimited"),
 }
 _REQUIRED_KEYS = {
     "celery": {"broker": "${BROKER_URL}"},
@@ -183,7 +183,7 @@ class DestinationSettings(Settings):
     webhook: HttpUrl | None = None
     """A URL that the message is posted to."""
     notify: Text | None = None
-    """An Apprise URL, for chat, mail and push services."""
+    """An Apprise URL, or several with spaces between them, for chat, mail and push services."""
     python: Function | None = None
     """A function to call, as package.module:function."""
     celery: Text | None = None
@@ -194,8 +194,8 @@ class DestinationSettings(Settings):
     idempotent: bool = False
     """Whether the receiver drops a repeated key, so that a call in doubt may be repeated."""
     timeout: Timeout | None = None
-    """How long one call may take. Default: 30s, and 24h for run and python and as the expiry
-    for celery and temporal."""
+    """How long one call may take. Default: 30s, and 24h for run and python. For celery it is the task's
+    expiry, and Temporal ends a workflow that has run for so long: both 24h by default."""
     replies: bool = False
     """Whether callers over HTTP and MCP may have their reports sent here."""
 
@@ -204,7 +204,7 @@ class DestinationSettings(Settings):
     env: Environment = Field(default_factory=dict)
     """For run: environment variables to add."""
     secret: Text | None = None
-    """For webhook: the secret that requests are signed with."""
+    """For webhook: the secret that requests are signed with: whsec_ and then base64."""
     headers: Headers = Field(default_factory=dict)
     """For webhook: headers to add."""
     broker: Text | None = None
@@ -219,6 +219,8 @@ class DestinationSettings(Settings):
     """For temporal: the task queue that the workflow's workers poll."""
     api_key: Text | None = None
     """For temporal: an API key, which also turns TLS on."""
+    unlimited: bool = False
+    """For temporal: whether the workflow may run past `timeout`, for as long as it needs."""
 
     @model_validator(mode="after")
     def _check_kind(self) -> Self:
