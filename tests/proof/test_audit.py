@@ -223,6 +223,16 @@ def test_the_ledgers_of_every_release_open_whole_on_both_databases(tmp_path, dum
             app.move(postgres_url) if database != postgres_url else app.pause("daily")
 
 
+def test_a_delivery_that_waited_in_the_first_format_starts_only_within_its_lookback(tmp_path):
+    waiting = "update stipt_deliveries set state = 'pending', attempts = 0 where state = 'failed'"
+    with closing(sqlite3.connect(tmp_path / "old.db")) as connection:
+        connection.executescript((FIXTURES / "ledger-0001.sql").read_text(encoding="utf-8") + waiting)
+        with App("formats", database=tmp_path / "old.db") as app:
+            app.jobs()
+        query = "select expires_at - start_by from stipt_deliveries where state = 'pending'"
+        assert connection.execute(query).fetchall() == [(0,)]
+
+
 def test_a_ledger_from_a_newer_release_is_refused(january):
     by_hand(january, "update stipt_format set version_num = '9999'")
     assert "from a newer Stipt" in stipt("status").err

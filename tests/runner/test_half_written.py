@@ -32,8 +32,8 @@ def test_the_points_of_a_job_that_is_back_within_moments_are_missed_and_alerted(
         assert "missed 3 firings, from 2026-03-02T09:00:12+00:00 to 2026-03-02T09:00:16+00:00" in text
         assert world.problems() == ["missed", "stale_runner"]
 
-        stipt("prove", "--to", "2026-03-02T09:00:31", "-o", "proof.json", "--database", world.database)
-        assert "missing from the config" in stipt("verify", "proof.json").out
+        stipt("prove", "--from", "2026-03-02", "--to", "2026-03-02T09:00:31", "-o", "proof.json", "--database", world.database)
+        assert "27 delivered, 3 missed" in stipt("verify", "proof.json").out
         world.app.backfill("tick", start="2026-03-02T09:00:12", end="2026-03-02T09:00:17")
         async with world.running():
             await world.sleep("1s")
