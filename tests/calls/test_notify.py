@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 import requests
 from apprise.plugins.discord import NotifyDiscord
+from apprise.plugins.email import NotifyEmail
 
 from stipt.calls.call import Call, make_call
 from stipt.calls.destinations.notify import NotifyDestination
@@ -100,7 +101,7 @@ def test_a_slow_answer_is_awaited_past_apprise_s_own_four_seconds(receiver):
     assert notify(url(receiver)).result is Result.ACCEPTED
 
 
-def test_a_slow_mail_server_is_awaited_past_apprise_s_own_four_seconds():
+def test_a_slow_mail_server_is_awaited_past_apprise_s_own_time_out(monkeypatch):
     def serve(server):
         with server.accept()[0] as connection, connection.makefile("rwb", 0) as stream:
             stream.write(b"220 hello\r\n")
@@ -108,9 +109,10 @@ def test_a_slow_mail_server_is_awaited_past_apprise_s_own_four_seconds():
                 if line.lower().startswith(b"data"):
                     stream.write(b"354 go on\r\n")
                     texts.append(b"".join(iter(stream.readline, b".\r\n")))
-                    time.sleep(4.5)
+                    time.sleep(0.6)
                 stream.write(b"250 ok\r\n")
 
+    monkeypatch.setattr(NotifyEmail, "socket_connect_timeout", 0.2)
     texts = []
     with socket.create_server(("127.0.0.1", 0)) as server:
         threading.Thread(target=serve, args=(server,), daemon=True).start()

@@ -104,7 +104,7 @@ class _Service:
                 )
             )
         if succeeded:
-            return exchange.outcomes[-1] if exchange.ends_in_redirect else Outcome(Result.ACCEPTED)
+            return Outcome(Result.ACCEPTED)
         if errors and not exchange.outcomes and self._plugin.overflow_mode is OverflowMode.SPLIT:
             errors.append(REJECTED)  # Another piece of the text may have gone out unseen.
         failure = together(exchange.outcomes or errors)

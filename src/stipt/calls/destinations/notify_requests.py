@@ -34,7 +34,6 @@ class Exchange:
     def __init__(self, call: Call, connect: float, read: float) -> None:
         self._call, self._connect, self._read = call, connect, read
         self.outcomes: list[Outcome] = []
-        self.ends_in_redirect = False
         self._closed = False
 
     @contextmanager
@@ -70,7 +69,6 @@ class Exchange:
         """A redirect that is followed has several."""
         wait = read_retry_after(response.headers.get("Retry-After", ""), self._call.clock.now())
         self.outcomes.append(Response(response.status_code, b"", wait).outcome)
-        self.ends_in_redirect = 300 <= response.status_code < 400
 
 
 def _credentials_in(url: str) -> Callable[[requests.PreparedRequest], requests.PreparedRequest]:
