@@ -194,7 +194,8 @@ def test_a_config_diff_shows_changed_destinations(tmp_path):
     ("content", "said"),
     [
         ("", "not JSON"),
-        ("[" * 100_000, "not JSON"),
+        ("[" * 100_000, "nested too deeply"),
+        ("9" * 5000, "a number of more than 4,300 digits"),
         ("{}", "not a proof"),
         ('{"format": "stipt-proof", "version": 9}', "newer Stipt"),
         ('{"format": "stipt-proof", "version": 1}', "damaged at"),

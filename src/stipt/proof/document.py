@@ -13,6 +13,7 @@ from stipt.plans.snapshot import Definition, Language, Snapshot
 from stipt.plans.table import Calendar, Table, canonical, digest
 from stipt.rules.firing import Reason
 from stipt.rules.revision import END_OF_TIME, Policy
+from stipt.tables.jsontext import decode_json
 from stipt.timeline.instants import from_date, parse_instant, to_date
 
 FORMAT = "stipt-proof"
@@ -173,7 +174,7 @@ def read(path: Path) -> tuple[Proof, bool]:
             raise StiptError(
                 f"{path} is larger than {LARGEST_FILE // 10**6} MB, the most that a proof may be"
             )
-        document = json.loads(content)
+        document = decode_json(content)
         if not isinstance(document, dict) or document.get("format") != FORMAT:
             raise StiptError(f"{path} is not a proof", "`stipt prove` writes one")
         if isinstance(version := document.get("version"), int) and version > VERSION:
@@ -185,8 +186,12 @@ def read(path: Path) -> tuple[Proof, bool]:
     except ValidationError as error:
         fault = error.errors()[0]
         raise StiptError(f"{path} is damaged at {'.'.join(map(str, fault['loc']))}: {fault['msg']}") from None
-    except (ValueError, RecursionError) as error:
-        raise StiptError(f"{path} is not JSON: {error}") from None
+    except UnicodeEncodeError:
+        raise StiptError(f"{path} has text that is not valid Unicode") from None
+    except RecursionError:
+        raise StiptError(f"{path} has lists or objects that are nested too deeply") from None
+    except ValueError as error:
+        raise StiptError(f"{path} {error}") from None
 
 
 def readable(value: JsonValue, indent: str = "") -> str:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from stipt.plans.table import Calendar, Table
 from stipt.tables import BadSource
 from stipt.tables.covering import ALWAYS, Covering
+from stipt.tables.limits import MAX_ROWS
 from stipt.tables.rows import Row, days_from, make_table
 from stipt.tables.source import Source, parse_source
 from stipt.timeline.instants import Day, to_date
@@ -76,6 +77,8 @@ def listed_days(name: str, entries: Sequence[str]) -> Table:
             if (last - first).days >= MAX_RANGE_DAYS:
                 raise BadSource(f"the range {entry} is longer than {MAX_RANGE_DAYS} days")
             rows += map(Row, days_from(first, last))
+            if len(rows) > MAX_ROWS:
+                raise BadSource(f"the calendar lists more than {MAX_ROWS:,} days")
     return make_table(name, rows, ALWAYS)
 
 

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 from stipt.plans.table import Table, canonical, digest
 from stipt.tables import TableUnreadable
 from stipt.tables.covering import Covering
+from stipt.tables.limits import MAX_LABEL_CHARACTERS
 from stipt.tables.source import Source
 from stipt.timeline.instants import from_date, from_datetime
 
@@ -25,10 +26,15 @@ class Row(NamedTuple):
 def make_table(source: str, rows: Iterable[Row], covering: Covering, warnings: Iterable[str] = ()) -> Table:
     """The rows that lie in the covering, sorted and without repeats. `asof` is a hash of them."""
     labels: dict[int, set[str]] = {}
-    timed = False
+    timed, characters = False, 0
     for row in rows:
         timed = isinstance(row.when, datetime)
         if row.day in covering:
+            if (characters := characters + len(row.label)) > MAX_LABEL_CHARACTERS:
+                raise TableUnreadable(
+                    f"the labels of its days come to more than {MAX_LABEL_CHARACTERS:,} characters",
+                    "shorten the labels",
+                )
             point = from_datetime(row.when) if isinstance(row.when, datetime) else from_date(row.when)
             labels.setdefault(point, set()).add(row.label.encode(errors="replace").decode())
     points = tuple(sorted(labels))

@@ -86,7 +86,7 @@ class Shelf:
         try:
             location = self._expand(source.location)
             if source.scheme == "file":
-                path = folder / Path(location).expanduser()
+                path = folder / _at_home(location)
                 self.depend_on(path)
                 return _Copy(parse_table(read_file(path), source))
             from stipt.tables.fetch import fetch
@@ -95,3 +95,10 @@ class Shelf:
             return _Copy(before.table if body is None else parse_table(body, source), None, conditions)
         except StiptError as fault:
             return _Copy(before.table, fault, before.conditions)
+
+
+def _at_home(location: str) -> Path:
+    try:
+        return Path(location).expanduser()
+    except RuntimeError:
+        raise TableUnreadable(f"there is no home folder for {Path(location).parts[0]}") from None

@@ -87,6 +87,8 @@ def parse_source(text: str, keys: Mapping[str, str] | None = None) -> Source:
         shown = text.partition("?")[0]
         hint = "a source is like holidays:NL, market:XNYS, astro:solar-terms, file:closures.csv or https://…"
         raise BadSource(f"{shown!r} is not a source", file_hint(shown) or hint)
+    if re.search("[\ud800-\udfff]", text):
+        raise BadSource(f"the source {text.partition('?')[0]!a} is not valid Unicode")
     location, options = text, dict(keys or {})
     if scheme != "url":
         location, _, query = text.removeprefix(f"{scheme}:").partition("?")

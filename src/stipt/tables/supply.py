@@ -3,8 +3,8 @@
 Only the shape is checked here. Order, covering and labels are checked against the external that reads one.
 """
 
-import json
 import re
+import reprlib
 from contextlib import suppress
 from datetime import date
 from pathlib import Path
@@ -12,7 +12,10 @@ from pathlib import Path
 from stipt.errors import ScheduleError
 from stipt.plans.table import SUPPLY, Table
 from stipt.tables import TableUnreadable
+from stipt.tables.jsontext import decode_json
 from stipt.timeline.instants import Day, Instant, from_date
+
+MAX_BUNDLE_BYTES = 100_000_000
 
 _FURTHEST_INSTANT = 8_640_000_000_000_000
 _SHAPE = 'an entry is like {"dates": ["2026-01-01"], "covering": "2026..2026", "asof": "2026-01-15"}'
@@ -20,11 +23,15 @@ _SHAPE = 'an entry is like {"dates": ["2026-01-01"], "covering": "2026..2026", "
 
 def read_supply(path: Path) -> dict[str, Table]:
     try:
-        bundle = json.loads(path.read_bytes())
+        with path.open("rb") as file:
+            content = file.read(MAX_BUNDLE_BYTES + 1)
+        if len(content) > MAX_BUNDLE_BYTES:
+            raise ScheduleError(f"{path} is larger than {MAX_BUNDLE_BYTES // 1_000_000} MB", kind="usage")
+        bundle = decode_json(content)
     except OSError as error:
         raise ScheduleError(f"cannot read {path}: {error.strerror}", kind="usage") from None
-    except (ValueError, RecursionError) as error:
-        raise ScheduleError(f"{path} is not JSON: {error}", kind="usage") from None
+    except ValueError as error:
+        raise ScheduleError(f"{path} {error}", kind="usage") from None
     return supplied_tables(bundle)
 
 
@@ -70,12 +77,14 @@ def _day(value: object) -> Day:
     if isinstance(value, str) and re.fullmatch("[0-9]{4}-[0-9]{2}-[0-9]{2}", value):
         with suppress(ValueError):
             return from_date(date.fromisoformat(value))
-    raise TableUnreadable(f"{value!r} is not an existing date in the form YYYY-MM-DD")
+    raise TableUnreadable(f"{reprlib.repr(value)} is not an existing date in the form YYYY-MM-DD")
 
 
 def _instant(value: object) -> Instant:
     if isinstance(value, bool) or not isinstance(value, int | float) or value % 1:
-        raise TableUnreadable(f"{value!r} is not a whole number of milliseconds since 1970")
+        raise TableUnreadable(f"{reprlib.repr(value)} is not a whole number of milliseconds since 1970")
     if abs(value) > _FURTHEST_INSTANT:
-        raise TableUnreadable(f"the instant {value} is out of range", "instants lie within ±8.64e15 ms")
+        raise TableUnreadable(
+            f"the instant {reprlib.repr(value)} is out of range", "instants lie within ±8.64e15 ms"
+        )
     return int(value)

@@ -51,7 +51,7 @@ def test_a_supply_bundle_gives_each_external_its_own_entry_with_its_covering_and
     [
         ('["2026-01-02", null]', "", "item 2 has no date"),
         ('["soon", "2026-01-02"]', "", "item 1: 'soon'"),
-        ('["2026-01-02",]', "", "not valid JSON"),
+        ('["2026-01-02",]', "", "not JSON"),
         ('{"error": "try later"}', "covering=2026", "no list of dates"),
         ('{"a": []}', "select=b", "picks nothing"),
         ('{"a-b": []}', "select=a-b", "fails as JMESPath"),

@@ -1,5 +1,6 @@
 import io
 from datetime import date, datetime
+from zipfile import ZIP_DEFLATED, ZipFile
 
 import pytest
 from openpyxl import Workbook
@@ -20,6 +21,41 @@ def saved(sheets, edit=lambda book: None):
     edit(book)
     book.save(data := io.BytesIO())
     return data.getvalue()
+
+
+def packed(parts):
+    with ZipFile(data := io.BytesIO(), "w", ZIP_DEFLATED) as archive:
+        for name, content in parts.items():
+            archive.writestr(name, content)
+    return data.getvalue()
+
+
+def xlsx(cells, others=None):
+    """A workbook whose sheet has these cells in one row, written with the namespace prefix `x`."""
+    archive = ZipFile(io.BytesIO(saved({"Dagen": ROWS})))
+    sheet = (
+        '<x:worksheet xmlns:x="http://schemas.openxmlformats.org/spreadsheetml/2006/main">'
+        f"<x:sheetData><x:row>{cells}</x:row></x:sheetData></x:worksheet>"
+    )
+    parts = {name: archive.read(name) for name in archive.namelist()}
+    return packed(parts | {"xl/worksheets/sheet1.xml": sheet} | (others or {}))
+
+
+def cell(place, text):
+    return f'<x:c r="{place}" t="str"><x:v>{text}</x:v></x:c>'
+
+
+def ods(rows, columns, text):
+    """A sheet of one cell that is repeated down and across."""
+    content = (
+        '<office:document-content><office:body><office:spreadsheet><table:table table:name="Dagen">'
+        f'<table:table-row table:number-rows-repeated="{rows}">'
+        f'<table:table-cell table:number-columns-repeated="{columns}" office:value-type="string">'
+        f"<text:p>{text}</text:p></table:table-cell></table:table-row>"
+        "</table:table></office:spreadsheet></office:body></office:document-content>"
+    )
+    kind = "application/vnd.oasis.opendocument.spreadsheet"
+    return packed({"mimetype": kind, "META-INF/manifest.xml": "<manifest/>", "content.xml": content})
 
 
 def test_dates_may_be_cells_or_text_among_titles_and_notes(tmp_path):
@@ -50,9 +86,39 @@ def test_a_bad_date_is_named_by_the_row_that_the_spreadsheet_shows(tmp_path):
         read(tmp_path, saved({"Dagen": [[], [], *ROWS, ["31-02-2026", "Fout"]]}))
 
 
-def test_a_stray_cell_far_away_is_refused_before_it_is_loaded(tmp_path):
-    with pytest.raises(TableUnreadable, match="XFD100000"):
-        read(tmp_path, saved({"Dagen": ROWS}, lambda book: book["Dagen"].cell(100_000, 16_384, "x")))
+def test_cells_with_a_prefix_and_repeated_rows_are_read(tmp_path):
+    assert days(read(tmp_path, xlsx(cell("A1", "2026-01-02")))) == ["2026-01-02"]
+    assert days(read(tmp_path, ods(3, 1, "2026-01-02"))) == ["2026-01-02"]
+
+
+@pytest.mark.parametrize(
+    ("place", "cause"),
+    [
+        ("CV50001", "spans more than 5,000,000 cells, to row 50001 and column 100"),
+        ("XFD6000", "more than 1,000 MB of memory"),
+        ("XFD100000", "spans more than 5,000,000 cells|MB of memory"),
+    ],
+)
+def test_a_stray_cell_far_away_is_refused(tmp_path, place, cause):
+    with pytest.raises(TableUnreadable, match=cause) as refusal:
+        read(tmp_path, xlsx(cell("A1", "2026-01-02") + cell(place, "x")))
+    assert "delete what lies far outside the table" in refusal.value.hint
+
+
+def test_a_long_text_that_many_cells_share_is_refused(tmp_path):
+    strings = {"xl/sharedStrings.xml": f"<sst><si><t>{'x' * 1_000_000}</t></si></sst>"}
+    with pytest.raises(TableUnreadable, match="MB of memory"):
+        read(tmp_path, xlsx('<x:c t="s"><x:v>0</x:v></x:c>' * 2000, strings))
+
+
+def test_a_cell_that_is_repeated_over_a_whole_sheet_is_refused(tmp_path):
+    with pytest.raises(TableUnreadable, match="MB of memory"):
+        read(tmp_path, ods(90_000, 1000, "2026-01-02"))
+
+
+def test_a_workbook_that_unpacks_to_too_much_is_refused(tmp_path):
+    with pytest.raises(TableUnreadable, match="unpacks to more than 100 MB"):
+        read(tmp_path, xlsx(cell("A1", "2026-01-02"), {"padding": bytes(100_000_000)}))
 
 
 def test_a_workbook_that_is_cut_short_is_refused(tmp_path):

@@ -134,7 +134,7 @@ def _days(text: str) -> Iterator[tuple[str, date]]:
     if any(word not in FILLERS for word in months[:-1]):
         return
     for orders, year, month, day in _fields(numbers, str(MONTHS[months[-1]]) if months else None, text):
-        with suppress(ValueError):
+        with suppress(ValueError, OverflowError):
             found = date(_year(year), int(month), int(day))
             if found.year in YEARS and max(len(month), len(day)) <= 2:
                 yield from ((order, found) for order in orders)

@@ -17,6 +17,7 @@ from stipt.tables.rows import Row, days_from, table_of_file
 from stipt.tables.source import Source
 
 _LABEL_HEADINGS = ("label", "name", "title", "summary", "holiday", "description", "reason", "event")
+_COLUMNS_SHOWN = 50
 
 
 class Line(NamedTuple):
@@ -80,16 +81,19 @@ class Grid:
         """The column with that heading, else with that number or letter."""
         if name is None:
             return None
-        matches = [at for at, heading in enumerate(self.headings) if plain(heading) == plain(tidy(name))]
+        wanted = plain(tidy(name))
+        matches = [at for at, heading in enumerate(self.headings) if plain(heading) == wanted]
         if len(matches) > 1:
             raise TableUnreadable(f"several columns are called {name!r}", f"give {option} a number, from 1")
         if matches:
             return matches[0]
         width = max(len(self.headings), *(len(line.cells) for line in self.lines))
         for column in range(width):
-            if name in (str(column + 1), chr(ord("A") + column)):
+            if name == str(column + 1) or (len(name) == 1 and ord(name) - ord("A") == column):
                 return column
-        known = ", ".join(map(self._title, range(width)))
+        known = ", ".join(map(self._title, range(min(width, _COLUMNS_SHOWN)))) + ", …" * (
+            width > _COLUMNS_SHOWN
+        )
         raise TableUnreadable(
             f"the option {option} names {name!r}, but the columns are {known}", nearest(name, self.headings)
         )

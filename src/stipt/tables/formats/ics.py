@@ -53,7 +53,7 @@ def _parse(text: str) -> icalendar.Calendar:
     # Spaces at a line's end count only where the next line continues it.
     lines = text.strip().replace("\r\n", "\n").replace("\r", "\n")
     calendar, *others = icalendar.Calendar.from_ical(
-        re.sub(r"[ \t]+(?=\n(?![ \t]))", "", lines), multiple=True
+        re.sub(r"(?<![ \t])[ \t]++(?=\n(?![ \t]))", "", lines), multiple=True
     )
     calendar.subcomponents += [part for other in others for part in other.subcomponents]
     versions = set()

@@ -14,6 +14,7 @@ from stipt.tables import TableUnreadable
 from stipt.tables.covering import ALWAYS, Covering
 from stipt.tables.formats.dates import meanings
 from stipt.tables.formats.grid import Grid, Line, tidy
+from stipt.tables.jsontext import decode_json
 from stipt.tables.limits import MAX_CELLS, limited
 from stipt.tables.rows import Row, make_table
 from stipt.tables.source import Source
@@ -25,9 +26,9 @@ _SEARCH_DEPTH = 4
 
 def json_table(text: str, source: Source) -> Table:
     try:
-        value = json.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise TableUnreadable(f"it is not valid JSON: {error}") from None
+        value = decode_json(text)
+    except ValueError as error:
+        raise TableUnreadable(f"it {error}") from None
     value = _select(value, source.select) if source.select else _only_table(value, source.name)
     if is_entry(value):
         return _entry_table(supplied_table(value), source)

@@ -30,7 +30,8 @@ def find_grid(lines: Sequence[Line], source: Source) -> Grid:
     lines = [line for line in lines if line.filled and not _is_aside(line)]
     header, column = _named_header(lines, source) or _evident_header(lines, source)
     if header:
-        lines = [line for line in lines if line.number > header.number and line.filled != header.filled]
+        headings = header.filled
+        lines = [line for line in lines if line.number > header.number and line.filled != headings]
     dated = [line for line in lines if _has_date(line, column, source)]
     if dated:
         first, last = dated[0].number, dated[-1].number

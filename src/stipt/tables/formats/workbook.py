@@ -1,8 +1,6 @@
 """Spreadsheets: xlsx, and also xls and ods."""
 
 import io
-import re
-import zlib
 from collections.abc import Iterator
 from datetime import date, datetime
 from zipfile import BadZipFile, ZipFile, is_zipfile
@@ -18,22 +16,16 @@ from stipt.tables.formats.layout import find_grid
 from stipt.tables.limits import MAX_CELLS, MAX_UNPACKED_BYTES, limited
 from stipt.tables.source import Source
 
-_FILLED_CELL = re.compile(rb'<c r="([A-Z]{1,3})([0-9]{1,9})"[^>/]*>')
+_STRAY_CELLS = "delete what lies far outside the table"
 
 
 def workbook_table(data: bytes, source: Source) -> Table:
     try:
-        _check_extent(data)
+        _check_unpacked_size(data)
         name, lines = _sheet(CalamineWorkbook.from_filelike(io.BytesIO(data)), source)
-    except (
-        CalamineError,
-        BadZipFile,
-        zlib.error,
-        OSError,
-        EOFError,
-        NotImplementedError,
-        RuntimeError,
-    ) as error:
+    except (CalamineError, BadZipFile, OSError, NotImplementedError, UnicodeError) as error:
+        if "Cell limit exceeded" in str(error):  # The library's own, which is higher.
+            raise TableUnreadable(f"a sheet spans more than {MAX_CELLS:,} cells", _STRAY_CELLS) from None
         raise TableUnreadable(
             f"it cannot be opened as a workbook: {error}", "save it again as xlsx, without a password"
         ) from None
@@ -43,23 +35,10 @@ def workbook_table(data: bytes, source: Source) -> Table:
         raise TableUnreadable(f"sheet {name!r}: {error.message}", error.hint) from None
 
 
-def _check_extent(data: bytes) -> None:
-    """A sheet is loaded as a whole rectangle, so one stray cell far away could take all memory."""
-    if not is_zipfile(io.BytesIO(data)):
-        return
-    archive = ZipFile(io.BytesIO(data))
-    if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
+def _check_unpacked_size(data: bytes) -> None:
+    file = io.BytesIO(data)
+    if is_zipfile(file) and sum(part.file_size for part in ZipFile(file).infolist()) > MAX_UNPACKED_BYTES:
         raise TableUnreadable(f"it unpacks to more than {MAX_UNPACKED_BYTES // 1_000_000} MB")
-    for part in (name for name in archive.namelist() if "worksheets/" in name):
-        if cells := _FILLED_CELL.findall(archive.read(part)):
-            letters = max((letters for letters, _ in cells), key=lambda each: (len(each), each))
-            width = sum((letter - ord("@")) * 26**place for place, letter in enumerate(reversed(letters)))
-            height = max(int(row) for _, row in cells)
-            if width * height > MAX_CELLS:
-                raise TableUnreadable(
-                    f"a sheet spans more than {MAX_CELLS:,} cells, to {letters.decode()}{height}",
-                    "delete what lies far outside the table",
-                )
 
 
 def _sheet(workbook: CalamineWorkbook, source: Source) -> tuple[str, list[Line]]:
@@ -88,7 +67,14 @@ def _sheet(workbook: CalamineWorkbook, source: Source) -> tuple[str, list[Line]]
 
 
 def _lines(workbook: CalamineWorkbook, name: str) -> Iterator[Line]:
-    rows = workbook.get_sheet_by_name(name).to_python(skip_empty_area=False)
+    sheet = workbook.get_sheet_by_name(name)
+    height, width = (index + 1 for index in sheet.end or (0, 0))
+    if height * width > MAX_CELLS:
+        raise TableUnreadable(
+            f"sheet {name!r} spans more than {MAX_CELLS:,} cells, to row {height} and column {width}",
+            _STRAY_CELLS,
+        )
+    rows = sheet.to_python(skip_empty_area=False)
     return (Line(number, [_cell(value) for value in row]) for number, row in enumerate(rows, 1) if any(row))
 
 
