@@ -94,3 +94,16 @@ def test_a_faulty_line_is_named_and_nothing_is_printed(convert, line):
 
 def test_the_zone_is_never_guessed(convert):
     assert "--tz" in convert("@daily a", "--json").err
+
+
+def test_jobs_of_one_program_get_the_lowest_free_number(jobs_of):
+    jobs = jobs_of("@daily sync\n@daily sync-3\n@daily sync\n@daily sync\n@daily sync-2\n")
+    assert list(jobs) == ["sync", "sync-3", "sync-2", "sync-4", "sync-2-2"]
+
+
+def test_a_line_that_no_shell_would_get_is_refused(convert):
+    assert "crontab:1: the line is longer than 131,072" in convert("@daily " + "\\a" * 70_000).err
+
+
+def test_a_crontab_that_would_make_too_large_a_config_is_refused(convert):
+    assert "a config of more than 20 MB" in convert(f"A={'a' * 100_000}\n" + "@daily sync\n" * 300).err

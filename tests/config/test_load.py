@@ -117,3 +117,44 @@ def test_without_a_config_the_ledger_is_in_the_users_data_folder(monkeypatch):
     monkeypatch.setenv("XDG_DATA_HOME", "/data")
     assert database_url(None, Config(), None) == "sqlite:////data/stipt/stipt.db"
     assert database_url("postgresql://db/stipt", Config(), None) == "postgresql://db/stipt"
+
+
+JOB = '[jobs.a]\ncron = "@daily"\ntz = "UTC"\nrun = "true"\n'
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("data = " + "[" * 5000 + "]" * 5000, "nested more than 100 levels"),
+        ("data = " + "{a = " * 5000, "nested more than 100 levels"),
+        ('"a" . b.' * 5000 + "c", "nested more than 100 levels"),
+        ("data." + "a." * 60 + "a = " + "[" * 60 + "]" * 60, "nested more than 100 levels"),
+        ("data = " + "9" * 5000, "more than 1,000 digits"),
+        ("data = 0x" + "f" * 5000, "more than 1,000 digits"),
+    ],
+    ids=["lists", "tables", "key", "key and lists", "number", "hexadecimal"],
+)
+def test_deep_nesting_and_huge_numbers_are_refused_at_their_line(tmp_path, line, cause):
+    with pytest.raises(StiptError, match=f"stipt.toml:7: .*{cause}"):
+        load(tmp_path, f'{JOB}message = """\n"""\n{line}')
+
+
+@pytest.mark.parametrize(
+    ("opening", "closing"), [('"\\"', '"'), ("'", "'"), ('"""""\n', '"""""'), ("'''\n'", "'''")]
+)
+def test_those_limits_do_not_apply_to_strings_and_comments(tmp_path, opening, closing):
+    text = "[{" * 200 + "a." * 200 + "9" * 2000
+    config = load(tmp_path, f"{JOB}data = [{opening}{text}{closing}, '{text}']  # it's {text}")
+    assert all(text in each for each in config.jobs["a"].data)
+
+
+def test_a_file_without_an_end_is_refused():
+    with pytest.raises(StiptError, match="larger than 20 MB"):
+        load_config(Path("/dev/zero"))
+
+
+def test_paths_that_cannot_exist_are_refused(tmp_path):
+    with pytest.raises(StiptError, match="too long"):
+        find_config(tmp_path / ("x" * 5000))
+    with pytest.raises(StiptError, match="home folder that does not exist"):
+        database_url("~no-such-user/stipt.db", Config(), tmp_path)

@@ -4,20 +4,22 @@ import json
 import pwd
 import re
 import shlex
-from collections.abc import Iterator
+from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import count
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from stipt.config.environment import is_literal
+from stipt.config.files import MAX_BYTES
 from stipt.errors import StiptError
 from stipt.plans.cron.expression import NeverFires, parse_expression
 from stipt.plans.cron.words import in_words
 from stipt.timeline.zones import load_zone
 
 LOOKBACK = "2m"
+LONGEST_LINE = 131_072
+"""The longest argument that Linux hands to a shell."""
 
 _ASSIGNMENT = re.compile(r"""("[^"]+"|'[^']+'|[^\s=]+)\s*=\s*(.*)""")
 _ENTRY = re.compile(r"-?(@\S+|(?:\S+\s+){4}\S+)\s*(.*)")
@@ -77,11 +79,15 @@ class _Reader:
         self._tz, self._account, self._system = tz, account, system
         self._variables: dict[str, str] = {}
         self._number = 0
+        self._copies = Counter[str]()
+        self._written = 0
 
     def read(self, number: int, line: str) -> None:
         self._number = number
         if "\0" in line:
             raise StiptError("the line has a NUL character", "save the file as UTF-8")
+        if len(line) > LONGEST_LINE and not line.startswith("#"):
+            raise StiptError(f"the line is longer than {LONGEST_LINE:,} characters")
         if not line:
             self.result.lines.append("")
         elif line.startswith("#"):
@@ -128,9 +134,26 @@ class _Reader:
             "overlap": "allow",
             "lookback": LOOKBACK,
         }
-        name = next(each for each in _names(command) if each not in self.result.jobs)
+        self._add(self._free_name(_name_of(command)), job, meaning)
+
+    def _free_name(self, stem: str) -> str:
+        """The name itself or, if a job has that, the same with the lowest number that none has."""
+        name = stem
+        while name in self.result.jobs:
+            self._copies[stem] += 1
+            name = f"{stem}-{self._copies[stem] + 1}"
+        return name
+
+    def _add(self, name: str, job: dict[str, object], meaning: str) -> None:
+        lines = [f"[jobs.{name}]  # {meaning}", *_pairs(job), ""]
+        self._written += len("\n".join(lines).encode())
+        if self._written > MAX_BYTES:
+            raise StiptError(
+                f"the jobs up to here make a config of more than {MAX_BYTES // 1_000_000} MB",
+                "each job gets all the variables above it: remove those that it does not need",
+            )
         self.result.jobs[name] = job
-        self.result.lines += [f"[jobs.{name}]  # {meaning}", *_pairs(job), ""]
+        self.result.lines += lines
 
     def _user_of(self, text: str) -> tuple[str, str]:
         """The home folder of the entry's user, and its command."""
@@ -187,15 +210,13 @@ def _run(shell: str, command: str, typed: str, variables: dict[str, str]) -> str
     return f"printf %s {shlex.quote(typed)} | {call}" if typed else f"{call} </dev/null"
 
 
-def _names(command: str) -> Iterator[str]:
-    """Names for a job, best first: that of its script or program, and then the same with a number."""
+def _name_of(command: str) -> str:
+    """A name for a job: that of its script or program."""
     words = re.sub(r"^cd\s+\S+\s*(&&|;)|[<>%].*", "", command).split()
     paths = [PurePosixPath(word.strip("\"'();")) for word in words if "=" not in word]
     scripts = [path for path in paths if path.suffix in (".sh", ".py", ".pl", ".rb", ".php", ".js")]
     stem = next((path.stem for path in (*scripts, *paths)), "")
-    name = "-".join(re.findall("[A-Za-z0-9_]+", stem))[:40] or "job"
-    yield name
-    yield from (f"{name}-{number}" for number in count(2))
+    return "-".join(re.findall("[A-Za-z0-9_]+", stem))[:40] or "job"
 
 
 def _pairs(table: dict[str, object]) -> list[str]:

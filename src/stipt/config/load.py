@@ -13,6 +13,7 @@ from stipt.config.environment import expand
 from stipt.config.fields import Place, SettingsError, validate
 from stipt.config.files import find_config, read_text
 from stipt.config.settings import Config, DestinationSettings
+from stipt.config.toml_limits import check_depth, find_excess
 from stipt.errors import StiptError
 
 __all__ = ["database_url", "find_config", "load_config"]
@@ -25,8 +26,11 @@ _HEADER_OR_KEY = re.compile(rf"\s*\[\[?(?P<header>{_KEY}(?:\.{_KEY})*)\]|(?P<key
 def load_config(path: Path) -> Config:
     """Read and check a config. A job's `run` becomes a destination that is named after the job."""
     text = read_text(path)
+    if excess := find_excess(text):
+        raise StiptError(f"{path}:{excess.line}: {excess.message}")
     try:
-        return _with_commands_as_destinations(validate(Config, tomllib.loads(text), ""))
+        check_depth(settings := tomllib.loads(text))
+        return _with_commands_as_destinations(validate(Config, settings, ""))
     except tomllib.TOMLDecodeError as error:
         raise _syntax_error(path, text, error) from None
     except SettingsError as error:
@@ -47,7 +51,10 @@ def _absolute_url(text: str, folder: Path) -> str:
     if not text.strip():
         raise StiptError("the database is an empty string", "give a URL, or the path of a SQLite file")
     if "://" not in text:
-        return "sqlite:///" + _in_url(folder.absolute() / Path(text).expanduser())
+        try:
+            return "sqlite:///" + _in_url(folder.absolute() / Path(text).expanduser())
+        except (RuntimeError, ValueError):
+            raise StiptError(f"the database {text!r} lies in a home folder that does not exist") from None
     if relative := re.fullmatch(r"(sqlite[+\w]*:///)(?!/|:memory:|file:)(.+)", text):
         return f"{relative[1]}{_in_url(folder.absolute())}/{relative[2]}"
     return text
