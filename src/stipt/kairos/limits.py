@@ -4,7 +4,7 @@ MAX_SOURCE = 2_000_000
 """Characters in a definition."""
 
 MAX_NESTING = 200
-"""Levels of brackets, lambdas and prefix operators."""
+"""Levels of brackets, lambdas and prefix operators, and of premises that derive from each other."""
 
 MAX_EXPANSION = 200_000
 """Steps in expanding a definition's bindings and calls."""

@@ -1,5 +1,6 @@
 """The two ways to a plan: from a definition and today's data, or from a stored snapshot."""
 
+import re
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from typing import Protocol
@@ -41,6 +42,10 @@ def build_plan(
     zones: Callable[[str], Zone] = load_zone,
 ) -> Plan:
     """Compile a definition. The plan's snapshot holds just the tables and zones that it asked for."""
+    if broken := re.search("[\ud800-\udfff]", definition.text + (definition.tz or "")):
+        raise ScheduleError(
+            f"the schedule has text that is not valid Unicode: {broken[0]!a}", "write it in UTF-8"
+        )
     match definition.language:
         case "kairos":
             from stipt.plans.kairos import KairosPlan

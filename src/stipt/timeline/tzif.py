@@ -9,37 +9,62 @@ from numpy.typing import NDArray
 Int64s = NDArray[np.int64]
 
 _LAST_YEAR = 10_001
-_HEADER = struct.Struct(">4s16x6l")
-_NAME = r"(?:<[^>]+>|[A-Za-z]+)"
+_BEGINNING, _END = -(2**59), 253_402_300_800
+"""In seconds: the earliest change that the format advises, and the end of the year 9999."""
+_HEADER = struct.Struct(">5s15x6L")
+_NAME = r"(?:<[\w+-]+>|[A-Za-z]+)"
 _CLOCK = r"[+-]?\d{1,3}(?::\d\d){0,2}"
 _CHANGE = rf",(M\d\d?\.[1-5]\.[0-6]|J?\d{{1,3}})(?:/({_CLOCK}))?"
-_RULE = re.compile(rf"{_NAME}({_CLOCK})(?:{_NAME}({_CLOCK})?{_CHANGE}{_CHANGE})?")
+_FOOTER = re.compile(rf"\n(?:{_NAME}({_CLOCK})(?:{_NAME}({_CLOCK})?{_CHANGE}{_CHANGE})?)?\n", re.ASCII)
 
 
 def read_offsets(data: bytes) -> tuple[Int64s, Int64s]:
     """The instants of change and the offsets around them, in seconds. Raises ValueError or struct.error.
 
-    There is one more offset than there are changes: the first holds before any change.
+    There is one more offset than there are changes: the first holds before any change. Data that passes
+    is safe to give to `ZoneInfo`, which hangs or crashes on some damage.
     """
-    _, utc, standard, leaps, changes, types, letters = _HEADER.unpack_from(data)
+    first_magic, utc, standard, leaps, changes, types, letters = _HEADER.unpack_from(data)
     start = _HEADER.size + 5 * changes + 6 * types + letters + 8 * leaps + standard + utc
-    magic, *_, changes, types, _ = _HEADER.unpack_from(data, start)
-    if magic != b"TZif" or changes < 0 or types < 1:
+    magic, utc, standard, leaps, changes, types, letters = _HEADER.unpack_from(data, start)
+    if magic != first_magic or not re.fullmatch(b"TZif[2-9]", magic) or types < 1:
         raise ValueError("not TZif data")
     start += _HEADER.size
     times = np.frombuffer(data, ">i8", changes, start).astype(np.int64)
     kinds = np.frombuffer(data, np.uint8, changes, start + 8 * changes)
     records = np.frombuffer(data, ">i4,u1,u1", types, start + 9 * changes)
     offsets = records["f0"].astype(np.int64)[np.append(0, kinds)]
+    _check_summer_time(kinds, offsets[1:], records["f1"][kinds] != 0, types)
 
-    rule = _RULE.fullmatch(data.split(b"\n")[-2].decode())
-    if rule and rule[3]:
+    footer = data[start + 9 * changes + 6 * types + letters + 12 * leaps + standard + utc :].decode()
+    if not (rule := _FOOTER.fullmatch(footer)):
+        raise ValueError("no closing rule")
+    if ((times < _BEGINNING) | (times > _END)).any() or (np.diff(times) <= 0).any():
+        raise ValueError("changes out of order or range")
+    if rule[3]:
         year = int(times[-1]) // 31_556_952 + 1969 if changes else 1970
         later, later_offsets = _expand(rule, np.arange(max(year, 0), _LAST_YEAR + 1))
         new = later > (times[-1] if changes else later[0] - 1)
         times, offsets = np.append(times, later[new]), np.append(offsets, later_offsets[new])
+    closing = [_seconds(clock) for clock in rule.group(1, 2) if clock]
+    if (abs(np.append(offsets, closing)) >= 86_400).any():
+        raise ValueError("an offset of a day or more")
     real = offsets[1:] != offsets[:-1]
     return times[real], offsets[np.append(True, real)]
+
+
+def _check_summer_time(
+    kinds: NDArray[np.uint8], offsets: Int64s, summer: NDArray[np.bool_], types: int
+) -> None:
+    """Refuse a last change to a summer time that lies beside no standard time.
+
+    `ZoneInfo` would look for that standard time past the end of the changes.
+    """
+    if len(kinds) < 2 or not summer[-1] or kinds[-1] == types - 1:
+        return
+    same, standard = kinds == kinds[-1], ~summer & (offsets != offsets[-1])
+    if not (same[1:] & standard[:-1]).any() and not (same[1:-1] & standard[2:]).any():
+        raise ValueError("a summer time without a standard time")
 
 
 def _expand(rule: re.Match[str], years: Int64s) -> tuple[Int64s, Int64s]:

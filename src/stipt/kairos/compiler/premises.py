@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from stipt.errors import nearest
 from stipt.kairos.compiler import standard
+from stipt.kairos.limits import MAX_NESTING
 from stipt.kairos.syntax import tree
 from stipt.kairos.syntax.source import Place
 from stipt.kairos.syntax.tree import Binding, Expression
@@ -94,6 +95,11 @@ class Premises:
         if definition.name in self._defined:
             raise definition.place.error(
                 f"the premise `{definition.name}` is defined twice", "rename one of them"
+            )
+        if base and len([*base.lineage()]) > MAX_NESTING:
+            raise definition.place.error(
+                f"this premise derives from more than {MAX_NESTING} others",
+                "put their bindings in one premise",
             )
         premise = self._defined[definition.name] = Premise(definition.name, block, base)
         return premise

@@ -14,6 +14,7 @@ MOST_RULES = 8
 _PROPERTIES = ("DTSTART", "RRULE", "RDATE", "EXDATE")
 _EXAMPLE = "DTSTART;TZID=Europe/Amsterdam:20260105T090000"
 _LINE = re.compile(r'(?P<name>[\w-]+)(?P<parameters>(?:;[\w-]+=(?:"[^"]*"|[^";:]*))*):(?P<value>.*)')
+_LINE_START = re.compile(r"[A-Za-z-]+(?::|;\w+=[^:\n]*:)|FREQ=")
 _STAMP = re.compile("[0-9]{8}(T[0-9]{6}Z?)?")
 # A typed `\n`, or a space before the next property, stands for the line break that a shell makes awkward.
 _BREAK = re.compile(rf"[\r\n]|\\n|\s(?=(?:{'|'.join(_PROPERTIES)})[;:]|FREQ=)", re.IGNORECASE)
@@ -66,11 +67,16 @@ def read_stamp(text: str, zone: str | None, name: str) -> Stamp:
     )
 
 
+def _unfold(space: re.Match[str]) -> str:
+    """White space without the line breaks that only fold a line. An indented property is a new line."""
+    if "\n" not in space[0] or _LINE_START.match(space.string, space.end()):
+        return space[0]
+    return re.sub(r"\r?\n[ \t]", "", space[0])
+
+
 def _properties(text: str) -> Iterator[tuple[str, str | None, str]]:
     """The name, TZID and value of each line."""
-    unfolded = re.sub(
-        r"\r?\n[ \t](?!\s*[A-Za-z-]+(?::|;\w+=[^:\n]*:)|\s*FREQ=)", "", text.removeprefix("\ufeff")
-    )
+    unfolded = re.sub(r"\s+", _unfold, text.removeprefix("\ufeff"))
     for line in filter(None, map(str.strip, _BREAK.split(unfolded))):
         if "FREQ=" in line.upper() and ":" not in line:
             line = f"RRULE:{line}"
