@@ -3,7 +3,7 @@ UV := $(or $(shell command -v uv),.tools/uv/bin/uv)
 SYNC := $(UV) sync --quiet --frozen --inexact --compile-bytecode
 BIN := .venv/bin
 
-.PHONY: demo test lint bench mutate
+.PHONY: demo test lint bench fuzz mutate
 
 demo: $(UV)
 	@$(SYNC) --no-dev --extra server
@@ -23,6 +23,10 @@ lint: $(UV)
 bench: $(UV)
 	@$(SYNC) --all-extras --group bench
 	$(BIN)/python -m benchmarks $(ONLY)
+
+fuzz: $(UV)
+	@$(SYNC) --all-extras --group fuzz
+	$(BIN)/python -m fuzz $(ONLY)
 
 mutate: $(UV)
 	@$(SYNC) --all-extras --group mutate
