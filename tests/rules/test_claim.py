@@ -1,0 +1,141 @@
+import json
+
+import pytest
+
+from stipt.rules.claim import claims_for, firing_key, slot_of
+from stipt.rules.delivery import Origin
+from stipt.timeline.zones import load_zone
+from tests.support.rules import Listed, at, hours, minutes, policy, revision
+
+NINE = at("09:00")
+PLAIN = Listed([NINE])
+LABELLED = Listed([NINE], events={"paydays": ("July pay", "2026-06-01")}, tz="Asia/Tokyo")
+
+
+def claims(settings=None, plan=PLAIN, point=NINE, now=NINE, **how):
+    return claims_for("shop", revision(policy=settings or policy()), plan, point, now=now, **how)
+
+
+def claim(*args, **how):
+    (only,) = claims(*args, **how)
+    return only
+
+
+def message(*args, **how):
+    return json.loads(claim(*args, **how).body)
+
+
+@pytest.mark.parametrize(
+    ("once_per", "slot"),
+    [("instant", "1782896400000"), ("day", "2026-07-01"), ("week", "2026-W27"), ("month", "2026-07")],
+)
+def test_a_firing_uses_up_its_instant_day_week_or_month(once_per, slot):
+    assert claim(policy(once_per=once_per)).slot == slot
+
+
+@pytest.mark.parametrize(
+    ("day", "slot"),
+    [
+        ("2025-12-28", "2025-W52"),
+        ("2025-12-29", "2026-W01"),
+        ("2026-12-31", "2026-W53"),
+        ("2027-01-03", "2026-W53"),
+        ("2027-01-04", "2027-W01"),
+    ],
+)
+def test_a_week_that_spans_the_new_year_is_one_slot_of_its_iso_year(day, slot):
+    assert slot_of("week", at(day), load_zone("UTC")) == slot
+
+
+def test_a_day_begins_at_midnight_in_the_job_s_zone():
+    tokyo = load_zone("Asia/Tokyo")
+    assert slot_of("day", at("15:00") - 1, tokyo) == "2026-07-01"
+    assert slot_of("day", at("15:00"), tokyo) == "2026-07-02"
+
+
+def test_keys_never_change_as_ledgers_and_receivers_remember_them():
+    assert claim().key == "f_fae098212c27ebb729a87b29"
+    assert claim(policy(once_per="day", label_from="paydays"), LABELLED).key == "f_74bac97e40224a94c5c27011"
+
+
+def test_the_key_is_made_of_app_job_slot_label_destination_and_asof():
+    found = claim(policy(once_per="day", label_from="paydays"), LABELLED)
+    assert found.key == firing_key("shop", "report", "2026-07-01", "July pay", "out", "2026-06-01")
+
+
+def test_the_key_is_the_same_however_late_or_by_whatever_way_the_point_is_claimed():
+    assert claim(now=at("09:30"), recovered=True).key == claim(origin=Origin.BACKFILL).key == claim().key
+
+
+def test_each_destination_gets_a_claim_with_a_key_of_its_own():
+    first, second = claims(policy(to=("out", "other")))
+    assert (first.destination, second.destination) == ("out", "other")
+    assert first.key != second.key
+
+
+def test_a_manual_firing_uses_up_no_slot_and_gets_its_key_from_the_nonce():
+    manual = claim(origin=Origin.MANUAL, nonce="once")
+    assert (manual.slot, manual.key) == (None, firing_key("shop", "report", "once", None, "out", None))
+
+
+def test_a_planned_firing_is_due_at_its_point_and_may_start_within_lookback():
+    found = claim(policy(lookback=hours(2)), now=at("09:30"))
+    assert (found.scheduled_at, found.due_at, found.start_by) == (NINE, NINE, at("11:00"))
+
+
+def test_jitter_delays_each_destination_by_its_own_amount_and_takes_nothing_from_lookback():
+    found = claims(policy(to=("a", "b", "c"), jitter=minutes(5)))
+    assert len({each.due_at for each in found}) == 3
+    assert all(NINE <= each.due_at < at("09:05") for each in found)
+    assert all(each.start_by == each.due_at + hours(1) for each in found)
+
+
+@pytest.mark.parametrize("origin", [Origin.BACKFILL, Origin.MANUAL])
+@pytest.mark.parametrize(("lookback", "allowed"), [(hours(1), hours(24)), (hours(48), hours(48))])
+def test_a_firing_that_someone_asked_for_is_due_now_and_has_at_least_a_day(origin, lookback, allowed):
+    found = claim(policy(lookback=lookback, jitter=minutes(5)), now=at("15:00"), origin=origin)
+    assert (found.due_at, found.start_by) == (at("15:00"), at("15:00") + allowed)
+
+
+def test_only_a_planned_and_uncovered_firing_of_a_job_that_says_hold_is_held():
+    holding = policy(on_uncovered="hold")
+    assert claim(holding, uncovered=True).held
+    assert not claim(holding).held
+    assert not claim(holding, uncovered=True, origin=Origin.BACKFILL).held
+    assert not claim(policy(on_uncovered="fire"), uncovered=True).held
+
+
+def test_the_message_says_which_firing_it_is():
+    assert message(policy(data={"rows": 1})) == {
+        "type": "firing",
+        "key": claim().key,
+        "app": "shop",
+        "job": "report",
+        "label": None,
+        "scheduled_at": "2026-07-01T09:00:00+00:00",
+        "recovered": False,
+        "text": "report at 2026-07-01T09:00:00+00:00",
+        "data": {"rows": 1},
+    }
+
+
+def test_the_message_has_the_label_and_the_time_in_the_job_s_zone():
+    found = message(policy(label_from="paydays"), LABELLED)
+    assert (found["label"], found["text"]) == ("July pay", "report: July pay at 2026-07-01T18:00:00+09:00")
+
+
+def test_a_recovered_firing_says_so():
+    assert message(recovered=True)["recovered"] is True
+
+
+def test_the_job_s_own_message_and_title_are_filled_in():
+    settings = policy(
+        message="{app}/{job}: {label} on {date} at {time}", title="{key} {scheduled_at}", label_from="paydays"
+    )
+    found = message(settings, LABELLED)
+    assert found["text"] == "shop/report: July pay on 2026-07-01 at 18:00"
+    assert found["title"] == f"{found['key']} 2026-07-01T18:00:00+09:00"
+
+
+def test_a_missing_label_is_filled_in_as_nothing():
+    assert message(policy(message="[{label}]"))["text"] == "[]"

@@ -1,0 +1,244 @@
+import pytest
+
+from stipt.errors import StiptError
+from stipt.rules.conditions import (
+    MOST_READ,
+    Conditions,
+    Finding,
+    check_expression,
+    check_pattern,
+    judge,
+    redacted,
+    storable,
+)
+from stipt.rules.redaction import Redactor
+from tests.support.rules import changed, sighting
+
+KEPT = 64 * 1024
+CUT = "\n[cut at 64 KiB]"
+
+
+def judged(seen, **conditions):
+    return judge(Conditions(**conditions), seen)
+
+
+def verdict(text, **conditions):
+    """Of a look that itself succeeded."""
+    found = judged(sighting("ready", text), **conditions)
+    return found.finding, found.detail
+
+
+def refusal(check, text):
+    with pytest.raises(StiptError) as raised:
+        check(text)
+    return raised.value.message, raised.value.hint
+
+
+def test_only_an_error_saw_nothing():
+    blind = {finding for finding in Finding if not sighting(finding.name).saw}
+    assert blind == {Finding.ERROR, Finding.BROKEN}
+
+
+def test_a_sighting_claims_nothing_that_its_probe_did_not_say():
+    plain = sighting("ready")
+    assert (plain.partial, plain.host_failed, plain.unchanged_for, plain.retry_after) == (False, False, 0, 0)
+
+
+def test_without_conditions_the_probe_decides():
+    assert verdict("anything") == (Finding.READY, None)
+
+
+@pytest.mark.parametrize("finding", ["error", "broken"])
+def test_a_look_that_saw_nothing_is_not_judged(finding):
+    seen = sighting(finding, '{"failed": true}')
+    assert judged(seen, fail_if="failed") == seen
+
+
+def test_a_pattern_may_match_any_line_of_the_output():
+    assert verdict("starting\ndone\nbye", until_output="^done$") == (Finding.READY, None)
+
+
+@pytest.mark.parametrize("text", ["not done", "", None])
+def test_output_that_does_not_match_is_not_yet_ready(text):
+    assert verdict(text, until_output="^done$") == (Finding.NOT_YET, "the output did not match")
+
+
+def test_no_output_is_matched_as_empty_text():
+    assert verdict(None, until_output=r"\A\Z") == (Finding.READY, None)
+
+
+@pytest.mark.parametrize("value", ["true", "0", '"no"', "[0]", '{"a": null}'])
+def test_an_expression_holds_for_whatever_jmespath_calls_true(value):
+    assert verdict(f'{{"done": {value}}}', until="done") == (Finding.READY, None)
+
+
+@pytest.mark.parametrize("value", ["false", "null", '""', "[]", "{}"])
+def test_an_expression_does_not_hold_for_false_null_or_empty(value):
+    assert verdict(f'{{"done": {value}}}', until="done") == (Finding.NOT_YET, "`done` did not hold")
+
+
+def test_the_pattern_and_the_expression_must_both_hold():
+    assert verdict('{"done": true}', until="done", until_output="rows")[0] is Finding.NOT_YET
+    assert verdict('{"rows": 1}', until="done", until_output="rows")[0] is Finding.NOT_YET
+    assert verdict('{"rows": 1, "done": true}', until="done", until_output="rows")[0] is Finding.READY
+
+
+@pytest.mark.parametrize("text", ['{"done": true}', "{}", "Not Found"])
+def test_a_look_that_did_not_succeed_keeps_its_own_finding_and_detail(text):
+    seen = sighting("not_yet", text, detail="HTTP 404")
+    assert judged(seen, until="done", until_output="true") == seen
+
+
+@pytest.mark.parametrize("finding", ["ready", "not_yet"])
+def test_failure_wins_over_readiness(finding):
+    found = judged(sighting(finding, '{"done": true, "error": "disk"}'), until="done", fail_if="error")
+    assert (found.finding, found.detail) == (Finding.FAILED, "`error` held")
+
+
+def test_a_failure_condition_alone_decides_only_failure():
+    assert verdict('{"error": "disk"}', fail_if="error") == (Finding.FAILED, "`error` held")
+    assert verdict('{"error": null}', fail_if="error") == (Finding.READY, None)
+
+
+def test_an_observation_that_is_not_json_is_an_error_only_if_until_needs_it():
+    assert verdict("<html>", until="done") == (Finding.ERROR, "the observation is not JSON")
+    assert verdict("<html>", fail_if="error", progress="share") == (Finding.READY, None)
+
+
+def test_json_that_is_nested_too_deeply_is_an_error_and_no_crash():
+    assert verdict("[" * 200_000, until="done") == (Finding.ERROR, "the observation is not JSON")
+
+
+def test_json_that_was_too_large_to_read_says_so():
+    found = judged(sighting("ready", '{"rows": [1, ', partial=True), until="done")
+    assert (found.finding, found.detail) == (Finding.ERROR, "the observation is larger than 1 MiB")
+    assert MOST_READ == 2**20
+
+
+@pytest.mark.parametrize("text", [None, "", " \n"])
+def test_no_output_is_not_yet_and_no_error(text):
+    assert verdict(text, until="done") == (Finding.NOT_YET, "there was no output")
+
+
+@pytest.mark.parametrize("until", ["length(rows) > `0`", "state < `1`"])
+def test_an_expression_that_does_not_fit_the_observation_is_an_error(until):
+    detail = "an expression does not fit the observation"
+    assert verdict('{"state": "new"}', until=until) == (Finding.ERROR, detail)
+
+
+@pytest.mark.parametrize(
+    ("share", "progress"),
+    [("0", 0), ("0.25", 0.25), ("1", 1), *((odd, None) for odd in ("1.01", "-0.1", "true", '"0.5"', "NaN"))],
+)
+def test_progress_is_a_number_from_zero_to_one(share, progress):
+    assert judged(sighting("ready", f'{{"share": {share}}}'), progress="share").progress == progress
+
+
+def test_progress_is_read_while_the_work_is_not_yet_done():
+    found = judged(sighting("ready", '{"share": 0.5}'), until="done", progress="share")
+    assert (found.finding, found.progress) == (Finding.NOT_YET, 0.5)
+
+
+def test_a_text_is_stored_whole_up_to_sixty_four_kib_and_marked_if_it_was_cut():
+    assert storable("a" * KEPT) == "a" * KEPT
+    assert storable("a" * (KEPT + 1)) == "a" * KEPT + CUT
+
+
+def test_a_text_is_cut_by_its_bytes_and_never_inside_a_character():
+    assert storable("給" * KEPT) == "給" * (KEPT // 3) + CUT
+
+
+def test_what_a_database_would_refuse_is_replaced():
+    assert storable("a\0b \ud83d") == "a\ufffdb \ufffd"
+
+
+def test_secrets_are_blanked_out_of_what_was_seen_and_its_detail():
+    seen = sighting("not_yet", "token\nhunter22", detail="bad\nhunter22", mark="m")
+    assert redacted(seen, Redactor(["hunter22"])) == changed(seen, text="token\n***", detail="bad ***")
+    assert redacted(sighting("error"), Redactor(["hunter22"])) == sighting("error")
+
+
+@pytest.mark.parametrize("filler", ["a", "hunter22 "], ids=["plain", "mostly secrets"])
+def test_a_long_text_is_marked_as_cut_once_however_much_was_blanked_out(filler):
+    stored = storable(redacted(sighting("ready", filler * 3 * KEPT), Redactor(["hunter22"])).text)
+    assert stored.endswith(CUT) and stored.count("[cut") == 1
+    assert KEPT / 2 < len(stored) <= KEPT + len(CUT)
+
+
+def test_a_good_pattern_is_given_back():
+    assert check_pattern(r"^\d+ rows$") == r"^\d+ rows$"
+
+
+@pytest.mark.parametrize("pattern", ["(", "a{99999999999999999999}", "(" * 2000], ids=len)
+def test_a_bad_pattern_is_refused(pattern):
+    assert refusal(check_pattern, pattern)[0].startswith(f"{pattern!r} is not a regular expression: ")
+
+
+@pytest.mark.parametrize(
+    "expression",
+    [
+        "state == 'done' && rows > `0`",
+        "done == total",
+        "\"job-state\" == 'done'",
+        "'done' == \"job-state\"",
+        "length(rows[1:]) > `0`",
+        "not_null(a)",
+        "not_null(a, b, c)",
+        "a" * 1000,
+    ],
+    ids=lambda expression: expression[:30],
+)
+def test_a_good_expression_is_given_back(expression):
+    assert check_expression(expression) == expression
+
+
+def test_an_expression_has_at_most_a_thousand_characters():
+    assert refusal(check_expression, "a" * 1001) == ("an expression is at most 1000 characters long", None)
+
+
+@pytest.mark.parametrize("expression", ["rows > 0", "", "(" * 1000], ids=len)
+def test_what_cannot_be_parsed_is_refused_with_an_example(expression):
+    assert refusal(check_expression, expression) == (
+        f"{expression!r} is not a JMESPath expression",
+        "text goes in single quotes and numbers in backticks: state == 'done' && rows > `0`",
+    )
+
+
+@pytest.mark.parametrize(
+    ("expression", "quoted", "meant"),
+    [
+        ('state == "done"', '"done"', "state == 'done'"),
+        ('"done" == job.state', '"done"', "'done' == job.state"),
+        ('ok && jobs[?state != "完了"]', '"完了"', "ok && jobs[?state != '完了']"),
+    ],
+)
+def test_text_in_double_quotes_is_refused_with_what_was_meant(expression, quoted, meant):
+    assert refusal(check_expression, expression) == (
+        f"JMESPath reads {quoted} as the name of a field",
+        f"text goes in single quotes: {meant}",
+    )
+
+
+@pytest.mark.parametrize("word", ["true", "false", "null"])
+def test_a_bare_true_false_or_null_is_refused(word):
+    assert refusal(check_expression, f"done == {word}") == (
+        f"JMESPath reads {word} as the name of a field",
+        f"write it in backticks: `{word}`",
+    )
+
+
+def test_an_unknown_function_is_refused_with_the_nearest_name():
+    expected = ("JMESPath has no function `lenght`", "did you mean `length`?")
+    assert refusal(check_expression, "lenght(rows)") == expected
+
+
+@pytest.mark.parametrize(
+    ("expression", "message"),
+    [
+        ("length(a, b)", "`length` takes 1 argument(s), not 2"),
+        ("contains(a)", "`contains` takes 2 argument(s), not 1"),
+        ("not_null()", "`not_null` takes 1 argument(s), not 0"),
+    ],
+)
+def test_a_function_with_the_wrong_number_of_arguments_is_refused(expression, message):
+    assert refusal(check_expression, expression) == (message, None)

@@ -1,0 +1,167 @@
+import pytest
+
+from stipt.rules.delivery import (
+    NEVER_TAKEN,
+    OPEN,
+    WENT_WRONG,
+    Origin,
+    Outcome,
+    Result,
+    Settlement,
+    State,
+    back_off,
+    call_deadline,
+    is_too_late,
+    run_out,
+    settle,
+    spread,
+)
+from stipt.timeline.durations import DAY
+from tests.support.rules import at, hours, minutes, seconds, sending
+
+NINE, START_BY, DEADLINE = at("09:00"), at("10:00"), at("10:30")
+ACCEPTED, REFUSED = Outcome(Result.ACCEPTED), Outcome(Result.NOT_TAKEN)
+ERROR, SILENCE = Outcome(Result.ERROR), Outcome(Result.UNKNOWN)
+KEYS = [f"f_{number}" for number in range(200)]
+
+
+def busy(retry_after, result=Result.NOT_TAKEN):
+    return Outcome(result, retry_after=retry_after)
+
+
+def test_states_origins_and_results_keep_the_names_that_are_stored_and_shown():
+    assert list(State) == ["pending", "sending", "delivered", "failed", "expired", "skipped", "unknown"]
+    assert list(Origin) == ["plan", "backfill", "manual", "report", "alert"]
+    assert list(Result) == ["accepted", "not_taken", "error", "unknown"]
+
+
+def test_every_ending_has_gone_wrong_unless_it_was_delivered_or_skipped_on_purpose():
+    assert set(State) - set(OPEN) - set(WENT_WRONG) == {State.DELIVERED, State.SKIPPED}
+    assert set(NEVER_TAKEN) == {State.SKIPPED, State.EXPIRED}
+
+
+@pytest.mark.parametrize("idempotent", [False, True])
+def test_a_call_that_was_accepted_is_delivered(idempotent):
+    assert settle(sending(idempotent=idempotent), ACCEPTED, NINE) == Settlement(State.DELIVERED, attempts=1)
+
+
+@pytest.mark.parametrize(("outcome", "ending"), [(ERROR, State.FAILED), (SILENCE, State.UNKNOWN)])
+def test_a_call_that_may_have_taken_effect_is_not_repeated(outcome, ending):
+    assert settle(sending(), outcome, NINE) == Settlement(ending, attempts=1, again_at=None, again_by=None)
+
+
+@pytest.mark.parametrize(("outcome", "ending"), [(ERROR, State.FAILED), (SILENCE, State.UNKNOWN)])
+def test_an_idempotent_destination_gets_three_attempts_in_all(outcome, ending):
+    settled = [settle(sending(idempotent=True, attempts=n, calls=n), outcome, NINE) for n in (1, 2, 3)]
+    assert [(each.state, each.attempts) for each in settled] == [("pending", 1), ("pending", 2), (ending, 3)]
+
+
+def test_a_further_attempt_may_start_after_lookback_but_never_at_the_deadline():
+    harmless = sending(idempotent=True)
+    just_in_time = settle(harmless, busy(minutes(1) - 1, Result.ERROR), at("10:29"))
+    assert (just_in_time.again_at, just_in_time.again_by) == (DEADLINE - 1, DEADLINE)
+    assert settle(harmless, busy(minutes(1), Result.ERROR), at("10:29")).state is State.FAILED
+
+
+@pytest.mark.parametrize("idempotent", [False, True])
+def test_a_call_that_was_not_taken_is_repeated_to_any_destination_and_spends_no_attempt(idempotent):
+    settled = settle(sending(idempotent=idempotent, calls=50), REFUSED, NINE)
+    assert (settled.state, settled.attempts) == (State.PENDING, 0)
+
+
+def test_a_call_that_was_not_taken_is_repeated_only_until_lookback_ends():
+    assert settle(sending(), REFUSED, NINE).again_by == START_BY
+
+
+@pytest.mark.parametrize("calls", [1, 5])
+def test_a_repeat_waits_for_its_back_off_from_the_end_of_the_call(calls):
+    settled = settle(sending(key="f_9", calls=calls), REFUSED, at("09:10"))
+    assert settled.again_at == at("09:10") + back_off("f_9", calls)
+
+
+@pytest.mark.parametrize("result", [Result.NOT_TAKEN, Result.ERROR])
+def test_retry_after_is_honoured(result):
+    assert settle(sending(idempotent=True), busy(minutes(20), result), at("09:10")).again_at == at("09:30")
+
+
+def test_retry_after_never_shortens_the_back_off():
+    assert settle(sending(calls=9), busy(seconds(1)), NINE) == settle(sending(calls=9), REFUSED, NINE)
+
+
+def test_a_retry_after_that_ends_with_lookback_still_gets_its_call():
+    settled = settle(sending(), busy(hours(1)), NINE)
+    assert settled.again_at == settled.again_by == START_BY
+
+
+@pytest.mark.parametrize("retry_after", [hours(1) + 1, 10**23])
+def test_a_retry_after_beyond_lookback_gets_no_further_call_and_a_time_that_can_be_stored(retry_after):
+    settled = settle(sending(), busy(retry_after), NINE)
+    assert settled.again_by < settled.again_at < START_BY + seconds(1)
+
+
+@pytest.mark.parametrize("set_back", [minutes(5), DAY])
+def test_a_repeat_is_never_early_when_the_clock_goes_back_during_the_call(set_back):
+    assert settle(sending(), REFUSED, NINE - set_back).again_at == NINE
+
+
+def test_a_repeat_does_not_wait_for_a_point_that_a_clock_with_the_wrong_date_claimed():
+    now = NINE - DAY - 1
+    assert settle(sending(), REFUSED, now).again_at <= now + seconds(1)
+
+
+@pytest.mark.parametrize(("attempts", "latest"), [(1, START_BY), (2, DEADLINE)])
+def test_lookback_bounds_the_first_attempt_and_the_deadline_the_others(attempts, latest):
+    taken = sending(attempts=attempts, calls=7)
+    assert not is_too_late(taken, latest)
+    assert is_too_late(taken, latest + 1)
+
+
+@pytest.mark.parametrize(
+    ("job_timeout", "until"), [(None, "09:05"), (minutes(1), "09:01"), (hours(1), "10:00")]
+)
+def test_a_call_has_its_job_s_time_out_or_else_its_destination_s(job_timeout, until):
+    assert call_deadline(sending(), job_timeout, usual=minutes(5), now=NINE) == at(until)
+
+
+def test_no_call_runs_past_the_deadline():
+    assert call_deadline(sending(), None, usual=minutes(5), now=at("10:28")) == DEADLINE
+
+
+def test_a_delivery_whose_time_is_up_has_expired_only_if_no_call_can_have_taken_effect():
+    assert (run_out(attempts=0), run_out(attempts=1)) == (State.EXPIRED, State.UNKNOWN)
+
+
+def test_a_rejection_is_an_answer_but_silence_and_overload_are_none():
+    assert ACCEPTED.answered and ERROR.answered
+    assert not SILENCE.answered and not REFUSED.answered
+
+
+def test_a_gateway_s_word_that_the_receiver_was_silent_is_no_answer():
+    assert not Outcome(Result.ERROR, "HTTP 504", relays_silence=True).answered
+
+
+@pytest.mark.parametrize(
+    ("calls", "ceiling"),
+    [
+        (1, seconds(1)),
+        (2, seconds(2)),
+        (3, seconds(4)),
+        (9, seconds(256)),
+        (10, minutes(5)),
+        (10**9, minutes(5)),
+    ],
+)
+def test_back_off_doubles_up_to_five_minutes_and_is_spread_over_its_upper_half(calls, ceiling):
+    delays = [back_off(key, calls) for key in KEYS]
+    assert 0.5 * ceiling < min(delays) < 0.55 * ceiling
+    assert 0.95 * ceiling < max(delays) <= ceiling
+    assert all(isinstance(delay, int) for delay in delays)
+
+
+def test_a_delivery_gets_another_share_of_the_back_off_each_time():
+    assert len({back_off("f_1", calls) for calls in range(20, 30)}) == 10
+
+
+def test_a_spread_takes_every_value_below_its_limit():
+    assert {spread(key, 10) for key in KEYS} == set(range(10))
+    assert spread("f_1", 0) == 0

@@ -1,0 +1,130 @@
+import html
+import json
+import shlex
+from urllib.parse import quote, quote_plus
+
+import pytest
+
+from stipt.rules.redaction import Redactor, is_storable, printable
+
+SECRET = "hunter22"
+redact = Redactor([SECRET])
+
+AWKWARD = ["a/b+c=d", 'it\'s "a" <b> & c', "back\\slash\\\\es", "ab\tc\bd", "pä€s😀wörd", "!#$%*?"]
+ESCAPINGS = {
+    "as it is": str,
+    "JSON": lambda text: json.dumps(text)[1:-1],
+    "JSON in UTF-8": lambda text: json.dumps(text, ensure_ascii=False)[1:-1],
+    "JSON with escaped slashes": lambda text: json.dumps(text)[1:-1].replace("/", "\\/"),
+    "JSON in JSON": lambda text: json.dumps(json.dumps(text)[1:-1])[1:-1],
+    "JSON three times": lambda text: json.dumps(json.dumps(json.dumps(text)[1:-1])[1:-1])[1:-1],
+    "Python text": lambda text: ascii(text)[1:-1],
+    "Python bytes": lambda text: repr(text.encode())[2:-1],
+    "URL": lambda text: quote(text, safe=""),
+    "URL in a URL": lambda text: quote(quote(text, safe="")),
+    "form": quote_plus,
+    "HTML": html.escape,
+    "XML": lambda text: html.escape(text).replace("&#x27;", "&apos;"),
+    "HTML in ASCII": lambda text: text.encode("ascii", "xmlcharrefreplace").decode(),
+    "Python's shell quoting": lambda text: shlex.quote(text).removeprefix("'").removesuffix("'"),
+    "bash's shell quoting": lambda text: text.replace("'", "'\\''"),
+}
+
+
+@pytest.mark.parametrize("sign", ["\0", "\ud800", "\udfff"], ids=ascii)
+def test_what_no_database_holds_is_replaced(sign):
+    assert not is_storable(f"a{sign}b")
+    assert printable(f"a{sign}b") == redact(f"a{sign}b") == "a\ufffdb"
+
+
+def test_all_other_text_is_left_alone():
+    text = "XX 給料日 😀\n\t\x01\ud7ff\ue000"
+    assert is_storable(text) and printable(text) == Redactor()(text) == redact(text) == text
+
+
+def test_a_secret_is_blanked_out_wherever_it_stands():
+    assert redact("hunter22 or xhunter22x or hunter22") == "*** or x***x or ***"
+
+
+def test_text_that_is_only_like_a_secret_is_left_alone():
+    text = "hunter2 HUNTER22 abcd-ef abcd+e"
+    assert Redactor([SECRET, "abcd.ef", "abcd+ef"])(text) == text
+
+
+def test_a_value_under_four_characters_is_no_secret():
+    assert Redactor(["", "1", "off", "  on  ", "1234"])("1 off  on  1234") == "1 off  on  ***"
+
+
+def test_a_secret_is_found_without_the_white_space_around_it():
+    assert Redactor([" hunter22\n"])("Bearer hunter22.") == "Bearer ***."
+
+
+def test_a_secret_of_several_lines_is_found_whole_or_line_by_line():
+    key = Redactor(["first line\r\nsecond line"])
+    assert key(json.dumps("first line\r\nsecond line")) == '"***"'
+    assert key("> second line") == "> ***"
+
+
+def test_a_secret_that_is_not_valid_unicode_is_found():
+    assert Redactor(["pass\udcffword"])("(pass\udcffword)") == "(***)"
+
+
+@pytest.mark.parametrize("escaping", ESCAPINGS)
+def test_a_secret_is_found_however_it_was_escaped(escaping):
+    for secret in AWKWARD:
+        assert Redactor([secret])(f"({ESCAPINGS[escaping](secret)})") == "(***)"
+
+
+@pytest.mark.parametrize(
+    ("secrets", "text"),
+    [
+        (["abcdef", "defghi"], "abcdefghi"),
+        (["abcdefghi", "cdef"], "abcdefghi"),
+        (["abcd", "abcdef"], "abcdef"),
+    ],
+)
+def test_secrets_that_overlap_leave_nothing_of_either(secrets, text):
+    assert Redactor(secrets)(f"({text})") == "(***)"
+
+
+def test_more_secrets_can_be_added_without_changing_the_original():
+    text = "hunter22 swordfish"
+    assert redact.plus(["swordfish"])(text) == "*** ***"
+    assert redact.plus([SECRET])(text) == redact(text) == "*** swordfish"
+
+
+def test_a_text_that_fits_is_not_marked_as_cut():
+    assert redact.start("abcde", 5, "…") == redact.end("abcde", 5, "…") == "abcde"
+    assert redact.start("abc", 5, "…") == redact.end("abc", 5, "…") == "abc"
+
+
+def test_a_longer_text_keeps_its_start_or_its_end_and_is_marked():
+    assert (redact.start("abcdef", 5, "…"), redact.end("abcdef", 5, "…")) == ("abcde…", "…bcdef")
+
+
+def test_a_text_is_cut_by_its_bytes_and_never_inside_a_character():
+    assert (redact.start("給料日", 7, "…"), redact.end("給料日", 7, "…")) == ("給料…", "…料日")
+
+
+@pytest.mark.parametrize("inside", range(3, len(SECRET)))
+def test_a_cut_through_a_secret_leaves_no_part_of_it(inside):
+    assert redact.start("key=hunter22;", 4 + inside, "…") == "key=***…"
+    assert redact.end("key=hunter22;", inside + 1, "…") == "…***;"
+
+
+def test_a_secret_just_beyond_the_cut_leaves_no_trace():
+    assert redact.start("hunter22 hunter22", 9, "…") == "*** …"
+    assert redact.end("hunter22 hunter22", 9, "…") == "… ***"
+
+
+def test_a_long_secret_is_recognised_far_beyond_a_cut_in_a_long_text():
+    secret = "".join(map(str, range(1000)))
+    text, long = f"{'a' * 200_000}{secret}{'b' * 200_000}", Redactor([secret])
+    assert long.start(text, 200_010, "…") == f"{'a' * 200_000}***…"
+    assert long.end(text, 200_010, "…") == f"…***{'b' * 200_000}"
+
+
+def test_a_line_is_short_and_has_no_breaks_and_no_secrets():
+    assert redact.line(" refused:\n\thunter22  is wrong\n") == "refused: *** is wrong"
+    assert redact.line("a" * 300) == "a" * 300
+    assert redact.line("a" * 301) == "a" * 300 + "…"

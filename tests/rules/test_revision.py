@@ -1,0 +1,145 @@
+import pytest
+
+from stipt.errors import ScheduleError
+from stipt.rules.revision import (
+    END_OF_TIME,
+    moved_points,
+    plan_changed,
+    policy_from_stored,
+    rewound,
+    takes_over_at,
+)
+from stipt.timeline.durations import DAY
+from tests.support.rules import Listed, at, hours, policy, revision
+
+NOON = at("12:00")
+
+
+class Dense(Listed):
+    """A plan that gives up on a window of more than an hour."""
+
+    def firings(self, lo, hi):
+        if hi - lo > hours(1):
+            raise ScheduleError("too much work")
+        return super().firings(lo, hi)
+
+
+class Unevaluable(Listed):
+    def firings(self, lo, hi):
+        raise ScheduleError("too much work")
+
+
+def test_a_policy_is_stored_in_one_spelling_and_comes_back_equal():
+    settings = policy(to=("out", "other"), data={"b": 1, "a": "é"})
+    assert settings.stored() == (
+        '{"catch_up":"all","data":{"a":"é","b":1},"ends_at":null,"jitter":0,"label_from":null,'
+        '"lookback":3600000,"message":null,"on_uncovered":"fire","once_per":"instant","overlap":"queue",'
+        '"starts_at":null,"timeout":null,"title":null,"to":["out","other"]}'
+    )
+    assert policy_from_stored(settings.stored()) == settings
+
+
+def test_a_current_revision_owns_all_from_its_start_to_the_last_day_of_9999():
+    assert revision(starts_at=NOON).window(at("09:00")) == (NOON, END_OF_TIME)
+    assert at("9999-12-31") == END_OF_TIME
+
+
+def test_a_window_is_cut_to_the_revision_s_period():
+    replaced = revision(starts_at=at("09:00"), ends_at=at("17:00"))
+    assert replaced.window(at("00:00"), at("23:00")) == (at("09:00"), at("17:00"))
+    assert replaced.window(at("10:00"), at("11:00")) == (at("10:00"), at("11:00"))
+
+
+def test_a_window_is_cut_to_the_job_s_own_bounds():
+    bounded = revision(policy=policy(starts_at=at("09:00"), ends_at=at("17:00")))
+    assert bounded.window(at("00:00"), at("23:00")) == (at("09:00"), at("17:00"))
+
+
+def test_a_window_outside_the_period_is_empty_and_not_upside_down():
+    assert revision(ends_at=at("09:00")).window(NOON, at("13:00")) == (NOON, NOON)
+
+
+def test_a_rewound_revision_may_have_claimed_from_its_start_up_to_its_furthest_cursor():
+    went_back = revision(starts_at=at("09:00"), furthest_cursor=NOON)
+    points = (at("09:00") - 1, at("09:00"), NOON - 1, NOON)
+    assert [went_back.reached_before_rewinding(point) for point in points] == [False, True, True, False]
+    assert not revision(cursor=NOON).reached_before_rewinding(at("09:00"))
+
+
+def test_a_new_job_starts_now():
+    assert takes_over_at(None, policy(), NOON) == NOON
+
+
+def test_a_new_job_reaches_back_to_its_own_start_but_does_not_wait_for_it():
+    assert takes_over_at(None, policy(starts_at=at("09:00")), NOON) == at("09:00")
+    assert takes_over_at(None, policy(starts_at=at("15:00")), NOON) == NOON
+
+
+def test_an_edit_never_reaches_into_the_past():
+    assert takes_over_at(revision(), policy(starts_at=at("09:00")), NOON) == NOON
+
+
+def test_an_edit_leaves_its_predecessor_what_that_has_already_claimed():
+    assert takes_over_at(revision(cursor=NOON + 1), policy(), NOON) == NOON + 1
+
+
+@pytest.mark.parametrize("starts_at", [None, at("06:00")])
+def test_a_job_that_is_added_again_does_not_fire_the_time_that_it_was_away(starts_at):
+    removed = revision(policy=policy(starts_at=at("06:00")), ends_at=at("08:00"))
+    assert takes_over_at(removed, policy(starts_at=starts_at), NOON) == NOON
+
+
+def test_a_job_that_is_added_again_with_a_new_start_reaches_back_as_far_as_its_removal():
+    removed = revision(ends_at=at("08:00"))
+    assert takes_over_at(removed, policy(starts_at=at("09:00")), NOON) == at("09:00")
+    assert takes_over_at(removed, policy(starts_at=at("06:00")), NOON) == at("08:00")
+
+
+def test_a_cursor_is_rewound_to_now_but_not_to_before_its_revision():
+    assert rewound(revision(cursor=at("15:00")), NOON) == NOON
+    assert rewound(revision(starts_at=NOON + DAY), NOON) == NOON + DAY
+
+
+def test_a_revision_that_starts_over_a_day_ahead_was_published_by_a_wrong_clock():
+    assert rewound(revision(starts_at=NOON + DAY + 1), NOON) == NOON
+
+
+def test_the_moved_points_are_those_added_and_those_removed_within_the_window():
+    old, new = Listed([1, 10, 20, 30]), Listed([10, 25, 26, 40])
+    assert moved_points(old, new, 10, 40) == ([25, 26], [20, 30])
+
+
+def test_a_point_that_moved_in_the_past_month_is_alerted_in_each_plan_s_zone():
+    old, new = Listed([at("2026-06-25")]), Listed([at("2026-06-24")], tz="Asia/Tokyo")
+    alert = plan_changed("payday", old, new, NOON)
+    assert (alert.event, alert.job, alert.standing) == ("plan_changed", "payday", False)
+    assert alert.cause == f"plan_changed payday {NOON}"
+    assert alert.text == (
+        "Job payday: its new revision changes the past month: it adds 2026-06-24T09:00:00+09:00, "
+        "and removes 2026-06-25T00:00:00+00:00. "
+        "The past is not fired by itself; `stipt backfill payday` does that."
+    )
+
+
+@pytest.mark.parametrize("more", [1, 2])
+def test_of_several_moved_points_the_latest_is_named(more):
+    new = Listed([at("09:00") - hours(n) for n in range(more + 1)])
+    text = plan_changed("payday", Listed([]), new, NOON).text
+    assert f": it adds 2026-07-01T09:00:00+00:00 and {more} more. " in text
+
+
+@pytest.mark.parametrize(
+    ("point", "alerted"),
+    [(NOON - 31 * DAY - 1, False), (NOON - 31 * DAY, True), (NOON - 1, True), (NOON, False)],
+)
+def test_only_the_past_thirty_one_days_count(point, alerted):
+    assert bool(plan_changed("payday", Listed([point]), Listed([]), NOON)) is alerted
+
+
+def test_a_schedule_too_dense_for_a_month_is_compared_over_an_hour():
+    text = plan_changed("tick", Dense([at("10:30"), at("11:30")]), Dense([]), NOON).text
+    assert ": it removes 2026-07-01T11:30:00+00:00. " in text
+
+
+def test_plans_that_cannot_be_compared_do_not_stop_a_revision():
+    assert plan_changed("tick", Unevaluable([]), Listed([at("11:30")]), NOON) is None
