@@ -268,6 +268,18 @@ class TestClaims:
         bob.write(claim, changed(again, claims=[changed(each, key="f_of_new_data") for each in again.claims]))
         assert [each.key for each in ada.calls()] == [each.key for each in again.claims]
 
+    def test_a_rewind_remembers_how_far_a_claim_that_is_being_written_has_come(self, ada, bob, clock):
+        def claim_as_the_clock_goes_back(tx):
+            claim(tx, decision)
+            clock.set(at("08:45"))
+
+        fire(ada)
+        clock.set(at("10:00"))
+        decision = ada.decision()
+        overlapping(ada, claim_as_the_clock_goes_back, bob, publishing.rewind)
+        revision = bob.read(revisions.current, "report")
+        assert revision.cursor == at("08:45") and revision.reached_before_rewinding(at("10:00"))
+
     @on_postgresql
     def test_a_job_that_one_holds_does_not_hold_up_the_other_s_claims(self, ada, bob, clock):
         ada.write(publish, "held", "free")

@@ -131,6 +131,10 @@ def test_a_delivery_whose_time_is_up_has_expired_only_if_no_call_can_have_taken_
     assert (run_out(attempts=0), run_out(attempts=1)) == (State.EXPIRED, State.UNKNOWN)
 
 
+def test_an_outcome_claims_nothing_that_its_destination_did_not_say():
+    assert {ERROR.detail, ERROR.output, ERROR.exit_code, ERROR.retry_after} == {None}
+
+
 def test_a_rejection_is_an_answer_but_silence_and_overload_are_none():
     assert ACCEPTED.answered and ERROR.answered
     assert not SILENCE.answered and not REFUSED.answered
