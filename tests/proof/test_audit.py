@@ -194,7 +194,8 @@ def test_a_config_diff_shows_changed_destinations(tmp_path):
     ("content", "said"),
     [
         ("", "not JSON"),
-        ("[" * 100_000, "not JSON"),
+        ("[" * 100_000, "nested too deeply"),
+        ("9" * 5000, "a number of more than 4,300 digits"),
         ("{}", "not a proof"),
         ('{"format": "stipt-proof", "version": 9}', "newer Stipt"),
         ('{"format": "stipt-proof", "version": 1}', "damaged at"),
@@ -221,6 +222,16 @@ def test_the_ledgers_of_every_release_open_whole_on_both_databases(tmp_path, dum
             assert [report.event for report in app.inbox("agent")] == ["completed", "expired"]
             assert app.watches(state="waiting")[0].extensions and app.measure("import").allow_ms
             app.move(postgres_url) if database != postgres_url else app.pause("daily")
+
+
+def test_a_delivery_that_waited_in_the_first_format_starts_only_within_its_lookback(tmp_path):
+    waiting = "update stipt_deliveries set state = 'pending', attempts = 0 where state = 'failed'"
+    with closing(sqlite3.connect(tmp_path / "old.db")) as connection:
+        connection.executescript((FIXTURES / "ledger-0001.sql").read_text(encoding="utf-8") + waiting)
+        with App("formats", database=tmp_path / "old.db") as app:
+            app.jobs()
+        query = "select expires_at - start_by from stipt_deliveries where state = 'pending'"
+        assert connection.execute(query).fetchall() == [(0,)]
 
 
 def test_a_ledger_from_a_newer_release_is_refused(january):

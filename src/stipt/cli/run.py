@@ -5,6 +5,7 @@ import resource
 import click
 
 from stipt.app import App
+from stipt.app.base import context_of
 from stipt.app.running import run_once_unless_signalled, run_until_signalled
 from stipt.cli.logs import log_to_stderr
 from stipt.cli.options import pass_app
@@ -30,7 +31,8 @@ def run(app: App, once: bool, listen: str | None, log_format: str, as_json: bool
     Example:
       stipt run --listen 127.0.0.1:8765
     """
-    log_to_stderr(as_json=as_json or log_format == "json")
+    context = context_of(app)
+    log_to_stderr(lambda text: context.redact(text), as_json=as_json or log_format == "json")
     _allow_more_open_files()
     if listen is None:
         (run_once_unless_signalled if once else run_until_signalled)(app)
