@@ -4,9 +4,9 @@ import base64
 import json
 from datetime import date
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, JsonValue, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, FailFast, Field, JsonValue, ValidationError
 
 from stipt.errors import StiptError
 from stipt.plans.snapshot import Definition, Language, Snapshot
@@ -31,6 +31,9 @@ def _instant(text: object) -> object:
 
 When = Annotated[int, BeforeValidator(_instant), Field(ge=-62_135_510_400_000, le=END_OF_TIME)]
 """Written as RFC 3339."""
+_Item = TypeVar("_Item")
+Items = Annotated[list[_Item], FailFast()]
+"""Checked up to the first fault, since millions of faults would take gigabytes."""
 
 
 class _Part(BaseModel):
@@ -42,7 +45,7 @@ class TablePart(_Part):
     kind: Literal["dates", "instants"]
     covering: str
     asof: str
-    rows: list[str | Annotated[int, Field(ge=-(10**16), le=10**16)]]
+    rows: Items[str | Annotated[int, Field(ge=-(10**16), le=10**16)]]
     """Dates as text, and instants as epoch milliseconds."""
     labels: tuple[str, ...] | None
     warnings: tuple[str, ...]
@@ -61,8 +64,8 @@ class TablePart(_Part):
 
 class CalendarPart(_Part):
     weekend: tuple[int, ...]
-    closed: list[TablePart]
-    open: list[TablePart]
+    closed: Items[TablePart]
+    open: Items[TablePart]
 
 
 class SnapshotPart(_Part):
@@ -142,10 +145,10 @@ class JobPart(_Part):
     start: When = Field(alias="from")
     end: When = Field(alias="to")
     summary: dict[str, int]
-    revisions: list[RevisionPart] = Field(min_length=1)
-    points: list[When]
-    gaps: list[GapPart]
-    deliveries: list[DeliveryPart]
+    revisions: Items[RevisionPart] = Field(min_length=1)
+    points: Items[When]
+    gaps: Items[GapPart]
+    deliveries: Items[DeliveryPart]
 
 
 class Proof(_Part):
@@ -155,7 +158,7 @@ class Proof(_Part):
     made_at: When
     app: str
     pruned_before: When | None
-    jobs: list[JobPart]
+    jobs: Items[JobPart]
     snapshots: dict[str, SnapshotPart]
     digest: str
     """SHA-256 of all the rest, as canonical JSON. It shows an accident, and not a forgery."""
