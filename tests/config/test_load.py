@@ -144,7 +144,7 @@ def test_deep_nesting_and_huge_numbers_are_refused_at_their_line(tmp_path, line,
 )
 def test_those_limits_do_not_apply_to_strings_and_comments(tmp_path, opening, closing):
     text = "[{" * 200 + "a." * 200 + "9" * 2000
-    config = load(tmp_path, f"{JOB}data = [{opening}{text}{closing}, '{text}']  # it's {text}")
+    config = load(tmp_path, f"{JOB}data = [{opening}{text}{closing}, '{text}']  # {text} '''")
     assert all(text in each for each in config.jobs["a"].data)
 
 
