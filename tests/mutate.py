@@ -38,7 +38,7 @@ from mutmut.mutation.mutators import mutation_operators
 ROOT = Path(__file__).parents[1]
 RULES, TESTS = ROOT / "src/stipt/rules", ROOT / "tests/rules"
 PASS_MARK = 0.9
-CPU_SECONDS = 10
+CPU_SECONDS = 3
 """For a mutant's tests, beyond which it is taken to hang. A busy machine does not use these up."""
 MOST_MEMORY = 4 << 30
 LOADED_ONCE = ("stipt.plans.build", "stipt.plans.cron", "jmespath", "regex")

@@ -124,8 +124,11 @@ def bob(holder):
     return holder("bob")
 
 
-def overlapping(one, first, other, second):
-    """Both results, where `second` is begun after `first` has done its work and before that is committed."""
+def overlapping(one, first, other, second, then=None):
+    """Both results, where `second` is begun after `first` has done its work and before that is committed.
+
+    `then` carries on from the result of `first`, in its transaction, once `second` has got as far as it can.
+    """
 
     def is_blocked(tx):
         return tx.execute(text("select count(*) from pg_locks where not granted")).scalar()
@@ -137,6 +140,8 @@ def overlapping(one, first, other, second):
                 eventually(lambda: rival.done() or is_blocked(tx))
             else:  # SQLite does not tell who waits for it.
                 wait([rival], timeout=0.1)
+            if then:
+                then(tx, result)
         return result, rival.result()
 
 
@@ -164,7 +169,7 @@ def extend(tx):
 
 
 def fire(holder, *jobs, until="09:00", **settings):
-    """Publish hourly jobs at 08:30, and claim their points."""
+    """Publish hourly jobs, let time pass, and claim their points."""
     holder.write(lambda tx: publish(tx, *jobs, **settings))
     holder.ledger.clock.set(at(until))
     holder.write(claim, *map(holder.decision, jobs or ["report"]))
@@ -304,8 +309,9 @@ class TestCalls:
             assert len(bob.write(bob.take_calls)) == 1
 
     def test_a_job_s_next_delivery_waits_for_the_call_that_the_other_is_making(self, ada, bob):
-        fire(ada, until="10:00")
+        fire(ada)
         (first,) = ada.write(ada.take_calls)
+        fire(bob, until="10:00")
         assert bob.write(bob.take_calls) == []
         ada.write(finish, first, ACCEPTED)
         assert [each.scheduled_at for each in bob.write(bob.take_calls)] == [at("10:00")]
@@ -429,6 +435,14 @@ class TestCalls:
         overlapping(ada, ada.take_calls, bob, partial(publishing.set_paused, name="report", paused=True))
         assert bob.states() == ["sending"]
 
+    def test_a_pause_does_not_call_skipped_what_a_dead_runner_may_have_sent(self, ada, bob):
+        fire(ada)
+        ada.write(ada.take_calls, True)
+        outlast(bob)
+        bob.write(settling.take_over_lapsed)
+        bob.write(publishing.set_paused, "report", True)
+        assert bob.states() == ["pending"]
+
     def test_a_second_resend_does_not_disturb_the_call_that_the_first_led_to(self, ada, bob):
         fire(ada)
         ada.write(finish, *ada.write(ada.take_calls), ERROR)
@@ -464,6 +478,13 @@ class TestHealth:
         ada.write(fail)
         overlapping(ada, fail, bob, fail)
         assert (ada.read(health.failing, "destination")["out"].failures, ada.alerted()) == (3, ["unhealthy"])
+
+    def test_a_failure_is_not_lost_between_the_other_s_reading_and_writing(self, ada, bob):
+        fail = partial(settling.record_health, outcomes=[("out", REFUSED)])
+        ada.write(fail)
+        read = partial(health.lock, kind="destination", names=["out"])
+        overlapping(ada, read, bob, fail, then=lambda tx, found: health.save(tx, "destination", found))
+        assert ada.read(health.failing, "destination")["out"].failures == 2
 
     def test_two_runners_make_one_trial_between_them(self, ada, bob, clock):
         fire(ada, "a", "b")

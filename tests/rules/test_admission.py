@@ -29,7 +29,7 @@ def fill(room, destinations):
     """Each in turn takes all the places that it can get, and keeps them."""
     held = Counter()
     for name in destinations:
-        while room.has_place(name):
+        while room.has_place(name) and held[name] < 10_000:
             room.take(name)
             held[name] += 1
     return held

@@ -44,7 +44,7 @@ def press(health, now, most=1000):
 def repeats(health, first_calls, now):
     """Spend all that the budget allows, and say how many repeats that was."""
     count = 0
-    while paid := spend_repeat(health, first_calls, now):
+    while count < 1000 and (paid := spend_repeat(health, first_calls, now)):
         health, count = paid, count + 1
     return health, count
 
