@@ -537,9 +537,18 @@ class TestWatches:
 
     def test_a_waiter_takes_a_watch_only_once_its_holder_s_lease_has_lapsed(self, bob):
         outlast(bob, LEASE - 1)
-        assert bob.write(holding.take_one, bob.id, "w_1") == []
+        assert bob.write(holding.take_these, bob.id, ["w_1"]) == []
         outlast(bob, 1)
-        assert bob.write(holding.take_one, bob.id, "w_1") == [bob.watch()]
+        assert bob.write(holding.take_these, bob.id, ["w_1"]) == [bob.watch()]
+
+    def test_a_reader_expires_an_overdue_watch_only_if_no_live_runner_holds_it(self, ada, bob, clock):
+        bob.write(watches.add, watch(id="w_2", expires_at=at("23:00")), None)
+        outlast(ada, hours(2))
+        bob.write(holding.expire_these, ["w_1", "w_2"], "no runner was running")
+        assert bob.read(watches.ended, ["w_1", "w_2"]) == []
+        outlast(bob)
+        bob.write(holding.expire_these, ["w_1", "w_2"], "no runner was running")
+        assert bob.read(watches.ended, ["w_1", "w_2"]) == ["w_1"]
 
     @pytest.mark.parametrize("ids", [None, ["w_1"]])
     def test_a_former_holder_cannot_release_the_other_s_watch(self, ada, bob, ids):

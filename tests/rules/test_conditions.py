@@ -1,13 +1,12 @@
 import pytest
 
-from stipt.errors import StiptError
+from stipt.rules import expressions, patterns
 from stipt.rules.conditions import (
     MOST_READ,
     Conditions,
     Finding,
-    check_expression,
-    check_pattern,
     judge,
+    needs_judging,
     redacted,
     storable,
 )
@@ -28,12 +27,6 @@ def verdict(text, **conditions):
     return found.finding, found.detail
 
 
-def refusal(check, text):
-    with pytest.raises(StiptError) as raised:
-        check(text)
-    return raised.value.message, raised.value.hint
-
-
 def test_only_an_error_saw_nothing():
     blind = {finding for finding in Finding if not sighting(finding.name).saw}
     assert blind == {Finding.ERROR, Finding.BROKEN}
@@ -52,6 +45,25 @@ def test_without_conditions_the_probe_decides():
 def test_a_look_that_saw_nothing_is_not_judged(finding):
     seen = sighting(finding, '{"failed": true}')
     assert judged(seen, fail_if="failed") == seen
+
+
+def test_only_a_look_that_saw_something_and_has_conditions_needs_judging():
+    assert needs_judging(Conditions(progress="share"), sighting("not_yet"))
+    assert not needs_judging(Conditions(), sighting("ready"))
+    assert not needs_judging(Conditions(until="done"), sighting("error"))
+
+
+def test_a_pattern_that_takes_too_long_is_an_error_of_a_look_that_succeeded(monkeypatch):
+    monkeypatch.setattr(patterns, "SEARCH_SECONDS", 0.01)
+    text, endless = "a" * 100 + "!", "^(a|aa)+$"
+    assert verdict(text, until_output=endless) == (Finding.ERROR, "the pattern takes too long on this output")
+    assert judged(sighting("not_yet", text), until_output=endless) == sighting("not_yet", text)
+
+
+def test_an_expression_that_takes_too_long_is_an_error(monkeypatch):
+    monkeypatch.setattr(expressions, "MOST_STEPS", 100)
+    detail = "an expression takes too long on this observation"
+    assert verdict(str([0] * 100), until="[?@ > `0`]") == (Finding.ERROR, detail)
 
 
 def test_a_pattern_may_match_any_line_of_the_output():
@@ -120,10 +132,10 @@ def test_no_output_is_not_yet_and_no_error(text):
     assert verdict(text, until="done") == (Finding.NOT_YET, "there was no output")
 
 
-@pytest.mark.parametrize("until", ["length(rows) > `0`", "state < `1`"])
+@pytest.mark.parametrize("until", ["length(rows) > `0`", "state < `1`", "ceil(huge)"])
 def test_an_expression_that_does_not_fit_the_observation_is_an_error(until):
     detail = "an expression does not fit the observation"
-    assert verdict('{"state": "new"}', until=until) == (Finding.ERROR, detail)
+    assert verdict('{"state": "new", "huge": 1e999}', until=until) == (Finding.ERROR, detail)
 
 
 @pytest.mark.parametrize(
@@ -163,82 +175,3 @@ def test_a_long_text_is_marked_as_cut_once_however_much_was_blanked_out(filler):
     stored = storable(redacted(sighting("ready", filler * 3 * KEPT), Redactor(["hunter22"])).text)
     assert stored.endswith(CUT) and stored.count("[cut") == 1
     assert KEPT / 2 < len(stored) <= KEPT + len(CUT)
-
-
-def test_a_good_pattern_is_given_back():
-    assert check_pattern(r"^\d+ rows$") == r"^\d+ rows$"
-
-
-@pytest.mark.parametrize("pattern", ["(", "a{99999999999999999999}", "(" * 2000], ids=len)
-def test_a_bad_pattern_is_refused(pattern):
-    assert refusal(check_pattern, pattern)[0].startswith(f"{pattern!r} is not a regular expression: ")
-
-
-@pytest.mark.parametrize(
-    "expression",
-    [
-        "state == 'done' && rows > `0`",
-        "done == total",
-        "\"job-state\" == 'done'",
-        "'done' == \"job-state\"",
-        "length(rows[1:]) > `0`",
-        "not_null(a)",
-        "not_null(a, b, c)",
-        "a" * 1000,
-    ],
-    ids=lambda expression: expression[:30],
-)
-def test_a_good_expression_is_given_back(expression):
-    assert check_expression(expression) == expression
-
-
-def test_an_expression_has_at_most_a_thousand_characters():
-    assert refusal(check_expression, "a" * 1001) == ("an expression is at most 1000 characters long", None)
-
-
-@pytest.mark.parametrize("expression", ["rows > 0", "", "(" * 1000], ids=len)
-def test_what_cannot_be_parsed_is_refused_with_an_example(expression):
-    assert refusal(check_expression, expression) == (
-        f"{expression!r} is not a JMESPath expression",
-        "text goes in single quotes and numbers in backticks: state == 'done' && rows > `0`",
-    )
-
-
-@pytest.mark.parametrize(
-    ("expression", "quoted", "meant"),
-    [
-        ('state == "done"', '"done"', "state == 'done'"),
-        ('"done" == job.state', '"done"', "'done' == job.state"),
-        ('ok && jobs[?state != "完了"]', '"完了"', "ok && jobs[?state != '完了']"),
-    ],
-)
-def test_text_in_double_quotes_is_refused_with_what_was_meant(expression, quoted, meant):
-    assert refusal(check_expression, expression) == (
-        f"JMESPath reads {quoted} as the name of a field",
-        f"text goes in single quotes: {meant}",
-    )
-
-
-@pytest.mark.parametrize("word", ["true", "false", "null"])
-def test_a_bare_true_false_or_null_is_refused(word):
-    assert refusal(check_expression, f"done == {word}") == (
-        f"JMESPath reads {word} as the name of a field",
-        f"write it in backticks: `{word}`",
-    )
-
-
-def test_an_unknown_function_is_refused_with_the_nearest_name():
-    expected = ("JMESPath has no function `lenght`", "did you mean `length`?")
-    assert refusal(check_expression, "lenght(rows)") == expected
-
-
-@pytest.mark.parametrize(
-    ("expression", "message"),
-    [
-        ("length(a, b)", "`length` takes 1 argument(s), not 2"),
-        ("contains(a)", "`contains` takes 2 argument(s), not 1"),
-        ("not_null()", "`not_null` takes 1 argument(s), not 0"),
-    ],
-)
-def test_a_function_with_the_wrong_number_of_arguments_is_refused(expression, message):
-    assert refusal(check_expression, expression) == (message, None)

@@ -3,7 +3,17 @@ import json
 import pytest
 
 from stipt.rules.claim import claims_for
-from stipt.rules.firing import EXPLANATIONS, Gap, Reason, decide, leading, missed_cause, next_due
+from stipt.rules.firing import (
+    EXPLANATIONS,
+    Gap,
+    Reason,
+    decide,
+    dropped,
+    leading,
+    missed_cause,
+    next_due,
+    was_dropped,
+)
 from stipt.timeline.durations import DAY
 from tests.support.rules import Listed, at, cron, hours, minutes, policy, revision, seconds
 
@@ -208,8 +218,42 @@ def test_the_leading_firings_of_an_endless_window_cost_no_more_than_those_asked_
 def test_every_reason_for_a_gap_has_a_stored_name_and_an_explanation():
     assert {reason.value: EXPLANATIONS[reason] for reason in Reason} == {
         "missed": "no runner came for it within `lookback`",
+        "dropped": "the job was missing from the config for a moment",
         "catch_up": 'a newer firing was due, and `catch_up` is "latest"',
         "once_per": "the job had already fired in that `once_per` period",
         "paused": "the job was paused",
         "removed": "the job was removed",
     }
+
+
+def test_a_gap_is_a_fault_unless_someone_asked_for_it():
+    assert {reason for reason in Reason if reason.is_fault} == {Reason.MISSED, Reason.DROPPED}
+
+
+def test_a_job_was_dropped_if_a_reload_removed_it_and_it_is_back_within_five_minutes():
+    assert was_dropped(NINE, now=at("09:05"))
+    assert not was_dropped(NINE, now=at("09:05") + 1)
+    assert not was_dropped(None, now=NINE)
+
+
+def test_the_points_of_a_dropped_job_are_alerted_as_missed():
+    alert = dropped(revision(), HOURLY, at("08:59"), at("09:01"), unsent=0)
+    assert (alert.event, alert.job, alert.standing) == ("missed", "report", True)
+    assert alert.cause == missed_cause(7, at("08:59"))
+    assert alert.text.startswith("Job report missed its firing at 2026-07-01T09:00:00+00:00: it was missing")
+
+
+@pytest.mark.parametrize(
+    ("plan", "unsent", "lost"),
+    [
+        (Listed([]), 1, "missed 1 delivery that was waiting:"),
+        (AT_NINE, 2, "T09:00:00+00:00, and 2 deliveries that were waiting:"),
+        (Listed(range(NINE, NINE + 2000)), 0, " to 2026-07-01T09:00:01.999+00:00:"),
+    ],
+)
+def test_that_alert_says_all_that_was_lost(plan, unsent, lost):
+    assert lost in dropped(revision(), plan, NINE, at("09:01"), unsent).text
+
+
+def test_a_dropped_job_that_lost_nothing_is_not_alerted():
+    assert dropped(revision(), HOURLY, at("08:59"), NINE, unsent=0) is None

@@ -39,6 +39,11 @@ def test_a_policy_is_stored_in_one_spelling_and_comes_back_equal():
     assert policy_from_stored(settings.stored()) == settings
 
 
+def test_a_policy_without_its_content_keeps_every_other_setting():
+    full = policy(message="Pay Ada", title="Payday", data={"iban": "NL00"}, lookback=hours(2))
+    assert full.without_content() == policy(lookback=hours(2))
+
+
 def test_a_current_revision_owns_all_from_its_start_to_the_last_day_of_9999():
     assert revision(starts_at=NOON).window(at("09:00")) == (NOON, END_OF_TIME)
     assert at("9999-12-31") == END_OF_TIME

@@ -2,7 +2,17 @@ import pytest
 
 from stipt.errors import Conflict
 from stipt.rules.estimate import Measurement
-from stipt.rules.waiting import WARNINGS, Seen, Step, after_look, cancel, expire_unseen, resolve
+from stipt.rules.waiting import (
+    WARNINGS,
+    Seen,
+    Step,
+    abandon,
+    after_look,
+    cancel,
+    expire_unseen,
+    overdue_by,
+    resolve,
+)
 from stipt.rules.watch import next_look_at
 from tests.support.rules import at, changed, ended, hours, lingering, minutes, sighting, watch
 
@@ -68,6 +78,16 @@ def test_retry_after_puts_off_the_next_look_counting_from_the_answer():
     busy = Seen(at("20:00"), sighting("error", retry_after=minutes(45)))
     after = after_look(watch(every=minutes(1)), busy, now=at("20:02")).watch
     assert next_look_at(after, now=at("20:02")) == at("20:47")
+
+
+def test_a_retry_after_is_kept_only_up_to_the_end_of_lingering():
+    after = look(watch(linger=hours(1)), "21:00", sighting("error", retry_after=10**23)).watch
+    assert after.resume_at == at("23:00")
+
+
+def test_a_look_that_saw_something_is_not_put_off_by_a_retry_after():
+    after = look(watch(every=minutes(1)), "20:00", sighting("not_yet", retry_after=hours(1))).watch
+    assert next_look_at(after, now=at("20:00")) == at("20:01")
 
 
 def test_an_answer_completes_the_watch_and_measures_the_work():
@@ -353,3 +373,44 @@ def test_the_same_signal_twice_changes_nothing(answer):
 def test_a_signal_cannot_change_an_ending(over):
     with pytest.raises(Conflict, match=f"has ended as {over.state}"):
         resolve(over, None, at("21:30"))
+
+
+def test_a_signal_after_the_deadline_says_how_late_it_came():
+    after, report, _ = resolve(watch(every=None), "yes\0", at("22:30"))
+    assert (after.state, after.answer) == ("completed", "yes\ufffd")
+    assert "the answer came 30m after the deadline" in report[1]
+
+
+@pytest.mark.parametrize("expired", [lingering(every=None), ended("expired", every=None)])
+def test_a_signal_after_expiry_is_a_late_answer_however_late_it_comes(expired):
+    after, report, measurement = resolve(expired, "yes", at("22:00") + hours(9))
+    assert (after.state, after.open, after.answer) == ("expired", False, "yes")
+    assert report == (
+        "late_answer",
+        f"{TITLE} had expired, and its answer came 9h after the deadline. Answer: yes",
+    )
+    assert measurement == Measurement(hours(11), finished=True)
+
+
+@pytest.mark.parametrize("answer", ["yes", None])
+def test_a_late_answer_is_taken_once(answer):
+    answered = resolve(lingering(every=None), answer, at("22:30")).watch
+    assert resolve(answered, answer, at("22:40"), answered_late=True) == Step(answered)
+    with pytest.raises(Conflict, match="already has a late answer"):
+        resolve(answered, "no", at("22:40"), answered_late=True)
+
+
+def test_a_watch_whose_look_cannot_be_recorded_fails_and_says_why():
+    after, (event, text), _ = abandon(watch(), "DataError", at("21:00"))
+    assert (after.state, after.open, after.ended_at, event) == ("failed", False, at("21:00"), "failed")
+    assert "could not look" in text and "DataError" in text
+
+
+def test_a_lingering_watch_whose_look_cannot_be_recorded_stays_expired_and_is_closed():
+    assert abandon(lingering(), "DataError", at("22:30")) == Step(lingering(open=False))
+
+
+def test_a_watch_is_overdue_if_it_still_waits_over_a_second_after_its_deadline():
+    assert overdue_by(watch(), at("22:00:01")) is None
+    assert overdue_by(watch(), at("22:00:01.001")) == 1001
+    assert overdue_by(lingering(), at("23:00")) is None

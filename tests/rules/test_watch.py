@@ -9,6 +9,7 @@ from stipt.rules.watch import (
     look_deadline,
     next_look_at,
     unchanged_for,
+    waits_for_a_place_until,
     with_tally,
 )
 from tests.support.rules import at, changed, hours, lingering, minutes, seconds, sighting, watch
@@ -106,6 +107,24 @@ def test_the_last_look_has_at_most_ten_seconds():
 def test_the_last_check_and_a_lingering_look_have_their_whole_time_out():
     assert look_deadline(watch(look_timeout=minutes(15)), DEADLINE, check=True) == at("22:15")
     assert look_deadline(lingering(look_timeout=minutes(15)), at("22:30")) == at("22:45")
+
+
+@pytest.mark.parametrize("check", [False, True])
+def test_a_look_or_check_waits_for_a_place_until_the_deadline(check):
+    assert waits_for_a_place_until(watch(), DEADLINE - 1, now=DEADLINE - 1, check=check) == DEADLINE
+
+
+def test_the_last_look_has_no_instant_at_which_it_gives_up_its_place_in_the_queue():
+    assert waits_for_a_place_until(watch(), DEADLINE, now=DEADLINE, check=False) is None
+
+
+@pytest.mark.parametrize(("late", "check"), [(watch(), True), (lingering(), False)])
+def test_the_last_check_and_a_lingering_look_wait_for_a_place_as_long_as_their_time_out(late, check):
+    assert waits_for_a_place_until(late, DEADLINE, now=at("22:01"), check=check) == at("22:16")
+
+
+def test_what_a_remote_watch_measures_is_its_requester_s_and_all_else_the_operator_s():
+    assert (watch(remote=True).measures_for, watch().measures_for) == ("agent", None)
 
 
 def checked(used, **fields):
