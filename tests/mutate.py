@@ -44,7 +44,8 @@ MOST_MEMORY = 4 << 30
 LOADED_ONCE = ("stipt.plans.build", "stipt.plans.cron", "jmespath", "regex")
 """What the tests import that does not depend on the rules."""
 
-NOT_MUTATED = matchers.Annotation() | matchers.Decorator() | matchers.Subscript(matchers.Name("Literal"))
+LITERAL = matchers.Subscript(matchers.Name("Literal"))
+NOT_MUTATED = matchers.Annotation() | matchers.Decorator() | matchers.Assign(value=LITERAL)
 
 
 class Fate(IntEnum):
@@ -141,7 +142,7 @@ class Trials:
                 continue
             gc.freeze()
             if next(self._try(session, [Mutant(path, path.read_text())]))[1] is not Fate.SURVIVED:
-                pytest.exit("tests/rules must pass, without conftest.py, before anything is mutated", 2)
+                sys.exit(f"the tests of {path.name} must pass, without conftest.py, before it is mutated")
             fates = self.fates[str(path.relative_to(RULES).with_suffix(""))] = Counter()
             for mutant, fate in self._try(session, mutants):
                 fates[fate] += 1

@@ -44,6 +44,7 @@ def test_an_unhealthy_destination_is_one_standing_cause_whatever_the_detail():
     text = "Destination out failed 3 times in a row (HTTP 503)."
     assert alerts.unhealthy("out", "HTTP 503") == Alert("unhealthy", "unhealthy out", text, standing=True)
     assert alerts.unhealthy("out", "timed out").cause == alerts.unhealthy_cause("out")
+    assert alerts.unhealthy("out", "timed out").job is None
 
 
 def test_a_runway_is_short_under_seventy_five_days():

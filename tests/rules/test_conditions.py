@@ -5,6 +5,7 @@ from stipt.rules.conditions import (
     MOST_READ,
     Conditions,
     Finding,
+    Sighting,
     judge,
     needs_judging,
     redacted,
@@ -33,7 +34,8 @@ def test_only_an_error_saw_nothing():
 
 
 def test_a_sighting_claims_nothing_that_its_probe_did_not_say():
-    plain = sighting("ready")
+    plain = Sighting(Finding.READY)
+    assert {plain.text, plain.detail, plain.mark, plain.progress} == {None}
     assert (plain.partial, plain.host_failed, plain.unchanged_for, plain.retry_after) == (False, False, 0, 0)
 
 

@@ -1,4 +1,5 @@
 import re
+from concurrent.futures import ThreadPoolExecutor, wait
 
 import pytest
 
@@ -61,6 +62,13 @@ def test_the_limit_is_on_the_characters_that_a_pattern_has_to_match(monkeypatch,
     assert "repeats too much" in refusal(too_long).message
 
 
-def test_a_search_that_would_never_end_is_broken_off():
-    with pytest.raises(TimeoutError):
-        occurs_in("^(a|aa)+$", "a" * 100 + "!")
+def test_a_bracket_in_a_comment_closes_no_group():
+    assert occurs_in("(?x) done  # at last :)", "done")
+
+
+def test_a_search_that_would_never_end_lets_other_threads_run_and_is_broken_off():
+    with ThreadPoolExecutor(1) as thread:
+        search = thread.submit(occurs_in, "^(a|aa)+$", "a" * 100 + "!")
+        for _ in range(10):
+            assert not wait([search], timeout=0.002).done
+        assert isinstance(search.exception(), TimeoutError)

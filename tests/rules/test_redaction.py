@@ -51,6 +51,11 @@ def test_text_that_is_only_like_a_secret_is_left_alone():
     assert Redactor([SECRET, "abcd.ef", "abcd+ef"])(text) == text
 
 
+def test_a_backslash_in_a_secret_is_found_only_in_the_numbers_that_escaping_gives():
+    found = [count for count in range(10) if Redactor(["ab\\cd"])("ab" + "\\" * count + "cd") == "***"]
+    assert found == [1, 2, 4, 8]
+
+
 def test_a_value_under_four_characters_is_no_secret():
     assert Redactor(["", "1", "off", "  on  ", "1234"])("1 off  on  1234") == "1 off  on  ***"
 
@@ -60,8 +65,8 @@ def test_a_secret_is_found_without_the_white_space_around_it():
 
 
 def test_a_secret_of_several_lines_is_found_whole_or_line_by_line():
-    key = Redactor(["first line\r\nsecond line"])
-    assert key(json.dumps("first line\r\nsecond line")) == '"***"'
+    key = Redactor(["first line\r\n\fsecond line"])
+    assert key(json.dumps("first line\r\n\fsecond line")) == '"***"'
     assert key("> second line") == "> ***"
 
 

@@ -32,7 +32,7 @@ def test_a_new_watch_is_waiting_and_has_nothing_to_tell():
     assert (new.waiting, new.open, new.late) == (True, True, False)
     assert (new.told_degraded, new.told_at_risk) == (False, False)
     assert (new.looks, new.errors, new.budget_used, new.resume_at) == (0, 0, 0, 0)
-    assert {new.ended_at, new.reason, new.answer, new.error} == {None}
+    assert {new.ended_at, new.reason, new.answer, new.error, new.progress, new.first_progress_at} == {None}
     assert {new.observation, new.detail, new.mark, new.mark_since, new.checked_at, new.checked_mark} == {None}
 
 
