@@ -12,9 +12,9 @@ from benchmarks.harness import scratch
 from benchmarks.report import heading, row
 from stipt import App, Schedule
 from stipt.app.base import context_of
-from stipt.ledger import revisions
-from stipt.ledger.schema.firing import deliveries
-from stipt.rules.claim import firing_key
+from stipt.ledger.db.schema.firing import deliveries
+from stipt.ledger.jobs import revisions
+from stipt.rules.jobs.claim import firing_key
 from stipt.timeline.durations import MINUTE
 from stipt.timeline.instants import to_datetime
 

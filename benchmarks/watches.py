@@ -10,8 +10,8 @@ from benchmarks.harness import load, scratch, started
 from benchmarks.report import heading, row
 from stipt import App
 from stipt.app.base import context_of
-from stipt.ledger import watches
-from stipt.ledger.schema.waiting import watches as table
+from stipt.ledger.db.schema.waiting import watches as table
+from stipt.ledger.watches import store as watches
 from tests.support.servers import eventually
 
 RUN = ("stipt", "run", "--database", "stipt.db")

@@ -85,12 +85,12 @@ def test_a_summer_of_solar_terms_with_two_stops_and_a_move(example, monkeypatch)
     finally:
         monkeypatch.undo()
         time.tzset()
-    terms = ["大暑", "立秋", "処暑", "白露"]
-    assert (folder / "terms.txt").read_text(encoding="utf-8").split() == terms
+    traits = ["大暑", "立秋", "処暑", "白露"]
+    assert (folder / "terms.txt").read_text(encoding="utf-8").split() == traits
     fed = [json.loads(line) for line in (folder / "feed.jsonl").read_bytes().splitlines()]
     days = ["07-23", "08-07", "08-23", "09-07"]
     assert [(each["label"], each["scheduled_at"]) for each in fed] == [
-        (term, f"2026-{day}T07:00:00+09:00") for term, day in zip(terms, days, strict=True)
+        (term, f"2026-{day}T07:00:00+09:00") for term, day in zip(traits, days, strict=True)
     ]
     others = [json.loads(line) for line in (folder / "alerts.jsonl").read_bytes().splitlines()]
     assert len({each["key"] for each in others}) == len(others) and {each["type"] for each in others} == {

@@ -17,15 +17,15 @@ import pytest
 
 import stipt
 import stipt.testing
-from stipt.app.controls import Tested as Trial
-from stipt.app.proving import Moved, Proved, Pruned
-from stipt.app.waiting import Record
 from stipt.cli import stipt as group
 from stipt.config.schema import schema_text
 from stipt.config.watches import WatchRequest
 from stipt.mcp.tools import TOOLS
+from stipt.models.admin import Moved, Pruned
+from stipt.models.audits import Proved, Verified
+from stipt.models.deliveries import Tested as Trial
+from stipt.models.watches import Record
 from stipt.proof.diff import Diff
-from stipt.proof.proving import Verified
 from stipt.schedule import Points
 from stipt.web.routes import make_application
 from tests.support.cli import stipt as run

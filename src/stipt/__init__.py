@@ -7,8 +7,8 @@ from stipt.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from stipt.app import App
-    from stipt.calls.messages import Firing
     from stipt.errors import StiptError
+    from stipt.models.messages import Firing
     from stipt.schedule import Schedule
 
 __all__ = ["App", "Firing", "Schedule", "StiptError"]
@@ -16,7 +16,7 @@ __all__ = ["App", "Firing", "Schedule", "StiptError"]
 # Loaded on first use, so that `stipt next` does not pay for the database library.
 _HOMES = {
     "App": "stipt.app",
-    "Firing": "stipt.calls.messages",
+    "Firing": "stipt.models.messages",
     "Schedule": "stipt.schedule",
     "StiptError": "stipt.errors",
 }

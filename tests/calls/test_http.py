@@ -13,7 +13,7 @@ from stipt.calls.heartbeat import ping
 from stipt.calls.http import Client, NoResponse
 from stipt.calls.threads import MOST_HUNG_EACH
 from stipt.clock import Clock
-from stipt.rules.delivery import Result
+from stipt.rules.deliveries.delivery import Result
 from stipt.timeline.durations import SECOND
 from tests.support.receiver import HANG_UP
 from tests.support.servers import free_port

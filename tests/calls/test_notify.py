@@ -16,7 +16,7 @@ from stipt.calls.call import Call, make_call
 from stipt.calls.destinations.notify import NotifyDestination
 from stipt.calls.threads import MOST_HUNG_EACH
 from stipt.clock import Clock
-from stipt.rules.delivery import Result
+from stipt.rules.deliveries.delivery import Result
 from stipt.rules.redaction import Redactor
 from stipt.timeline.durations import SECOND
 from tests.calls.test_http import post

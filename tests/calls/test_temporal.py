@@ -15,7 +15,7 @@ from stipt.calls.call import Call
 from stipt.calls.destinations.temporal import TemporalDestination
 from stipt.clock import Clock
 from stipt.config.settings import DestinationSettings
-from stipt.rules.delivery import ATTEMPTS, Result
+from stipt.rules.deliveries.delivery import ATTEMPTS, Result
 from stipt.timeline.durations import SECOND
 from tests.support.cli import stipt
 from tests.support.runners import runner

@@ -13,7 +13,7 @@ from stipt.calls.destinations.python import PythonDestination
 from stipt.calls.functions import call_function
 from stipt.calls.threads import MOST_HUNG_EACH, MOST_HUNG_IN_GROUP, NoThread, Owner, in_thread
 from stipt.clock import Clock
-from stipt.rules.delivery import Result
+from stipt.rules.deliveries.delivery import Result
 from stipt.rules.redaction import Redactor
 
 

@@ -10,10 +10,11 @@ import pytest
 from sqlalchemy import event, insert, select, text
 
 from stipt.errors import LedgerUnavailable
-from stipt.ledger import apps, engines
-from stipt.ledger.database import Ledger
-from stipt.ledger.postgres import connection, engine
-from stipt.ledger.schema import base
+from stipt.ledger import apps
+from stipt.ledger.db import engines
+from stipt.ledger.db.database import Ledger
+from stipt.ledger.db.postgres import connection, engine
+from stipt.ledger.db.schema import base
 from tests.support.proxy import Proxy
 from tests.support.servers import eventually, pgbouncer, sql
 

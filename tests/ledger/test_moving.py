@@ -6,9 +6,9 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 from stipt import App, Schedule, StiptError
-from stipt.ledger.database import Ledger
-from stipt.ledger.migrations import VERSION_TABLE
-from stipt.ledger.schema import metadata
+from stipt.ledger.db.database import Ledger
+from stipt.ledger.db.migrations import VERSION_TABLE
+from stipt.ledger.db.schema import metadata
 
 
 class Interrupted(BaseException):

@@ -4,8 +4,8 @@ from sqlalchemy import select
 
 from stipt import Schedule
 from stipt.app.base import context_of
-from stipt.ledger.schema import metadata
-from stipt.rules.delivery import Result
+from stipt.ledger.db.schema import metadata
+from stipt.rules.deliveries.delivery import Result
 from tests.support.world import job
 
 MARCH = "2026-03-02T09:00:01"

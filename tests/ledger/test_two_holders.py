@@ -6,36 +6,27 @@ from functools import partial
 import pytest
 from sqlalchemy import text
 
-from stipt.ledger import (
-    alerts,
-    apps,
-    deliveries,
-    dispatch,
-    gaps,
-    health,
-    holding,
-    publishing,
-    reports,
-    revisions,
-    runners,
-    settling,
-    watches,
-)
-from stipt.ledger.claims import write_decisions
-from stipt.ledger.database import Ledger
-from stipt.ledger.publishing import Declared, Source
-from stipt.rules import waiting
-from stipt.rules.admission import Room
-from stipt.rules.alerts import Alert
-from stipt.rules.delivery import Outcome, Result
-from stipt.rules.firing import decide
+from stipt.ledger import apps, runners
+from stipt.ledger.db.database import Ledger
+from stipt.ledger.deliveries import alerts, dispatch, health, lanes, outcomes
+from stipt.ledger.deliveries import store as deliveries
+from stipt.ledger.jobs import gaps, publishing, revisions
+from stipt.ledger.jobs.claims import write_decisions
+from stipt.ledger.jobs.publishing import Declared, DeclaredIn
+from stipt.ledger.watches import leases, reports
+from stipt.ledger.watches import store as watches
+from stipt.rules.deliveries.admission import Room
+from stipt.rules.deliveries.alerts import Alert
+from stipt.rules.deliveries.delivery import Outcome, Result
+from stipt.rules.jobs.firing import decide
+from stipt.rules.watches import waiting
 from stipt.testing.clock import SimulatedClock
-from tests.support.rules import at, changed, cron, hours, minutes, policy, seconds, sighting, watch
+from tests.support.rules import at, changed, cron, hours, minutes, observed, policy, seconds, watch
 from tests.support.servers import eventually
 
 HOURLY = cron("0 * * * *")
 LEASE = seconds(10)
-ANYWHERE = holding.Needs(None, False)
+ANYWHERE = leases.Requirements(None, False)
 ACCEPTED, ERROR, REFUSED = (Outcome(each) for each in (Result.ACCEPTED, Result.ERROR, Result.NOT_TAKEN))
 
 on_postgresql = pytest.mark.parametrize("database", ["postgresql"], indirect=True)
@@ -67,16 +58,16 @@ class Holder:
         return decide(self.ledger.app, revision, HOURLY, self.ledger.clock.now(), running_since=0)
 
     def take_calls(self, tx, idempotent=False, most=100):
-        terms = dispatch.Terms(idempotent, timeout=minutes(30))
-        appetite = dispatch.Appetite(self.id, most, Room(100, {}), lambda _: terms, closed=())
-        return [sending for sending, _ in dispatch.take(tx, appetite).started]
+        traits = dispatch.CallTraits(idempotent, timeout=minutes(30))
+        capacity = dispatch.Capacity(self.id, most, Room(100, {}), lambda _: traits, closed=())
+        return [sending for sending, _ in dispatch.take(tx, capacity).started]
 
     def take_watches(self, tx, limit=100):
-        return [each.id for each in holding.take(tx, self.id, ANYWHERE, limit)]
+        return [each.id for each in leases.take(tx, self.id, ANYWHERE, limit)]
 
     def settle_look(self, tx, finding, seen=None):
-        look = waiting.Seen(tx.now, sighting(finding, seen))
-        return holding.settle(tx, self.id, {"w_1": (watch(), look)})
+        look = waiting.LookResult(tx.now, observed(finding, seen))
+        return leases.settle(tx, self.id, {"w_1": (watch(), look)})
 
     def calls(self, job="report"):
         """Oldest first."""
@@ -136,7 +127,7 @@ def overlapping(one, first, other, second, then=None):
     with ThreadPoolExecutor(1) as thread:
         with one.ledger.write() as tx:
             result, rival = first(tx), thread.submit(other.write, second)
-            if tx.locks_rows:
+            if tx.is_postgresql:
                 eventually(lambda: rival.done() or is_blocked(tx))
             else:  # SQLite does not tell who waits for it.
                 wait([rival], timeout=0.1)
@@ -147,7 +138,7 @@ def overlapping(one, first, other, second, then=None):
 
 def publish(tx, *jobs, renews=None, **settings):
     declared = [
-        Declared(job, Source.CONFIG, HOURLY, policy(**settings), renews) for job in jobs or ["report"]
+        Declared(job, DeclaredIn.CONFIG, HOURLY, policy(**settings), renews) for job in jobs or ["report"]
     ]
     return publishing.publish(tx, declared)
 
@@ -157,7 +148,7 @@ def claim(tx, *decisions):
 
 
 def finish(tx, sending, outcome):
-    return settling.record(tx, [settling.Finished(sending, outcome, None, tx.now)])
+    return outcomes.record(tx, [outcomes.Finished(sending, outcome, None, tx.now)])
 
 
 def cancel(tx):
@@ -290,7 +281,7 @@ class TestClaims:
         ada.write(publish, "held", "free")
         clock.set(at("09:00"))
         with ada.ledger.write() as tx:
-            revisions.lock_jobs(tx, ["held"])
+            lanes.lock_jobs(tx, ["held"])
             standing = bob.write(claim, bob.decision("held"), bob.decision("free"))
         assert [revision.job for revision in standing.values()] == ["free"]
 
@@ -328,17 +319,17 @@ class TestCalls:
         fire(ada)
         ada.write(ada.take_calls)
         outlast(bob, LEASE - 1)
-        bob.write(settling.take_over_lapsed)
+        bob.write(outcomes.take_over_lapsed)
         assert bob.states() == ["sending"]
         outlast(bob, 1)
-        bob.write(settling.take_over_lapsed)
+        bob.write(outcomes.take_over_lapsed)
         assert (bob.states(), bob.alerted()) == (["unknown"], ["unknown"])
 
     def test_a_runner_s_death_says_nothing_of_the_destination_s_health(self, ada, bob):
         fire(ada)
         ada.write(ada.take_calls)
         outlast(bob)
-        bob.write(settling.take_over_lapsed)
+        bob.write(outcomes.take_over_lapsed)
         assert (bob.states(), bob.read(health.failing, "destination")) == (["unknown"], {})
 
     def test_one_who_leaves_ends_only_its_own_lease(self, ada, bob):
@@ -355,14 +346,14 @@ class TestCalls:
         ada.write(ada.take_calls)
         outlast(ada, hours(1))
         outlast(bob, -hours(1))
-        bob.write(settling.take_over_lapsed)
+        bob.write(outcomes.take_over_lapsed)
         assert (bob.states(), [each.id for each in bob.read(runners.live)]) == (["unknown"], ["bob"])
 
     def test_an_outcome_that_comes_after_the_takeover_changes_nothing(self, ada, bob):
         fire(ada)
         (hers,) = ada.write(ada.take_calls)
         outlast(bob)
-        bob.write(settling.take_over_lapsed)
+        bob.write(outcomes.take_over_lapsed)
         assert (ada.write(finish, hers, REFUSED), ada.states()) == ({}, ["unknown"])
 
     @pytest.mark.parametrize("outcome", [ACCEPTED, ERROR, REFUSED], ids=lambda each: each.result)
@@ -370,7 +361,7 @@ class TestCalls:
         fire(ada)
         (hers,) = ada.write(ada.take_calls, True)
         outlast(bob)
-        bob.write(settling.take_over_lapsed)
+        bob.write(outcomes.take_over_lapsed)
         outlast(bob)
         (his,) = bob.write(bob.take_calls, True)
         assert (ada.write(finish, hers, outcome), ada.states()) == ({}, ["sending"])
@@ -380,7 +371,7 @@ class TestCalls:
         fire(ada)
         (hers,) = ada.write(ada.take_calls)
         outlast(bob)
-        bob.write(settling.take_over_lapsed)
+        bob.write(outcomes.take_over_lapsed)
         bob.write(deliveries.resend, bob.calls())
         bob.write(bob.take_calls)
         assert (ada.write(finish, hers, ERROR), ada.states()) == ({}, ["sending"])
@@ -391,14 +382,14 @@ class TestCalls:
         ada.write(alerts.raise_alert, Alert("failed", "a cause", "It failed."))
         (hers,) = ada.write(ada.take_calls)
         outlast(bob)
-        overlapping(ada, lambda tx: finish(tx, hers, ACCEPTED), bob, settling.take_over_lapsed)
+        overlapping(ada, lambda tx: finish(tx, hers, ACCEPTED), bob, outcomes.take_over_lapsed)
         assert bob.read(deliveries.find, hers.key).state == "delivered"
 
     def test_after_a_doubtful_commit_a_runner_gives_back_only_its_own_unheard_of_calls(self, ada, bob):
         fire(ada, "a", "b", "c")
         (known,), (unheard_of,) = (ada.write(partial(ada.take_calls, most=1)) for _ in range(2))
         (his,) = bob.write(bob.take_calls)
-        ada.write(settling.return_unstarted, ada.id, [known.id])
+        ada.write(outcomes.return_unstarted, ada.id, [known.id])
         assert [ada.states(each.job) for each in (known, unheard_of, his)] == [
             ["sending"],
             ["pending"],
@@ -409,7 +400,7 @@ class TestCalls:
         fire(ada)
         clock.set(at("10:00") + 1)
         assert ada.write(ada.take_calls) == []
-        overlapping(ada, settling.expire_overdue, bob, settling.expire_overdue)
+        overlapping(ada, outcomes.expire_overdue, bob, outcomes.expire_overdue)
         assert (bob.states(), bob.alerted()) == (["expired"], ["expired"])
 
     def test_a_delivery_that_is_being_taken_at_its_last_moment_does_not_expire(self, ada, bob, clock):
@@ -419,15 +410,15 @@ class TestCalls:
 
         fire(ada)
         clock.set(at("10:00"))
-        overlapping(ada, take_as_time_runs_out, bob, settling.expire_overdue)
+        overlapping(ada, take_as_time_runs_out, bob, outcomes.expire_overdue)
         assert (bob.states(), bob.alerted()) == (["sending"], [])
 
     def test_a_delivery_that_is_queued_just_as_the_one_before_it_expires_gets_its_turn(self, ada, bob, clock):
         fire(ada)
         clock.set(at("10:00") + 1)
         decision = bob.decision()
-        overlapping(bob, lambda tx: claim(tx, decision), ada, settling.expire_overdue)
-        ada.write(settling.expire_overdue)
+        overlapping(bob, lambda tx: claim(tx, decision), ada, outcomes.expire_overdue)
+        ada.write(outcomes.expire_overdue)
         assert [each.scheduled_at for each in bob.write(bob.take_calls)] == [at("10:00")]
 
     def test_a_pause_does_not_skip_a_call_that_the_other_is_taking(self, ada, bob):
@@ -439,7 +430,7 @@ class TestCalls:
         fire(ada)
         ada.write(ada.take_calls, True)
         outlast(bob)
-        bob.write(settling.take_over_lapsed)
+        bob.write(outcomes.take_over_lapsed)
         bob.write(publishing.set_paused, "report", True)
         assert bob.states() == ["pending"]
 
@@ -467,20 +458,20 @@ class TestCalls:
         ada.write(partial(ada.take_calls, most=1))
         assert stranger.write(stranger.take_calls) == []
         outlast(stranger, hours(2))
-        stranger.write(settling.take_over_lapsed)
-        stranger.write(settling.expire_overdue)
+        stranger.write(outcomes.take_over_lapsed)
+        stranger.write(outcomes.expire_overdue)
         assert sorted(ada.states("a") + ada.states("b")) == ["pending", "sending"]
 
 
 class TestHealth:
     def test_failures_that_two_record_at_once_all_count(self, ada, bob):
-        fail = partial(settling.record_health, outcomes=[("out", REFUSED)])
+        fail = partial(outcomes.record_health, outcomes=[("out", REFUSED)])
         ada.write(fail)
         overlapping(ada, fail, bob, fail)
         assert (ada.read(health.failing, "destination")["out"].failures, ada.alerted()) == (3, ["unhealthy"])
 
     def test_a_failure_is_not_lost_between_the_other_s_reading_and_writing(self, ada, bob):
-        fail = partial(settling.record_health, outcomes=[("out", REFUSED)])
+        fail = partial(outcomes.record_health, outcomes=[("out", REFUSED)])
         ada.write(fail)
         read = partial(health.lock, kind="destination", names=["out"])
         overlapping(ada, read, bob, fail, then=lambda tx, found: health.save(tx, "destination", found))
@@ -488,7 +479,7 @@ class TestHealth:
 
     def test_two_runners_make_one_trial_between_them(self, ada, bob, clock):
         fire(ada, "a", "b")
-        ada.write(settling.record_health, [("out", REFUSED)] * 3)
+        ada.write(outcomes.record_health, [("out", REFUSED)] * 3)
         clock.set(at("09:01"))
         hers, his = overlapping(ada, partial(ada.take_calls, most=1), bob, bob.take_calls)
         assert (len(hers), len(his)) == (1, 0)
@@ -521,7 +512,7 @@ class TestWatches:
 
     def take_over(self, ada, bob):
         outlast(bob)
-        bob.write(holding.release, ada.id)
+        bob.write(leases.release, ada.id)
         assert bob.write(bob.take_watches) == ["w_1"]
 
     def test_two_who_take_at_once_get_different_watches_and_none_that_is_held(self, ada, bob):
@@ -537,23 +528,23 @@ class TestWatches:
 
     def test_a_waiter_takes_a_watch_only_once_its_holder_s_lease_has_lapsed(self, bob):
         outlast(bob, LEASE - 1)
-        assert bob.write(holding.take_these, bob.id, ["w_1"]) == []
+        assert bob.write(leases.take_these, bob.id, ["w_1"]) == []
         outlast(bob, 1)
-        assert bob.write(holding.take_these, bob.id, ["w_1"]) == [bob.watch()]
+        assert bob.write(leases.take_these, bob.id, ["w_1"]) == [bob.watch()]
 
     def test_a_reader_expires_an_overdue_watch_only_if_no_live_runner_holds_it(self, ada, bob, clock):
         bob.write(watches.add, watch(id="w_2", expires_at=at("23:00")), None)
         outlast(ada, hours(2))
-        bob.write(holding.expire_these, ["w_1", "w_2"], "no runner was running")
+        bob.write(leases.expire_these, ["w_1", "w_2"], "no runner was running")
         assert bob.read(watches.ended, ["w_1", "w_2"]) == []
         outlast(bob)
-        bob.write(holding.expire_these, ["w_1", "w_2"], "no runner was running")
+        bob.write(leases.expire_these, ["w_1", "w_2"], "no runner was running")
         assert bob.read(watches.ended, ["w_1", "w_2"]) == ["w_1"]
 
     @pytest.mark.parametrize("ids", [None, ["w_1"]])
     def test_a_former_holder_cannot_release_the_other_s_watch(self, ada, bob, ids):
         self.take_over(ada, bob)
-        ada.write(holding.release, ada.id, ids)
+        ada.write(leases.release, ada.id, ids)
         assert ada.write(ada.take_watches) == []
 
     def test_a_former_holder_s_look_changes_nothing(self, ada, bob):
@@ -566,29 +557,29 @@ class TestWatches:
         self.take_over(ada, bob)
         ada.write(watches.add, watch(id="w_2"), None)
         ada.write(ada.take_watches)
-        assert ada.write(holding.tally, ada.id, [watch(looks=5), watch(id="w_2", looks=5)]) == {"w_1"}
+        assert ada.write(leases.tally, ada.id, [watch(looks=5), watch(id="w_2", looks=5)]) == {"w_1"}
         assert (ada.watch().looks, ada.read(watches.get, "w_2").looks) == (0, 5)
 
     def test_a_former_holder_cannot_spend_a_check(self, ada, bob):
         self.take_over(ada, bob)
-        assert (ada.write(holding.spend_check, ada.id, watch()), ada.watch().budget_used) == (None, 0)
+        assert (ada.write(leases.spend_check, ada.id, watch()), ada.watch().budget_used) == (None, 0)
 
     def test_the_checks_of_both_holders_come_out_of_one_budget(self, ada, bob):
-        ada.write(holding.spend_check, ada.id, watch())
+        ada.write(leases.spend_check, ada.id, watch())
         self.take_over(ada, bob)
-        assert bob.write(holding.spend_check, bob.id, watch()).budget_used == 2
-        assert bob.write(holding.spend_check, bob.id, watch()) is None
+        assert bob.write(leases.spend_check, bob.id, watch()).budget_used == 2
+        assert bob.write(leases.spend_check, bob.id, watch()) is None
 
     def test_no_check_is_spent_on_a_watch_that_the_other_has_cancelled(self, ada, bob):
         bob.write(cancel)
-        assert ada.write(holding.spend_check, ada.id, watch()) is None
+        assert ada.write(leases.spend_check, ada.id, watch()) is None
 
     def test_only_the_holder_hears_of_a_change_and_hears_of_it_once(self, ada, bob):
         bob.write(extend)
-        assert not bob.read(holding.has_stale, bob.id) and bob.write(holding.refresh, bob.id) == []
-        assert ada.read(holding.has_stale, ada.id)
-        assert [each.expires_at for each in ada.write(holding.refresh, ada.id)] == [at("23:00")]
-        assert not ada.read(holding.has_stale, ada.id)
+        assert not bob.read(leases.has_stale, bob.id) and bob.write(leases.refresh, bob.id) == []
+        assert ada.read(leases.has_stale, ada.id)
+        assert [each.expires_at for each in ada.write(leases.refresh, ada.id)] == [at("23:00")]
+        assert not ada.read(leases.has_stale, ada.id)
 
     def test_an_answer_does_not_overwrite_a_cancellation_that_is_being_written(self, ada, bob):
         overlapping(bob, cancel, ada, partial(ada.settle_look, finding="ready"))
@@ -608,34 +599,34 @@ class TestWatches:
         bob.write(watches.add, watch(id="w_2"), None)
         bob.write(watches.add, watch(id="w_3", expires_at=at("22:00") + 1), None)
         clock.set(at("22:00"))
-        bob.write(holding.expire_unserved, ANYWHERE, "no runner was running")
+        bob.write(leases.expire_unserved, ANYWHERE, "no runner was running")
         assert bob.read(watches.ended, ["w_1", "w_2", "w_3"]) == ["w_2"]
 
     def test_a_stuck_holder_s_watch_is_expired_once_it_has_had_fifteen_seconds_to_end_it(
         self, ada, bob, clock
     ):
         clock.set(at("22:00:15"))
-        bob.write(holding.expire_stuck, ada.id)
+        bob.write(leases.expire_stuck, ada.id)
         clock.set(at("22:00:16"))
-        bob.write(holding.expire_stuck, "someone else")
+        bob.write(leases.expire_stuck, "someone else")
         assert bob.reported() == []
-        bob.write(holding.expire_stuck, ada.id)
+        bob.write(leases.expire_stuck, ada.id)
         assert bob.reported() == ["expired"]
 
     def test_a_holder_is_not_stuck_while_its_last_check_may_still_be_running(self, ada, bob, clock):
         ada.write(watches.add, checked := watch(id="w_2", has_check=True, look_timeout=minutes(15)), None)
         ada.write(ada.take_watches)
         clock.set(at("22:00"))
-        ada.write(holding.spend_check, ada.id, checked)
+        ada.write(leases.spend_check, ada.id, checked)
         for when, ended in (("22:15", []), ("22:15:15", ["w_2"])):
             clock.set(at(when))
-            bob.write(holding.expire_stuck, ada.id)
+            bob.write(leases.expire_stuck, ada.id)
             assert bob.read(watches.ended, ["w_2"]) == ended
 
     def test_an_expiry_does_not_overwrite_an_answer_that_is_being_written(self, ada, bob, clock):
         clock.set(at("22:01"))
         overlapping(
-            ada, partial(ada.settle_look, finding="ready"), bob, partial(holding.expire_stuck, runner=ada.id)
+            ada, partial(ada.settle_look, finding="ready"), bob, partial(leases.expire_stuck, runner=ada.id)
         )
         assert (bob.watch().state, bob.reported()) == ("completed", ["completed"])
 
@@ -652,7 +643,7 @@ class TestWatches:
 
     def test_another_app_s_runner_neither_takes_nor_expires_this_app_s_watches(self, ada, holder, clock):
         stranger = holder("eve", app="other")
-        ada.write(holding.release, ada.id)
+        ada.write(leases.release, ada.id)
         clock.set(at("23:00"))
-        stranger.write(holding.expire_unserved, ANYWHERE, "no runner was running")
+        stranger.write(leases.expire_unserved, ANYWHERE, "no runner was running")
         assert (stranger.write(stranger.take_watches), ada.watch().waiting) == ([], True)

@@ -15,8 +15,8 @@ from sqlalchemy import text
 
 from stipt import StiptError
 from stipt.errors import Conflict
-from stipt.ledger import engines, migrations
-from stipt.ledger.database import Ledger
+from stipt.ledger.db import engines, migrations
+from stipt.ledger.db.database import Ledger
 from tests.support.cli import stipt
 from tests.support.runners import STIPT
 from tests.support.servers import process, sql

@@ -8,8 +8,8 @@ from sqlalchemy import text
 
 from stipt import App, Schedule, StiptError
 from stipt.clock import FollowingClock, Pace
-from stipt.ledger.database import Ledger
-from stipt.ledger.transaction import Topic
+from stipt.ledger.db.database import Ledger
+from stipt.ledger.db.transaction import Topic
 from tests.support.proxy import Proxy
 from tests.support.servers import pgbouncer, sql
 
@@ -28,15 +28,15 @@ def hears_another_process(url, direct_url, meanwhile=None, clock=None):
 
     async def main():
         listener.now()
-        with listener.bell.listening(Topic.JOBS, lambda: rings.append(1)):
-            async with listener.bell.attended():
+        with listener.wakeups.listening(Topic.JOBS, lambda: rings.append(1)):
+            async with listener.wakeups.hearing_others():
                 await until(lambda: rings)
                 if meanwhile:
                     rings.clear()
                     meanwhile()
                     await until(lambda: rings)
                 rings.clear()
-                await other.write_async(lambda tx: tx.ring(Topic.JOBS))
+                await other.write_async(lambda tx: tx.wake(Topic.JOBS))
                 await until(lambda: rings)
 
     with closing(Ledger(url, "a", clock)) as listener, closing(Ledger(direct_url, "a")) as other:

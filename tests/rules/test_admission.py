@@ -2,8 +2,8 @@ from collections import Counter
 
 import pytest
 
-from stipt.rules.admission import Due, Room, admit
-from stipt.rules.health import Health, after_call, after_trial_starts
+from stipt.rules.deliveries.admission import Due, Room, admit
+from stipt.rules.deliveries.health import Health, after_call, after_trial_starts
 from tests.support.rules import at, seconds
 
 NOON = at("12:00")

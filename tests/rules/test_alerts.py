@@ -1,8 +1,8 @@
 import pytest
 
-from stipt.rules import alerts
-from stipt.rules.alerts import Alert
-from stipt.rules.delivery import State
+from stipt.rules.deliveries import alerts
+from stipt.rules.deliveries.alerts import Alert
+from stipt.rules.deliveries.delivery import State
 from stipt.timeline.durations import DAY
 from tests.support.rules import at
 

@@ -1,6 +1,6 @@
 import pytest
 
-from stipt.rules.budget import next_check_at
+from stipt.rules.watches.budget import next_check_at
 from tests.support.rules import at
 
 AT_ONCE = 0

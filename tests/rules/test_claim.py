@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from stipt.rules.claim import claims_for, firing_key, slot_of
-from stipt.rules.delivery import Origin
+from stipt.rules.deliveries.delivery import Origin
+from stipt.rules.jobs.claim import claims_for, firing_key, slot_of
 from stipt.timeline.zones import load_zone
 from tests.support.rules import Listed, at, hours, minutes, policy, revision
 

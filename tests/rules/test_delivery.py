@@ -1,6 +1,6 @@
 import pytest
 
-from stipt.rules.delivery import (
+from stipt.rules.deliveries.delivery import (
     NEVER_TAKEN,
     OPEN,
     WENT_WRONG,

@@ -1,8 +1,8 @@
 import pytest
 
 from stipt.errors import StiptError
-from stipt.rules import expressions
-from stipt.rules.expressions import check_expression, evaluate, holds
+from stipt.rules.watches import expressions
+from stipt.rules.watches.expressions import check_expression, evaluate, holds
 
 
 def refusal(expression):

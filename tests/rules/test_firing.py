@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from stipt.rules.claim import claims_for
-from stipt.rules.firing import (
+from stipt.rules.jobs.claim import claims_for
+from stipt.rules.jobs.firing import (
     EXPLANATIONS,
     Gap,
     Reason,

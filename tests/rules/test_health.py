@@ -1,6 +1,6 @@
 import pytest
 
-from stipt.rules.health import (
+from stipt.rules.deliveries.health import (
     Health,
     after_call,
     after_call_starts,

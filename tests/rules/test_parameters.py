@@ -3,7 +3,7 @@ import subprocess
 import pytest
 
 from stipt.errors import StiptError
-from stipt.rules.parameters import check_values, fill, names_in, variable, with_variables
+from stipt.rules.watches.parameters import check_values, fill, names_in, variable, with_variables
 
 VALUE_HINT = "use up to 200 letters, digits, `_`, `-` and `.`, not starting with `-` or `.`"
 

@@ -4,8 +4,8 @@ from concurrent.futures import ThreadPoolExecutor, wait
 import pytest
 
 from stipt.errors import StiptError
-from stipt.rules import patterns
-from stipt.rules.patterns import check_pattern, occurs_in
+from stipt.rules.watches import patterns
+from stipt.rules.watches.patterns import check_pattern, occurs_in
 
 
 def refusal(pattern):

@@ -2,7 +2,7 @@ from collections import Counter
 
 import pytest
 
-from stipt.rules.places import Claimant, may_take
+from stipt.rules.watches.places import Claimant, may_take
 
 PLACES = 128
 MANY = range(PLACES)

@@ -1,7 +1,7 @@
 import pytest
 
 from stipt.errors import ScheduleError
-from stipt.rules.revision import (
+from stipt.rules.jobs.revision import (
     END_OF_TIME,
     moved_points,
     plan_changed,

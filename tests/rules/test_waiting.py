@@ -1,10 +1,10 @@
 import pytest
 
 from stipt.errors import Conflict
-from stipt.rules.estimate import Measurement
-from stipt.rules.waiting import (
+from stipt.rules.watches.estimate import Measurement
+from stipt.rules.watches.waiting import (
     WARNINGS,
-    Seen,
+    LookResult,
     Step,
     abandon,
     after_look,
@@ -13,19 +13,19 @@ from stipt.rules.waiting import (
     overdue_by,
     resolve,
 )
-from stipt.rules.watch import next_look_at
-from tests.support.rules import at, changed, ended, hours, lingering, minutes, sighting, watch
+from stipt.rules.watches.watch import next_look_at
+from tests.support.rules import at, changed, ended, hours, lingering, minutes, observed, watch
 
 TITLE = "Watch w_1 (import)"
 DEADLINE = "2026-07-01T22:00:00+00:00"
-NOTHING = sighting("not_yet")
-REFUSED = sighting("error", detail="HTTP 401")
-DONE = sighting("ready", "4812 rows")
+NOTHING = observed("not_yet")
+REFUSED = observed("error", detail="HTTP 401")
+DONE = observed("ready", "4812 rows")
 
 
 def look(before, when, probe, check=None, **how):
     """A look that takes no time."""
-    return after_look(before, Seen(at(when), probe, check, **how), at(when))
+    return after_look(before, LookResult(at(when), probe, check, **how), at(when))
 
 
 def events(before, *looks):
@@ -38,7 +38,7 @@ def events(before, *looks):
 
 
 def share(progress):
-    return sighting("not_yet", progress=progress)
+    return observed("not_yet", progress=progress)
 
 
 def test_an_empty_look_is_only_counted():
@@ -48,7 +48,7 @@ def test_an_empty_look_is_only_counted():
 
 
 def test_a_look_that_the_deadline_cut_off_decides_nothing():
-    assert after_look(watch(), Seen(at("21:59"), None), now=at("22:00")) == Step(watch())
+    assert after_look(watch(), LookResult(at("21:59"), None), now=at("22:00")) == Step(watch())
 
 
 def test_an_error_that_was_met_without_looking_is_no_look():
@@ -57,7 +57,7 @@ def test_an_error_that_was_met_without_looking_is_no_look():
 
 
 def test_an_observation_is_kept_with_when_it_was_first_seen():
-    seen = sighting("not_yet", "12\0", detail="exit code 1", mark="m")
+    seen = observed("not_yet", "12\0", detail="exit code 1", mark="m")
     after = look(look(watch(), "20:20", seen).watch, "20:40", seen).watch
     assert (after.observation, after.detail, after.mark) == ("12\ufffd", "exit code 1", "m")
     assert (after.mark_since, after.seen_at) == (at("20:20"), at("20:40"))
@@ -70,23 +70,23 @@ def test_an_error_leaves_the_last_observation_and_is_no_change():
 
 
 def test_a_look_that_sees_again_forgets_the_errors():
-    after = look(watch(errors=2, error="HTTP 401"), "21:00", sighting("not_yet", "12 rows")).watch
+    after = look(watch(errors=2, error="HTTP 401"), "21:00", observed("not_yet", "12 rows")).watch
     assert (after.errors, after.error) == (0, None)
 
 
 def test_retry_after_puts_off_the_next_look_counting_from_the_answer():
-    busy = Seen(at("20:00"), sighting("error", retry_after=minutes(45)))
+    busy = LookResult(at("20:00"), observed("error", retry_after=minutes(45)))
     after = after_look(watch(every=minutes(1)), busy, now=at("20:02")).watch
     assert next_look_at(after, now=at("20:02")) == at("20:47")
 
 
 def test_a_retry_after_is_kept_only_up_to_the_end_of_lingering():
-    after = look(watch(linger=hours(1)), "21:00", sighting("error", retry_after=10**23)).watch
+    after = look(watch(linger=hours(1)), "21:00", observed("error", retry_after=10**23)).watch
     assert after.resume_at == at("23:00")
 
 
 def test_a_look_that_saw_something_is_not_put_off_by_a_retry_after():
-    after = look(watch(every=minutes(1)), "20:00", sighting("not_yet", retry_after=hours(1))).watch
+    after = look(watch(every=minutes(1)), "20:00", observed("not_yet", retry_after=hours(1))).watch
     assert next_look_at(after, now=at("20:00")) == at("20:01")
 
 
@@ -104,7 +104,7 @@ def test_an_answer_completes_the_watch_and_measures_the_work():
     ids=["lines", "longest", "too long"],
 )
 def test_a_report_quotes_the_answer_on_one_short_line(answer, quoted):
-    assert look(watch(), "21:00", sighting("ready", answer)).report[1].endswith(f"1h. Answer: {quoted}")
+    assert look(watch(), "21:00", observed("ready", answer)).report[1].endswith(f"1h. Answer: {quoted}")
 
 
 @pytest.mark.parametrize(("when", "late"), [("22:00", False), ("22:00:01", False), ("22:00:01.001", True)])
@@ -114,7 +114,7 @@ def test_a_last_look_speaks_for_the_deadline_if_it_starts_within_a_second_of_it(
 
 
 def test_a_look_that_began_in_time_is_not_late_for_ending_after_the_deadline():
-    assert not after_look(watch(), Seen(at("22:00"), DONE), now=at("22:00:09")).watch.late
+    assert not after_look(watch(), LookResult(at("22:00"), DONE), now=at("22:00:09")).watch.late
 
 
 def test_an_answer_found_late_says_so_and_measures_nothing():
@@ -137,13 +137,13 @@ def test_a_look_is_not_late_after_downtime_if_the_deadline_has_since_been_extend
 
 @pytest.mark.parametrize(("when", "late"), [("21:00", False), ("22:30", True)])
 def test_work_that_failed_ends_the_watch_and_measures_nothing(when, late):
-    after, report, measurement = look(watch(), when, sighting("failed", "disk full", detail="`error` held"))
+    after, report, measurement = look(watch(), when, observed("failed", "disk full", detail="`error` held"))
     assert (after.state, after.late, after.ended_at, measurement) == ("failed", late, at(when), None)
     assert report == ("failed", f"{TITLE} failed: the work failed: `error` held. Last observation: disk full")
 
 
 def test_a_probe_that_can_never_work_ends_the_watch_at_once():
-    after, report, _ = look(watch(), "20:00", sighting("broken", detail="no such command"))
+    after, report, _ = look(watch(), "20:00", observed("broken", detail="no such command"))
     assert (after.state, after.ended_at) == ("failed", at("20:00"))
     assert report == ("failed", f"{TITLE} failed: could not look, and never will: no such command.")
 
@@ -152,20 +152,20 @@ def test_with_a_check_the_probe_alone_completes_nothing():
     assert look(watch(has_check=True), "21:00", DONE).watch.waiting
 
 
-@pytest.mark.parametrize("probe", [NOTHING, REFUSED, sighting("broken")])
+@pytest.mark.parametrize("probe", [NOTHING, REFUSED, observed("broken")])
 def test_a_check_that_says_ready_gives_the_answer_whatever_the_probe_saw(probe):
-    after = look(watch(has_check=True), "22:00", probe, sighting("ready", "verified")).watch
+    after = look(watch(has_check=True), "22:00", probe, observed("ready", "verified")).watch
     assert (after.state, after.answer) == ("completed", "verified")
 
 
 @pytest.mark.parametrize(("probe", "check"), [("failed", "ready"), ("ready", "failed"), ("ready", "broken")])
 def test_a_failure_of_the_probe_or_the_check_wins_over_the_other_s_readiness(probe, check):
-    assert look(watch(has_check=True), "21:00", sighting(probe), sighting(check)).watch.state == "failed"
+    assert look(watch(has_check=True), "21:00", observed(probe), observed(check)).watch.state == "failed"
 
 
 def test_a_check_is_saved_with_the_observation_that_it_saw():
     before = watch(has_check=True, errors=2, error="HTTP 401")
-    after = look(before, "21:00", sighting("ready", "new"), sighting("not_yet", detail="exit code 1")).watch
+    after = look(before, "21:00", observed("ready", "new"), observed("not_yet", detail="exit code 1")).watch
     assert (after.checked_mark, after.detail, after.errors, after.error) == ("new", "exit code 1", 0, None)
 
 
@@ -175,11 +175,11 @@ def test_a_check_beside_a_blind_probe_vouches_for_no_observation():
 
 
 def test_a_check_that_could_not_run_is_an_error_until_the_change_has_been_decided():
-    before, change = watch(has_check=True, checked_mark="old"), sighting("ready", "new")
-    after = look(before, "21:00", change, sighting("error", detail="timed out")).watch
+    before, change = watch(has_check=True, checked_mark="old"), observed("ready", "new")
+    after = look(before, "21:00", change, observed("error", detail="timed out")).watch
     assert (after.checked_mark, after.errors, after.error) == ("old", 1, "the check failed: timed out")
     assert look(after, "21:20", change).watch.error == "the check failed: timed out"
-    assert look(after, "21:20", sighting("ready", "old")).watch.error is None
+    assert look(after, "21:20", observed("ready", "old")).watch.error is None
 
 
 def test_a_watch_expires_at_its_last_look_and_not_before():
@@ -187,7 +187,7 @@ def test_a_watch_expires_at_its_last_look_and_not_before():
 
 
 def test_an_expiry_says_that_it_did_not_happen_and_measures_at_least_that_long():
-    after, report, measurement = look(watch(size=5), "22:00", sighting("not_yet", "12", detail="HTTP 404"))
+    after, report, measurement = look(watch(size=5), "22:00", observed("not_yet", "12", detail="HTTP 404"))
     assert (after.state, after.ended_at) == ("expired", at("22:00"))
     assert report[1] == f"{TITLE} expired: it did not happen by {DEADLINE} (HTTP 404). Last observation: 12"
     assert measurement == Measurement(hours(2), finished=False, size=5)
@@ -216,7 +216,7 @@ def test_a_sighting_from_a_clock_since_set_back_does_not_lengthen_the_measuremen
 )
 def test_an_expiry_admits_to_a_change_that_was_never_checked(seen, reason):
     before = watch(has_check=True, budget_used=8, checked_mark="old")
-    assert look(before, "22:00", sighting("ready", seen)).watch.reason == reason
+    assert look(before, "22:00", observed("ready", seen)).watch.reason == reason
 
 
 def test_a_signal_that_never_came_is_known_not_to_have_come_by_the_deadline():
@@ -251,7 +251,7 @@ def test_an_answer_while_lingering_is_reported_and_corrects_the_measurement():
 
 
 def test_with_a_check_a_change_while_lingering_is_reported_as_not_checked():
-    after, report, _ = look(lingering(has_check=True, mark="old"), "22:45", sighting("ready", "new"))
+    after, report, _ = look(lingering(has_check=True, mark="old"), "22:45", observed("ready", "new"))
     assert (after.open, after.answer) == (False, None)
     assert report == (
         "late_change",
@@ -263,12 +263,12 @@ def test_with_a_check_a_change_while_lingering_is_reported_as_not_checked():
 @pytest.mark.parametrize(
     ("before", "probe"),
     [
-        (lingering(mark="old"), sighting("not_yet", "new")),
+        (lingering(mark="old"), observed("not_yet", "new")),
         (lingering(errors=5), REFUSED),
         (lingering(every=None), None),
-        (lingering(has_check=True, mark="old"), sighting("ready", "old")),
+        (lingering(has_check=True, mark="old"), observed("ready", "old")),
         (lingering(has_check=True, mark="old"), REFUSED),
-        (lingering(has_check=True), sighting("ready", "the first thing seen")),
+        (lingering(has_check=True), observed("ready", "the first thing seen")),
     ],
 )
 def test_any_other_look_while_lingering_reports_nothing(before, probe):
@@ -284,7 +284,7 @@ def test_lingering_ends_quietly_with_a_look_at_its_end():
 
 @pytest.mark.parametrize("finding", ["failed", "broken"])
 def test_lingering_ends_quietly_once_no_answer_can_come(finding):
-    after, report, _ = look(lingering(), "22:45", sighting(finding))
+    after, report, _ = look(lingering(), "22:45", observed(finding))
     assert (after.state, after.open, report) == ("expired", False, None)
 
 

@@ -1,7 +1,7 @@
 import pytest
 
-from stipt.rules import watch as rules
-from stipt.rules.watch import (
+from stipt.rules.watches import watch as rules
+from stipt.rules.watches.watch import (
     WatchState,
     check_is_due,
     estimated_finish,
@@ -12,7 +12,7 @@ from stipt.rules.watch import (
     waits_for_a_place_until,
     with_tally,
 )
-from tests.support.rules import at, changed, hours, lingering, minutes, seconds, sighting, watch
+from tests.support.rules import at, changed, hours, lingering, minutes, observed, seconds, watch
 
 DEADLINE = at("22:00")
 
@@ -134,36 +134,36 @@ def checked(used, **fields):
 
 
 def test_the_check_runs_at_the_first_look():
-    assert check_is_due(watch(has_check=True), sighting("not_yet", "old"), at("20:00"))
+    assert check_is_due(watch(has_check=True), observed("not_yet", "old"), at("20:00"))
 
 
 def test_after_that_it_runs_only_when_the_probe_has_seen_a_change():
-    assert check_is_due(checked(1), sighting("not_yet", "new"), at("20:20"))
-    assert not check_is_due(checked(1), sighting("not_yet", "old"), at("20:20"))
-    assert not check_is_due(checked(1), sighting("error"), at("20:20"))
+    assert check_is_due(checked(1), observed("not_yet", "new"), at("20:20"))
+    assert not check_is_due(checked(1), observed("not_yet", "old"), at("20:20"))
+    assert not check_is_due(checked(1), observed("error"), at("20:20"))
 
 
 def test_with_half_of_the_budget_spent_a_change_waits_for_its_share_of_the_time_left():
-    assert not check_is_due(checked(4), sighting("not_yet", "new"), at("20:30") - 1)
-    assert check_is_due(checked(4), sighting("not_yet", "new"), at("20:30"))
+    assert not check_is_due(checked(4), observed("not_yet", "new"), at("20:30") - 1)
+    assert check_is_due(checked(4), observed("not_yet", "new"), at("20:30"))
 
 
-@pytest.mark.parametrize("seen", [sighting("not_yet", "old"), sighting("error")])
+@pytest.mark.parametrize("seen", [observed("not_yet", "old"), observed("error")])
 def test_the_check_that_was_kept_is_spent_at_the_last_look_whatever_the_probe_saw(seen):
     assert check_is_due(checked(7), seen, DEADLINE)
 
 
 @pytest.mark.parametrize("unable", [watch(), checked(8), lingering(has_check=True)])
 def test_no_check_runs_without_one_without_budget_or_after_expiry(unable):
-    assert not check_is_due(unable, sighting("ready", "new"), DEADLINE)
+    assert not check_is_due(unable, observed("ready", "new"), DEADLINE)
 
 
 def test_a_thing_is_unchanged_since_the_look_that_first_saw_it():
     seen_before = watch(mark="old", mark_since=at("20:20"))
-    assert unchanged_for(seen_before, sighting("ready", "old"), at("21:00")) == minutes(40)
-    assert unchanged_for(seen_before, sighting("ready", "old"), at("20:10")) == 0
-    assert unchanged_for(seen_before, sighting("ready", "new"), at("21:00")) is None
-    assert unchanged_for(watch(), sighting("ready"), at("21:00")) is None
+    assert unchanged_for(seen_before, observed("ready", "old"), at("21:00")) == minutes(40)
+    assert unchanged_for(seen_before, observed("ready", "old"), at("20:10")) == 0
+    assert unchanged_for(seen_before, observed("ready", "new"), at("21:00")) is None
+    assert unchanged_for(watch(), observed("ready"), at("21:00")) is None
 
 
 def progressed(first, latest):

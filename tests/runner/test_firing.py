@@ -5,7 +5,7 @@ from itertools import pairwise
 import pytest
 
 from stipt import Schedule, StiptError
-from stipt.rules.delivery import Result
+from stipt.rules.deliveries.delivery import Result
 from tests.support.world import at, job
 
 PAYDAY = """

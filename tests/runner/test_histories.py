@@ -12,9 +12,9 @@ from random import Random
 import pytest
 
 from stipt.calls.call import Call, Destination
-from stipt.ledger import dispatch
-from stipt.rules.delivery import Outcome, Result
-from stipt.runner.deliver import Deliver
+from stipt.ledger.deliveries import dispatch
+from stipt.rules.deliveries.delivery import Outcome, Result
+from stipt.runner.deliveries.loop import DeliveryLoop
 from stipt.timeline.instants import from_datetime
 from tests.support.world import ANSWERS, World, at, job
 
@@ -128,11 +128,11 @@ def test_the_same_on_postgresql(tmp_path, postgres_url, seed):
 
 
 def test_the_histories_catch_a_runner_that_sends_before_it_commits(tmp_path, monkeypatch):
-    take, send = dispatch.take, Deliver._call
+    take, send = dispatch.take, DeliveryLoop._call
 
     def hasty_pass(self, *arguments):
-        def sending_at_once(tx, appetite):
-            taken = take(tx, appetite)
+        def sending_at_once(tx, capacity):
+            taken = take(tx, capacity)
             for each, _ in taken.started:
                 call = Call(each.key, each.body, tx.now + 60_000, 1, self.clock)
                 with suppress(StopIteration):
@@ -149,9 +149,9 @@ def test_the_histories_catch_a_runner_that_sends_before_it_commits(tmp_path, mon
         async def send(self, call):
             return Outcome(Result.ACCEPTED)
 
-    careful_pass = Deliver._pass
-    monkeypatch.setattr(Deliver, "_pass", hasty_pass)
-    monkeypatch.setattr(Deliver, "_call", only_record)
+    careful_pass = DeliveryLoop._pass
+    monkeypatch.setattr(DeliveryLoop, "_pass", hasty_pass)
+    monkeypatch.setattr(DeliveryLoop, "_call", only_record)
 
     def finding(seed):
         (folder := tmp_path / str(seed)).mkdir()

@@ -6,8 +6,10 @@ from collections import Counter
 import pytest
 
 from stipt import App, Schedule, StiptError
-from stipt.ledger import claims, reports, settling
-from stipt.rules import patterns
+from stipt.ledger.deliveries import outcomes
+from stipt.ledger.jobs import claims
+from stipt.ledger.watches import reports
+from stipt.rules.watches import patterns
 from tests.support.world import ANSWERS, job
 
 NINE = "2026-03-02T09:00:01"
@@ -123,14 +125,14 @@ def test_a_firing_that_cannot_be_recorded_is_not_run_and_is_alerted_while_the_re
 
 
 def test_an_outcome_that_cannot_be_worked_out_ends_that_delivery_alone(world, monkeypatch):
-    settle = settling.settle
+    settle = outcomes.settle
 
     def overflowing(sending, outcome, now):
         if sending.job == "bad" and outcome.detail == "accepted":
             raise OverflowError
         return settle(sending, outcome, now)
 
-    monkeypatch.setattr(settling, "settle", overflowing)
+    monkeypatch.setattr(outcomes, "settle", overflowing)
 
     @world.story(NINE, TICK + job("bad", "1 9 * * *"))
     async def _():

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from stipt.rules.delivery import Result
+from stipt.rules.deliveries.delivery import Result
 from tests.support.world import at, job
 
 NINE = "2026-03-02T09:00:01"

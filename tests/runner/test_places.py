@@ -3,8 +3,8 @@
 import asyncio
 from collections import Counter
 
-from stipt.rules.places import Claimant
-from stipt.runner.places import NoPlace, Places
+from stipt.rules.watches.places import Claimant
+from stipt.runner.watches.places import NoPlace, Places
 from stipt.testing.clock import SimulatedClock
 
 

@@ -9,7 +9,7 @@ from contextlib import closing
 import pytest
 
 from stipt.calls.call import KEPT_END, KEPT_START
-from stipt.rules.conditions import MOST_KEPT
+from stipt.rules.watches.conditions import MOST_KEPT
 from tests.support.runners import command
 
 SECRETS = {

@@ -7,9 +7,9 @@ import pytest
 
 from stipt.app.base import context_of
 from stipt.errors import LedgerUnavailable
-from stipt.ledger.dispatch import Taken
-from stipt.ledger.runners import Role
-from stipt.runner import deliver
+from stipt.ledger.deliveries.dispatch import Taken
+from stipt.rules.runners import Role
+from stipt.runner.deliveries import loop as deliver
 from stipt.runner.runner import DRAIN, LAST_WORDS, Runner
 from tests.support.world import job
 

@@ -7,7 +7,7 @@ import pytest
 
 from stipt import StiptError
 from stipt.app.base import context_of
-from stipt.ledger.schema.waiting import watches
+from stipt.ledger.db.schema.waiting import watches
 from tests.support.world import ANSWERS, at
 
 EVENING = "2026-07-01T20:13"

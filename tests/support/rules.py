@@ -8,10 +8,10 @@ import numpy as np
 from stipt.plans.build import build_plan
 from stipt.plans.plan import Event, Firings, Plan
 from stipt.plans.snapshot import Definition
-from stipt.rules.conditions import Finding, Sighting
-from stipt.rules.delivery import Origin, Sending
-from stipt.rules.revision import Policy, Revision
-from stipt.rules.watch import Watch, WatchState
+from stipt.rules.deliveries.delivery import Origin, Sending
+from stipt.rules.jobs.revision import Policy, Revision
+from stipt.rules.watches.conditions import Observation, Readiness
+from stipt.rules.watches.watch import Watch, WatchState
 from stipt.timeline.durations import HOUR, MINUTE, SECOND
 from stipt.timeline.instants import parse_instant
 from stipt.timeline.zones import load_zone
@@ -70,9 +70,9 @@ def ended(state, **fields):
     return watch(**{"state": WatchState(state), "open": False, "ended_at": at("21:00")} | fields)
 
 
-def sighting(finding, text=None, **fields):
-    """`finding` is a name, such as "not_yet". Equal texts have equal marks."""
-    return Sighting(Finding[finding.upper()], text, **{"mark": text} | fields)
+def observed(readiness, text=None, **fields):
+    """`readiness` is a name, such as "not_yet". Equal texts have equal marks."""
+    return Observation(Readiness[readiness.upper()], text, **{"mark": text} | fields)
 
 
 def policy(**fields):

@@ -14,7 +14,7 @@ from stipt.app.base import context_of
 from stipt.calls.call import Destination
 from stipt.config.load import load_config
 from stipt.errors import LedgerUnavailable
-from stipt.rules.delivery import Outcome, Result
+from stipt.rules.deliveries.delivery import Outcome, Result
 from stipt.runner.runner import Runner
 from stipt.testing.clock import SimulatedClock
 from stipt.timeline.durations import parse_duration

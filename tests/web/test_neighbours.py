@@ -11,7 +11,7 @@ from stipt import App
 from stipt.app.base import context_of
 from stipt.errors import Unstorable
 from stipt.ledger import apps
-from stipt.ledger.shared_writes import SharedWrites
+from stipt.ledger.db.batcher import WriteBatcher
 from tests.support.servers import eventually
 from tests.web.test_mcp import connect, use
 
@@ -41,7 +41,7 @@ def test_a_write_that_the_database_refuses_fails_alone_in_its_batch(database):
         return await asyncio.gather(*map(writes.run, (good, bad, good)), return_exceptions=True)
 
     with App("batch", database=database) as app:
-        first, refusal, last = asyncio.run(main(SharedWrites(context_of(app).ledger)))
+        first, refusal, last = asyncio.run(main(WriteBatcher(context_of(app).ledger)))
     assert (first, type(refusal), last) == ("written", Unstorable, "written")
 
 

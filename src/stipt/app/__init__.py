@@ -13,8 +13,8 @@ from stipt.clock import Clock
 from stipt.config.load import database_url, find_config, load_config
 from stipt.config.settings import Config, validate
 from stipt.ledger import apps
-from stipt.ledger.database import Ledger
-from stipt.runner.context import Context
+from stipt.ledger.db.database import Ledger
+from stipt.services.context import Context
 
 
 class App(Controls, Proving, Waiting, Running):

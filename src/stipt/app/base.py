@@ -1,6 +1,6 @@
 """What every part of `App` stands on."""
 
-from stipt.runner.context import Context
+from stipt.services.context import Context
 
 
 class AppBase:

@@ -11,34 +11,24 @@ from stipt.calls.call import Call, make_call
 from stipt.calls.coroutines import coroutines_aside
 from stipt.calls.destinations import Destinations
 from stipt.errors import Conflict, NotFound, StiptError, nearest
-from stipt.ledger import alerts, apps, claims, deliveries, publishing, revisions, settling
-from stipt.ledger.deliveries import Delivery
-from stipt.ledger.transaction import Topic, Transaction
+from stipt.ledger import apps
+from stipt.ledger.db.transaction import Topic, Transaction
+from stipt.ledger.deliveries import alerts, lanes, outcomes
+from stipt.ledger.deliveries import store as deliveries
+from stipt.ledger.deliveries.store import Delivery
+from stipt.ledger.deliveries.views import delivery_view
+from stipt.ledger.jobs import claims, publishing, revisions
+from stipt.models.deliveries import Backfilled, DeliveryView, Tested
 from stipt.plans.plan import Plan
-from stipt.proof.jobs import DeliveryView, delivery_view
-from stipt.rules.claim import Claim, claims_for
-from stipt.rules.delivery import NEVER_TAKEN, OPEN, Origin, Outcome, Result
-from stipt.rules.firing import leading
+from stipt.rules.deliveries.delivery import NEVER_TAKEN, OPEN, Origin, Outcome, Result
+from stipt.rules.jobs.claim import Claim, claims_for
+from stipt.rules.jobs.firing import leading
+from stipt.rules.jobs.revision import Revision
 from stipt.rules.messages import encode, make_key
-from stipt.rules.revision import Revision
-from stipt.runner.declaring import publish
+from stipt.services.jobs.declaring import publish
 from stipt.timeline.instants import format_instant, parse_instant, to_datetime
-from stipt.views import Moment, View
 
 LONGEST_BACKFILL = 10_000
-
-
-class Backfilled(View):
-    key: str
-    destination: str
-    scheduled_at: Moment
-
-
-class Tested(View):
-    ok: bool
-    key: str
-    detail: str | None
-    output: str | None
 
 
 class Controls(Jobs):
@@ -143,8 +133,8 @@ class Controls(Jobs):
             outcome = asyncio.run(self._test_call(destination, key))
         if outcome.result is Result.ACCEPTED:
             with context.ledger.write() as tx:
-                settling.record_health(tx, [(destination, outcome)], trial=True)
-                tx.ring(Topic.DELIVERIES)
+                outcomes.record_health(tx, [(destination, outcome)], trial=True)
+                tx.wake(Topic.DELIVERIES)
         return Tested(
             ok=outcome.result is Result.ACCEPTED, key=key, detail=outcome.detail, output=outcome.output
         )
@@ -182,6 +172,6 @@ class Controls(Jobs):
 
 
 def _claim(tx: Transaction, job: str, made: Sequence[Claim]) -> None:
-    revisions.lock_jobs(tx, [job])
+    lanes.lock_jobs(tx, [job])
     claims.write_claims(tx, made, tx.now)
-    tx.ring(Topic.DELIVERIES)
+    tx.wake(Topic.DELIVERIES)

@@ -10,13 +10,18 @@ from stipt.config.fields import check_name
 from stipt.config.schedules import plan_of_job
 from stipt.config.settings import FiringSettings, validate
 from stipt.errors import Conflict, NotFound, ScheduleError, StiptError, nearest
-from stipt.ledger import deliveries, publishing, revisions
-from stipt.ledger.publishing import Declared, Source
-from stipt.proof.jobs import DeliveryView, JobState, JobView, delivery_view, job_view
-from stipt.proof.status import Status, status
-from stipt.runner.context import Context
-from stipt.runner.declaring import declare, publish
+from stipt.ledger.deliveries import store as deliveries
+from stipt.ledger.deliveries.views import delivery_view
+from stipt.ledger.jobs import publishing, revisions
+from stipt.ledger.jobs.publishing import Declared, DeclaredIn
+from stipt.models.deliveries import DeliveryView
+from stipt.models.jobs import JobState, JobView
+from stipt.models.status import Status
 from stipt.schedule import Schedule, plan_of
+from stipt.services.context import Context
+from stipt.services.jobs.declaring import declare, publish
+from stipt.services.jobs.listing import job_view
+from stipt.services.status import status
 from stipt.timeline.durations import parse_duration
 from stipt.timeline.instants import parse_instant
 
@@ -35,7 +40,7 @@ class Jobs(AppBase):
         def register(function: Handler) -> Handler:
             job = name or function.__name__
             to = validate(FiringSettings, settings, f"job `{job}`").to
-            declared = self._declare(job, Source.CODE, schedule, {**settings, "to": [*to, job]})
+            declared = self._declare(job, DeclaredIn.CODE, schedule, {**settings, "to": [*to, job]})
             self.destination(job, idempotent=idempotent)(function)
             assert self._context.code_jobs is not None
             self._context.code_jobs[job] = declared
@@ -62,7 +67,7 @@ class Jobs(AppBase):
 
     def put_job(self, name: str, schedule: Schedule, **settings: object) -> None:
         """Add or change a job that lives in the ledger: every runner sees it, and no reload drops it."""
-        job = self._declare(name, Source.PUT, schedule, settings)
+        job = self._declare(name, DeclaredIn.PUT, schedule, settings)
         if not job.policy.to:
             raise StiptError(f"job `{name}`: it has no destination", 'add to=["NAME"]')
         # A process with no destinations at all only writes jobs for runners elsewhere.
@@ -128,7 +133,7 @@ class Jobs(AppBase):
         )
 
     def _declare(
-        self, name: str, source: Source, schedule: Schedule, settings: dict[str, object]
+        self, name: str, source: DeclaredIn, schedule: Schedule, settings: dict[str, object]
     ) -> Declared:
         check_name(name)
         if not isinstance(schedule, Schedule):
@@ -144,13 +149,13 @@ class Jobs(AppBase):
         """A job that a config or a decorator declares would come back at the next start."""
         context = self._context
         with context.ledger.read() as tx:
-            source = publishing.sources(tx, [name]).get(name, Source.PUT)
-        if source is not Source.PUT or name in context.config.jobs or name in (context.code_jobs or ()):
+            source = publishing.sources(tx, [name]).get(name, DeclaredIn.PUT)
+        if source is not DeclaredIn.PUT or name in context.config.jobs or name in (context.code_jobs or ()):
             raise Conflict(f"the job `{name}` is declared in a config or by a decorator", "change it there")
 
 
 def declared_job(context: Context, name: str) -> Declared | None:
     """The job as this process's config or code has it, whatever the ledger holds."""
     if job := context.config.jobs.get(name):
-        return declare(name, Source.CONFIG, plan_of_job(name, job, context.folder, context.catalog), job)
+        return declare(name, DeclaredIn.CONFIG, plan_of_job(name, job, context.folder, context.catalog), job)
     return (context.code_jobs or {}).get(name)

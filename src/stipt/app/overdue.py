@@ -3,11 +3,11 @@
 import asyncio
 from collections.abc import Collection, Sequence
 
-from stipt.app.deadlines import LONGEST_WAIT
-from stipt.ledger.watch_views import Watch
-from stipt.rules.watch import LAST_LOOK
-from stipt.runner.context import Context
-from stipt.runner.waiter import Endings, looking_at
+from stipt.models.watches import Watch
+from stipt.rules.watches.watch import LAST_LOOK
+from stipt.runner.watches.waiter import Endings, looking_at
+from stipt.services.context import Context
+from stipt.services.watches.deadlines import LONGEST_WAIT
 from stipt.timeline.durations import SECOND
 from stipt.timeline.instants import to_datetime
 

@@ -3,13 +3,13 @@
 import asyncio
 
 from stipt.app.base import AppBase, context_of
-from stipt.app.deadlines import Reached, first_point
 from stipt.calls.worker import Worker
 from stipt.config.preview import Preview, Question
 from stipt.config.watches import Deadline
-from stipt.ledger import revisions
+from stipt.ledger.jobs import revisions
 from stipt.plans.report import Json
 from stipt.plans.snapshot import Snapshot
+from stipt.services.watches.deadlines import Reached, first_point
 
 
 class Previews(Worker):

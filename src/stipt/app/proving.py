@@ -10,34 +10,17 @@ from stipt.app.base import context_of
 from stipt.app.jobs import Jobs, declared_job
 from stipt.config.load import database_url
 from stipt.errors import StiptError
-from stipt.ledger import moving, pruning, revisions
-from stipt.ledger.database import Ledger
+from stipt.ledger.admin import moving, pruning
+from stipt.ledger.db.database import Ledger
+from stipt.ledger.jobs import revisions
+from stipt.models.admin import Moved, Pruned
+from stipt.models.audits import Audit, AuditRow, Proved, Why
 from stipt.proof import document, proving
 from stipt.proof.audit import JobAudit, Row, audits
-from stipt.proof.findings import Audit, AuditRow, conclude, row_json
+from stipt.proof.findings import conclude, row_json
 from stipt.proof.history import LedgerHistory
-from stipt.proof.why import Why, why
+from stipt.proof.why import why
 from stipt.timeline.instants import parse_instant, to_datetime
-from stipt.views import Moment, View
-
-
-class Proved(View):
-    path: str
-    jobs: list[str]
-    points: int
-
-
-class Moved(View):
-    to: str
-    rows: int
-
-
-class Pruned(View):
-    before: Moment
-    """Earlier than was asked, if a runner has yet to claim a point from there on."""
-    deliveries: int
-    reports: int
-    watches: int
 
 
 class Proving(Jobs):

@@ -10,35 +10,19 @@ from stipt.app import App
 from stipt.app.base import context_of
 from stipt.app.limits import LONGEST_POLL, SHORTEST_INTERVAL, Limits
 from stipt.app.previews import Previews
-from stipt.app.watch_desk import Desk
 from stipt.calls.probes.probe import named
 from stipt.config.preview import Question
 from stipt.config.watches import Deadline, RemoteRequest, WatchRequest
 from stipt.errors import Forbidden, StiptError
-from stipt.ledger.shared_writes import SharedWrites
-from stipt.ledger.watch_views import Watch
+from stipt.ledger.db.batcher import WriteBatcher
+from stipt.models.audits import Audit, Why
+from stipt.models.watches import Acknowledged, Offer, Probes, Watch
 from stipt.plans.report import Json
-from stipt.proof.findings import Audit
-from stipt.proof.why import Why
-from stipt.rules.watch import DEFAULT_EVERY, INBOX
-from stipt.runner.waiter import Endings
+from stipt.rules.watches.watch import DEFAULT_EVERY, INBOX
+from stipt.runner.watches.waiter import Endings
+from stipt.services.watches.service import WatchService
 from stipt.timeline.durations import Duration
 from stipt.timeline.instants import Instant
-from stipt.views import View
-
-
-class Offer(View):
-    name: str
-    description: str | None
-    params: list[str]
-
-
-class Probes(View):
-    probes: list[Offer]
-
-
-class Acknowledged(View):
-    acknowledged: list[str]
 
 
 @dataclass(frozen=True)
@@ -47,15 +31,15 @@ class Remote:
     name: str
     previews: Previews
     endings: Endings
-    writes: SharedWrites
+    writes: WriteBatcher
     limits: Limits
     admin: bool = False
     """Whether it reaches every requester's watches and inbox."""
     sees_jobs: bool = False
 
     @property
-    def desk(self) -> Desk:
-        return Desk(context_of(self.app), self.name, None if self.admin else self.name)
+    def desk(self) -> WatchService:
+        return WatchService(context_of(self.app), self.name, None if self.admin else self.name)
 
     def probes(self) -> Probes:
         offers = [

@@ -8,7 +8,7 @@ from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcon
 
 from stipt.app.base import AppBase, context_of
 from stipt.calls.coroutines import coroutines_aside
-from stipt.ledger.runners import Role
+from stipt.rules.runners import Role
 from stipt.runner.runner import Runner
 
 

@@ -7,38 +7,21 @@ from datetime import timedelta
 from os import PathLike, fspath
 from typing import Any
 
-from stipt.app import deadlines
 from stipt.app.base import AppBase, context_of
-from stipt.app.watch_desk import Desk
 from stipt.calls.coroutines import coroutines_aside
 from stipt.calls.threads import in_thread
 from stipt.config.fields import DurationSetting, Name, Settings, validate
 from stipt.config.watches import Deadline, Size, WatchRequest
 from stipt.errors import LedgerUnavailable, StiptError
-from stipt.ledger import measurements
-from stipt.ledger.watch_views import Report, Watch
-from stipt.rules.estimate import Measurement, estimate
-from stipt.runner.presence import this_user
-from stipt.runner.waiter import Endings, looking_at
+from stipt.ledger.watches import measurements
+from stipt.models.watches import Measured, Record, Report, Watch
+from stipt.rules.watches.estimate import Measurement, estimate
+from stipt.runner.watches.waiter import Endings, looking_at
+from stipt.services.process import this_user
+from stipt.services.watches import deadlines
+from stipt.services.watches.service import WatchService
 from stipt.timeline.durations import SECOND, Duration
 from stipt.timeline.instants import Instant, to_datetime
-from stipt.views import Moment, View
-
-
-class Measured(View):
-    at: Moment
-    took_ms: int
-    finished: bool
-    """False for a wait that expired: the work took at least this long."""
-    size: float | None
-
-
-class Record(View):
-    kind: str
-    measurements: list[Measured]
-    allow_ms: int | None
-    """The time that a watch of this kind, and of the size given, would now get."""
-    reason: str | None
 
 
 class _Measuring(Settings):
@@ -140,8 +123,8 @@ def bounds_of(app: AppBase, asked: Deadline) -> tuple[deadlines.Reached | None, 
     return point, None if asked.detach else deadlines.inherited_deadline()
 
 
-def desk_of(app: AppBase) -> Desk:
-    return Desk(context_of(app), this_user())
+def desk_of(app: AppBase) -> WatchService:
+    return WatchService(context_of(app), this_user())
 
 
 async def wait_for(

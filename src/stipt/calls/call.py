@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 from stipt.calls.threads import NoThread
 from stipt.clock import Clock
-from stipt.rules.delivery import Outcome, Result
+from stipt.rules.deliveries.delivery import Outcome, Result
 from stipt.rules.redaction import Redactor
 from stipt.timeline.durations import SECOND, Duration
 from stipt.timeline.instants import Instant

@@ -4,7 +4,7 @@ from contextlib import aclosing
 
 from stipt.clock import Clock
 from stipt.config.environment import expand
-from stipt.rules.delivery import Outcome
+from stipt.rules.deliveries.delivery import Outcome
 from stipt.timeline.durations import SECOND
 
 _TIMEOUT = 10 * SECOND

@@ -13,7 +13,7 @@ from stipt.calls.resolver import Resolver
 from stipt.calls.retry_after import read_retry_after
 from stipt.calls.threads import NoThread
 from stipt.clock import Clock
-from stipt.rules.delivery import Outcome, Result
+from stipt.rules.deliveries.delivery import Outcome, Result
 from stipt.tables.proxies import EnvironmentProxies
 from stipt.timeline.durations import SECOND, Duration
 from stipt.timeline.instants import Instant

@@ -17,8 +17,8 @@ from stipt.timeline.durations import format_duration
 
 if TYPE_CHECKING:
     from stipt.app import App
+    from stipt.models.audits import Audit, JobFindings
     from stipt.proof.audit import JobAudit, Row
-    from stipt.proof.findings import Audit, JobFindings
 
 _OnRows = Callable[["JobAudit", Sequence["Row"]], None]
 _MARKS = {
@@ -87,7 +87,8 @@ def _json_rows() -> _OnRows:
 
 
 def _csv_rows() -> _OnRows:
-    from stipt.proof.findings import AuditRow, row_json
+    from stipt.models.audits import AuditRow
+    from stipt.proof.findings import row_json
 
     def cell(value: object) -> object:
         """A spreadsheet runs a cell that starts like a formula."""

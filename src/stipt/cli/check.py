@@ -8,7 +8,7 @@ import click
 from stipt.cli.listing import one_line
 from stipt.cli.options import config_option, database_option, json_option, note, print_json
 from stipt.clock import Clock
-from stipt.config.check import Finding, check_file
+from stipt.config.check import CheckResult, check_file
 from stipt.config.files import find_config
 from stipt.errors import StiptError
 
@@ -36,25 +36,25 @@ def check(files: tuple[Path, ...], as_json: bool, config: Path | None, **_unused
             )
         files = (config,)
     now = Clock().now()
-    findings = [finding for file in files for finding in check_file(file, config, now)]
-    ok = not any(finding.error for finding in findings)
+    results = [result for file in files for result in check_file(file, config, now)]
+    ok = not any(result.error for result in results)
     if as_json:
-        print_json({"ok": ok, "checked": [_json(finding) for finding in findings]})
+        print_json({"ok": ok, "checked": [_json(result) for result in results]})
     else:
-        for finding in findings:
-            _print(finding)
+        for result in results:
+            _print(result)
     sys.exit(0 if ok else 1)
 
 
-def _json(finding: Finding) -> dict[str, object]:
-    return {**finding._asdict(), "error": finding.error and str(finding.error)}
+def _json(result: CheckResult) -> dict[str, object]:
+    return {**result._asdict(), "error": result.error and str(result.error)}
 
 
-def _print(finding: Finding) -> None:
-    subject = f"{finding.file}: job `{finding.job}`" if finding.job else finding.file
-    if finding.error:
-        note(finding.error.render())
+def _print(result: CheckResult) -> None:
+    subject = f"{result.file}: job `{result.job}`" if result.job else result.file
+    if result.error:
+        note(result.error.render())
     else:
-        click.echo(one_line(f"{subject}: ok" + (f", next at {finding.next}" if finding.next else "")))
-    for warning in finding.warnings:
+        click.echo(one_line(f"{subject}: ok" + (f", next at {result.next}" if result.next else "")))
+    for warning in result.warnings:
         note(one_line(f"{subject}: warning: {warning}"))

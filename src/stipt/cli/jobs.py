@@ -6,7 +6,8 @@ from stipt.app import App
 from stipt.cli.listing import one_line
 from stipt.cli.options import json_option, note, pass_app, print_views
 from stipt.cli.table import print_table
-from stipt.proof.jobs import DeliveryView, JobView
+from stipt.models.deliveries import DeliveryView
+from stipt.models.jobs import JobView
 from stipt.timeline.durations import roughly
 
 

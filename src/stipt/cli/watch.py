@@ -19,7 +19,7 @@ from stipt.timeline.durations import parse_duration
 
 if TYPE_CHECKING:
     from stipt.app import App
-    from stipt.ledger.watch_views import Watch
+    from stipt.models.watches import Watch
 
 EXIT_CODES = {"completed": 0, "failed": 3, "cancelled": 4, "expired": 124, "waiting": 75}
 INTERRUPTED = 130
@@ -81,8 +81,8 @@ def watch(app: "App", block: bool, as_json: bool, **flags: Any) -> None:
       stipt watch --file export.csv --expires-in 2h --requester importer
     """
     from stipt.app.base import context_of
-    from stipt.app.watch_desk import UNSERVED
-    from stipt.runner.presence import this_user
+    from stipt.services.process import this_user
+    from stipt.services.watches.service import UNSERVED
 
     if block and flags["requester"] is None:
         flags["requester"] = re.sub(r"[^\w.-]", "_", this_user()).lstrip("_.-")

@@ -11,7 +11,7 @@ from stipt.timeline.durations import SECOND, roughly
 
 if TYPE_CHECKING:
     from stipt.app import App
-    from stipt.ledger.watch_views import Watch
+    from stipt.models.watches import Watch
 
 _SHOWN = 100
 _watch_id = click.argument("watch_id", metavar="ID")
@@ -129,7 +129,7 @@ def print_watch(watch: "Watch", ledger: str | None = None) -> None:
 
 
 def _state(watch: "Watch") -> str:
-    from stipt.ledger.watch_views import is_overdue
+    from stipt.models.watches import is_overdue
 
     if watch.state == "expired" and watch.answer is not None:
         return "expired (answered late)"

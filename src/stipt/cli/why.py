@@ -12,8 +12,8 @@ from stipt.timeline.durations import format_duration
 
 if TYPE_CHECKING:
     from stipt.app import App
-    from stipt.proof.findings import AuditRow
-    from stipt.proof.jobs import DeliveryView
+    from stipt.models.audits import AuditRow
+    from stipt.models.deliveries import DeliveryView
 
 _ROWS_TOLD = 10
 

@@ -16,7 +16,7 @@ from stipt.plans.build import build_plan
 from stipt.plans.plan import Plan
 from stipt.plans.report import DEFAULT_HORIZON_YEARS, nth_point, runway_days, source_name
 from stipt.plans.snapshot import Definition
-from stipt.rules.alerts import SHORT_RUNWAY
+from stipt.rules.jobs.alerts import SHORT_RUNWAY
 from stipt.tables.catalog import Catalog
 from stipt.timeline.durations import DAY
 from stipt.timeline.instants import Instant, format_instant
@@ -26,7 +26,7 @@ _POINTS_TRIED = 400
 _TAKEN_LITERALLY = ("run", "check", "until", "until_output", "fail_if", "progress")
 
 
-class Finding(NamedTuple):
+class CheckResult(NamedTuple):
     """How a file, or one job in it, stands."""
 
     file: str
@@ -36,36 +36,36 @@ class Finding(NamedTuple):
     next: str | None = None
 
 
-def check_file(path: Path, config: Path | None, now: Instant) -> list[Finding]:
+def check_file(path: Path, config: Path | None, now: Instant) -> list[CheckResult]:
     """Check a config, or a Kairos file with the tables of `config`. One fault does not hide the others."""
     try:
         if path.suffix == ".toml" or path == config:
             return _check_config(path, now)
         catalog = catalog_of(load_config(config), config.parent) if config else Catalog()
         plan = build_plan(Definition("kairos", read_text(path), "UTC", str(path)), catalog.beside(path))
-        return [_tried(Finding(str(path)), plan, now)]
+        return [_tried(CheckResult(str(path)), plan, now)]
     except StiptError as error:
-        return [Finding(str(path), error=error)]
+        return [CheckResult(str(path), error=error)]
 
 
-def _check_config(path: Path, now: Instant) -> list[Finding]:
+def _check_config(path: Path, now: Instant) -> list[CheckResult]:
     config = load_config(path)
     catalog = catalog_of(config, path.parent)
-    findings = []
+    results = []
     for name, job in config.jobs.items():
-        finding = Finding(str(path), name)
+        result = CheckResult(str(path), name)
         try:
-            findings.append(_tried(finding, plan_of_job(name, job, path.parent, catalog), now))
+            results.append(_tried(result, plan_of_job(name, job, path.parent, catalog), now))
         except StiptError as error:
-            findings.append(finding._replace(error=_placed(error, path, f"job `{name}`")))
+            results.append(result._replace(error=_placed(error, path, f"job `{name}`")))
     for place, trial in _trials(config, catalog, path.parent):
         try:
             trial()
         except StiptError as error:
-            findings.append(Finding(str(path), error=_placed(error, path, place)))
-    if any(each.error for each in findings):
-        return findings
-    return [*findings, Finding(str(path), warnings=tuple(_unchosen_workflow_limits(config)))]
+            results.append(CheckResult(str(path), error=_placed(error, path, place)))
+    if any(each.error for each in results):
+        return results
+    return [*results, CheckResult(str(path), warnings=tuple(_unchosen_workflow_limits(config)))]
 
 
 def _unchosen_workflow_limits(config: Config) -> Iterator[str]:
@@ -85,7 +85,7 @@ def _placed(error: StiptError, path: Path, place: str) -> StiptError:
     return error
 
 
-def _tried(finding: Finding, plan: Plan, now: Instant) -> Finding:
+def _tried(result: CheckResult, plan: Plan, now: Instant) -> CheckResult:
     """Evaluate the coming year, or its start if it is dense: some faults show only at certain points."""
     last = nth_point(plan, now, now + _YEAR, _POINTS_TRIED)
     evaluation = plan.evaluate(now, now + _YEAR if last is None else last)
@@ -96,10 +96,10 @@ def _tried(finding: Finding, plan: Plan, now: Instant) -> Finding:
             warnings.append(f"{source_name(coverage.source)} covers {coverage.covering}, and {state}")
     first = plan.first(now, now + DEFAULT_HORIZON_YEARS * _YEAR)
     if first is None:
-        return finding._replace(
+        return result._replace(
             warnings=(*warnings, f"it has no point in the next {DEFAULT_HORIZON_YEARS} years")
         )
-    return finding._replace(warnings=tuple(warnings), next=format_instant(first, plan.zone.tzinfo))
+    return result._replace(warnings=tuple(warnings), next=format_instant(first, plan.zone.tzinfo))
 
 
 def _trials(config: Config, catalog: Catalog, folder: Path) -> Iterator[tuple[str, Callable[[], object]]]:

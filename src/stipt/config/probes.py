@@ -18,9 +18,9 @@ from stipt.config.fields import (
     Timeout,
     refusing,
 )
-from stipt.rules.expressions import check_expression
-from stipt.rules.parameters import names_in
-from stipt.rules.patterns import check_pattern
+from stipt.rules.watches.expressions import check_expression
+from stipt.rules.watches.parameters import names_in
+from stipt.rules.watches.patterns import check_pattern
 
 PROBE_KINDS = ("file", "run", "http", "python")
 SHORTEST_INTERVAL = 10

@@ -7,7 +7,7 @@ from pydantic import AfterValidator, WithJsonSchema, model_validator
 from stipt.config.fields import Refusal, Settings, Text, Texts, Timeout, refusing
 from stipt.errors import StiptError
 from stipt.tables.calendars import check_entry
-from stipt.tables.source import Source, parse_source
+from stipt.tables.source import TableSource, parse_source
 from stipt.timeline.durations import format_duration
 
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
@@ -45,7 +45,7 @@ class TableSettings(Settings):
     refresh: Timeout | None = None
     """How often a runner fetches a URL again. Default: 1d."""
 
-    def to_source(self) -> Source:
+    def to_source(self) -> TableSource:
         return parse_source(self.source, self._options())
 
     def _options(self) -> dict[str, str]:

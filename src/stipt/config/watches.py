@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from stipt.config.fields import DurationSetting, Name, Refusal, Settings, Text, Texts, Timeout
 from stipt.config.probes import PROBE_KINDS, LookSettings
 from stipt.rules.redaction import printable
-from stipt.rules.watch import DEFAULT_UNREAD_AFTER
+from stipt.rules.watches.watch import DEFAULT_UNREAD_AFTER
 
 MOST_REPLIES = 20
 LONGEST_LABEL = 200

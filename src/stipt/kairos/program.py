@@ -14,7 +14,7 @@ from stipt.kairos.compiler.meanings import Cycle, Environment, Flow, Labels
 from stipt.kairos.compiler.premises import Premise, Premises, Scope
 from stipt.kairos.compiler.words import CORE, NEWER, WORDS
 from stipt.kairos.syntax import tree
-from stipt.kairos.syntax.source import Place, Source
+from stipt.kairos.syntax.source import Place, SourceText
 from stipt.kairos.syntax.statements import parse
 from stipt.kairos.syntax.tree import Binding, Block, Statement
 from stipt.kairos.values.value import Value, Variable
@@ -65,7 +65,7 @@ def compile_program(
     text: str, origin: str, tz: str | None, outside: Outside, *, extended: bool = False
 ) -> Program:
     """Expressions that no preamble governs are Gregorian, in the zone `tz`, with weeks from Monday."""
-    start = Place(Source(text, origin), 0, 1)
+    start = Place(SourceText(text, origin), 0, 1)
     with limits_at(start):
         statements = parse(text, origin)
     labels = vocabulary.declared_labels(statements) if "labels" in text or "cycle" in text else []
@@ -76,7 +76,7 @@ def compile_program(
             )
     known = {*vocabulary.BUILT_IN, *(label.name for label in labels)}
     compiler = Compiler(Data(outside, extended), Premises(), known, start)
-    hidden = Place(Source("", None), 0, 0)
+    hidden = Place(SourceText("", None), 0, 0)
     members: dict[str, tree.Expression] = {"wkst": tree.Name(hidden, "Mon")}
     if tz is not None:
         members["tz"] = tree.Constant(hidden, tz)

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from sqlalchemy import bindparam, select, update
 
-from stipt.ledger.schema.base import apps
-from stipt.ledger.transaction import Topic, Transaction
+from stipt.ledger.db.schema.base import apps
+from stipt.ledger.db.transaction import Topic, Transaction
 from stipt.timeline.instants import Instant
 
 _PRUNED_BEFORE = select(apps.c.pruned_before).where(apps.c.name == bindparam("app"))
@@ -41,7 +41,7 @@ def jobs_version(tx: Transaction) -> int:
 def next_jobs_version(tx: Transaction) -> int:
     """Begin a change to the app's jobs. The row stays locked, so versions appear in order."""
     register(tx)
-    tx.ring(Topic.JOBS)
+    tx.wake(Topic.JOBS)
     bump = update(apps).where(apps.c.name == tx.app).values(jobs_version=apps.c.jobs_version + 1)
     version: int = tx.execute(bump.returning(apps.c.jobs_version)).scalar_one()
     return version

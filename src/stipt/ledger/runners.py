@@ -1,65 +1,14 @@
 """Who is running, and for how long their leases hold."""
 
-from dataclasses import asdict, dataclass, fields
-from enum import StrEnum
+from dataclasses import asdict, fields
 
 from sqlalchemy import ColumnElement, Select, bindparam, delete, insert, select, update
 
-from stipt.ledger.schema.base import runners
-from stipt.ledger.transaction import Transaction
+from stipt.ledger.db.schema.base import runners
+from stipt.ledger.db.transaction import Transaction
+from stipt.rules.runners import Identity, Role, Runner
 from stipt.timeline.durations import Duration
 from stipt.timeline.instants import Instant
-
-
-class Role(StrEnum):
-    RUNNER = "runner"
-    """Fires, looks and delivers until it is stopped."""
-    ONCE = "once"
-    """`run --once`."""
-    WAITER = "waiter"
-    """A process that only looks, for the sake of those who wait in it."""
-
-
-@dataclass(frozen=True)
-class Identity:
-    id: str
-    role: Role
-    host: str
-    user: str
-    pid: int
-    pid_space: str
-    """Two runners with the same one can see each other's processes."""
-    runs_commands: bool
-    """Whether it executes commands that are stored in the ledger."""
-    script: str
-    """The path of its main module, whose functions no other program can import."""
-
-    @property
-    def places(self) -> tuple[str | None, ...]:
-        return None, place(self.user, self.host), place(self.user, self.host, self.script)
-
-    def can_look(self, at: str | None, commands: bool) -> bool:
-        return at in self.places and (self.runs_commands or not commands)
-
-    def serves(self, at: str | None, commands: bool) -> bool:
-        """Whether it will take up such a watch, and stay."""
-        return self.role == Role.RUNNER and self.can_look(at, commands)
-
-
-def place(user: str, host: str, script: str = "") -> str:
-    return f"{user}@{host}" + (f" in {script}" if script else "")
-
-
-@dataclass(frozen=True)
-class Runner(Identity):
-    started_at: Instant
-    seen_at: Instant
-    alive_until: Instant
-    fault: str | None
-
-    def is_alive(self, now: Instant) -> bool:
-        return self.seen_at - (self.alive_until - self.seen_at) < now < self.alive_until
-
 
 _KNOWN = (
     select(*(runners.c[field.name] for field in fields(Runner)))

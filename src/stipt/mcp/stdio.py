@@ -16,11 +16,11 @@ from stipt.app.waiting import bounds_of, wait_for
 from stipt.calls.threads import in_thread
 from stipt.config.fields import check_name
 from stipt.config.watches import WatchRequest
-from stipt.ledger.shared_writes import SharedWrites
-from stipt.ledger.watch_views import Watch
+from stipt.ledger.db.batcher import WriteBatcher
 from stipt.mcp.server import Request, make_server
 from stipt.mcp.tools import TOOLS, Inbox, OneWatch, Page, Wait
-from stipt.runner.waiter import Endings
+from stipt.models.watches import Watch
+from stipt.runner.watches.waiter import Endings
 
 _LOCAL = (
     " In place of a `probe` you may give a `file` that will appear, a command to `run` that exits 0 when "
@@ -69,7 +69,7 @@ async def serve(app: App, requester: str, *, local: bool) -> None:
             check_name(requester),
             previews,
             Endings(ledger),
-            SharedWrites(ledger),
+            WriteBatcher(ledger),
             limits,
             admin=local,
             sees_jobs=True,

@@ -8,14 +8,13 @@ from typing import Any
 from pydantic import BaseModel, Field
 
 from stipt.app.limits import DEFAULT_PAGE, LARGEST_PAGE
-from stipt.app.remote import Acknowledged, Probes, Remote
+from stipt.app.remote import Remote
 from stipt.config.fields import DurationSetting, Settings, Texts
 from stipt.config.preview import Question
 from stipt.config.watches import Deadline, RemoteRequest
-from stipt.ledger.watch_views import Report, Watch
-from stipt.proof.findings import Audit
-from stipt.proof.why import Why
-from stipt.views import View
+from stipt.models.audits import Audit, Why
+from stipt.models.base import View
+from stipt.models.watches import Acknowledged, Probes, Report, Watch
 
 INSTRUCTIONS = """Stipt waits for you. Call `watch` once with a deadline. Then either `wait`, or go away and
 read `inbox` later. Do not poll the thing yourself. Only the state `completed` means success: `expired` means

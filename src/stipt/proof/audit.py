@@ -9,13 +9,13 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from stipt.errors import ScheduleError, StiptError
-from stipt.ledger.claimed import Claimed
+from stipt.ledger.jobs.claimed import Claimed
 from stipt.plans.plan import EVALUATOR_VERSION
 from stipt.proof.history import History
-from stipt.rules.claim import firing_key, slot_of
-from stipt.rules.delivery import WENT_WRONG, Origin, State
-from stipt.rules.firing import EXPLANATIONS, Gap, Reason
-from stipt.rules.revision import END_OF_TIME, Revision
+from stipt.rules.deliveries.delivery import WENT_WRONG, Origin, State
+from stipt.rules.jobs.claim import firing_key, slot_of
+from stipt.rules.jobs.firing import EXPLANATIONS, Gap, Reason
+from stipt.rules.jobs.revision import END_OF_TIME, Revision
 from stipt.timeline.durations import HOUR, SECOND
 from stipt.timeline.instants import Instant, parse_instant
 from stipt.timeline.zones import Zone, load_zone

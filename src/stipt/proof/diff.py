@@ -13,17 +13,17 @@ from stipt.config.files import read_text
 from stipt.config.load import load_config
 from stipt.config.schedules import catalog_of, plan_of_job
 from stipt.errors import StiptError
+from stipt.models.base import Moment, View
 from stipt.plans.build import build_plan
 from stipt.plans.plan import Plan, PointArray
 from stipt.plans.snapshot import Definition
 from stipt.proof import document
 from stipt.proof.proving import ProofHistory, check
-from stipt.rules.revision import END_OF_TIME
+from stipt.rules.jobs.revision import END_OF_TIME
 from stipt.tables.catalog import Catalog
 from stipt.timeline.durations import DAY
 from stipt.timeline.instants import Instant, parse_instant, to_datetime
 from stipt.timeline.zones import Zone
-from stipt.views import Moment, View
 
 MOST_CHANGES = 1_000_000
 FARTHEST_MOVE = 15 * DAY

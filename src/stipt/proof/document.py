@@ -11,8 +11,8 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, FailFast, Field, Js
 from stipt.errors import StiptError
 from stipt.plans.snapshot import Definition, Language, Snapshot
 from stipt.plans.table import Calendar, Table, canonical, digest
-from stipt.rules.firing import Reason
-from stipt.rules.revision import END_OF_TIME, Policy
+from stipt.rules.jobs.firing import Reason
+from stipt.rules.jobs.revision import END_OF_TIME, Policy
 from stipt.tables.jsontext import decode_json
 from stipt.timeline.instants import from_date, parse_instant, to_date
 

@@ -4,13 +4,12 @@ from array import array
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from datetime import date
 
 import numpy as np
 
+from stipt.models.audits import Audit, Fault, JobFindings
 from stipt.proof.audit import WRONG, JobAudit, Row
 from stipt.timeline.instants import Instant, format_instant, to_date, to_datetime
-from stipt.views import Moment, View
 
 SEVERITY = (
     *("unplanned", "missed", "failed", "unknown", "expired"),
@@ -18,54 +17,6 @@ SEVERITY = (
 )
 """A day takes the colour of the first of these that it has."""
 MOST_FAULTS = 1000
-
-
-class AuditRow(View):
-    job: str
-    destination: str
-    scheduled_at: Moment
-    verdict: str
-    key: str | None
-    fingerprint: str | None
-    uncovered: bool
-    woken_at: Moment | None
-    claimed_at: Moment | None
-    started_at: Moment | None
-    finished_at: Moment | None
-    lateness_ms: int | None
-    attempts: int
-    reason: str | None
-
-
-class Fault(View):
-    """A row that went wrong, or an unbroken run of missed points."""
-
-    destination: str
-    verdict: str
-    first: Moment
-    last: Moment
-    points: int
-    key: str | None
-    reason: str | None
-
-
-class JobFindings(View):
-    job: str
-    summary: dict[str, int]
-    lateness_p50_ms: int | None
-    lateness_p99_ms: int | None
-    days: dict[date, str]
-    """The gravest verdict of each day that has a point."""
-    faults: list[Fault]
-    """The last thousand."""
-
-
-class Audit(View):
-    ok: bool
-    summary: dict[str, int]
-    jobs: list[JobFindings]
-    notes: list[str]
-    rows: list[AuditRow]
 
 
 def row_json(audit: JobAudit, row: Row) -> dict[str, object]:

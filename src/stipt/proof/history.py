@@ -4,14 +4,15 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from stipt.errors import NotFound, nearest
-from stipt.ledger import apps, gaps, revisions
-from stipt.ledger.claimed import Claimed, claimed_between
-from stipt.ledger.publishing import Declared
-from stipt.ledger.snapshots import Plans
-from stipt.ledger.transaction import Transaction
+from stipt.ledger import apps
+from stipt.ledger.db.transaction import Transaction
+from stipt.ledger.jobs import gaps, revisions
+from stipt.ledger.jobs.claimed import Claimed, claimed_between
+from stipt.ledger.jobs.publishing import Declared
+from stipt.ledger.jobs.snapshots import Plans
 from stipt.plans.plan import EVALUATOR_VERSION, Plan
-from stipt.rules.firing import Gap
-from stipt.rules.revision import Revision, takes_over_at
+from stipt.rules.jobs.firing import Gap
+from stipt.rules.jobs.revision import Revision, takes_over_at
 from stipt.timeline.instants import Instant
 
 

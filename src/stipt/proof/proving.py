@@ -10,29 +10,18 @@ from pathlib import Path
 from typing import Any
 
 from stipt.errors import ScheduleError, StiptError
-from stipt.ledger.claimed import Claimed
+from stipt.ledger.jobs.claimed import Claimed
+from stipt.models.audits import Verified
 from stipt.plans.build import restore_plan
 from stipt.plans.plan import Plan
 from stipt.proof import document
 from stipt.proof.audit import JobAudit, Row
 from stipt.proof.document import JobPart, Proof, SnapshotPart
 from stipt.proof.history import History
-from stipt.rules.firing import Gap
-from stipt.rules.revision import Revision
+from stipt.rules.jobs.firing import Gap
+from stipt.rules.jobs.revision import Revision
 from stipt.timeline.instants import Instant, format_instant, to_datetime
 from stipt.version import __version__
-from stipt.views import View
-
-
-class Verified(View):
-    ok: bool
-    mismatches: list[str]
-    notes: list[str]
-    app: str
-    jobs: list[str]
-    points: int
-    summary: dict[str, int]
-    """The verdicts that the proof records. It can be a faithful record of a failure."""
 
 
 def prove(history: History, audits: Sequence[JobAudit]) -> dict[str, Any]:

@@ -5,46 +5,18 @@ from collections.abc import Iterator
 from datetime import date, datetime
 from itertools import islice
 
-from stipt.ledger import deliveries
+from stipt.ledger.deliveries import store as deliveries
+from stipt.ledger.deliveries.views import delivery_view
+from stipt.models.audits import AuditRow, RevisionStory, TableRead, Why
 from stipt.plans.plan import Plan
 from stipt.plans.report import source_name
 from stipt.proof.audit import JobAudit
-from stipt.proof.findings import AuditRow, row_json
+from stipt.proof.findings import row_json
 from stipt.proof.history import LedgerHistory
-from stipt.proof.jobs import DeliveryView, delivery_view
-from stipt.rules.revision import Revision
+from stipt.rules.jobs.revision import Revision
 from stipt.timeline.instants import Instant, format_instant, parse_instant, to_datetime
-from stipt.views import Moment, View
 
 MOST_ROWS = 50
-
-
-class TableRead(View):
-    source: str
-    covering: str
-    asof: str | None
-
-
-class RevisionStory(View):
-    fingerprint: str
-    published_at: Moment
-    language: str
-    schedule: str
-    tables: list[TableRead]
-    story: list[str]
-
-
-class Why(View):
-    job: str
-    start: Moment
-    end: Moment
-    fired: bool
-    notes: list[str]
-    """The bounds, pauses and removals that have a say."""
-    revisions: list[RevisionStory]
-    rows: list[AuditRow]
-    """The first fifty."""
-    deliveries: list[DeliveryView]
 
 
 def why(history: LedgerHistory, job: str, when: date | str) -> Why:

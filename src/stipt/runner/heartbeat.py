@@ -4,17 +4,17 @@ import logging
 
 from stipt.calls.heartbeat import ping
 from stipt.calls.threads import in_thread
-from stipt.proof.status import status
-from stipt.rules.delivery import Result
-from stipt.runner.context import Context
+from stipt.rules.deliveries.delivery import Result
 from stipt.runner.loop import Loop
+from stipt.services.context import Context
+from stipt.services.status import status
 from stipt.timeline.durations import MINUTE
 from stipt.timeline.instants import Instant
 
 log = logging.getLogger("stipt")
 
 
-class Heartbeat(Loop):
+class HeartbeatLoop(Loop):
     def __init__(self, context: Context) -> None:
         super().__init__(context.ledger)
         self._context = context

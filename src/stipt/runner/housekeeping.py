@@ -1,24 +1,25 @@
 """The loop that notices what nobody else will: lapsed leases, expired deliveries and short runway."""
 
-from stipt.ledger import alerts, revisions, settling
-from stipt.ledger.database import Ledger
-from stipt.ledger.transaction import Topic, Transaction
-from stipt.rules import alerts as alerting
+from stipt.ledger.db.database import Ledger
+from stipt.ledger.db.transaction import Topic, Transaction
+from stipt.ledger.deliveries import alerts, outcomes
+from stipt.ledger.jobs import revisions
+from stipt.rules.jobs import alerts as alerting
+from stipt.runner.lease import Lease
 from stipt.runner.loop import Loop
-from stipt.runner.presence import Presence
 from stipt.timeline.durations import HOUR
 from stipt.timeline.instants import Instant
 
 
-class Housekeeping(Loop):
+class HousekeepingLoop(Loop):
     topics = (Topic.JOBS,)
 
-    def __init__(self, ledger: Ledger, presence: Presence) -> None:
+    def __init__(self, ledger: Ledger, lease: Lease) -> None:
         super().__init__(ledger)
-        self._presence = presence
+        self._lease = lease
         self._runway_checked_at: Instant | None = None
 
-    def rung(self) -> None:
+    def on_wake_up(self) -> None:
         """Runway is checked again at the next beat, however many jobs change before it."""
         self._runway_checked_at = None
 
@@ -30,9 +31,9 @@ class Housekeeping(Loop):
         return now if await self.ledger.write_async(self._sweep) else None
 
     def _sweep(self, tx: Transaction) -> bool:
-        if self._presence.may_take_over(tx.now):
-            settling.take_over_lapsed(tx)
-        return settling.expire_overdue(tx)
+        if self._lease.may_take_over(tx.now):
+            outcomes.take_over_lapsed(tx)
+        return outcomes.expire_overdue(tx)
 
 
 def _alert_short_runway(tx: Transaction) -> None:

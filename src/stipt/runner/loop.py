@@ -6,8 +6,8 @@ from abc import ABC, abstractmethod
 from contextlib import ExitStack, suppress
 
 from stipt.errors import LedgerRetired, StiptError
-from stipt.ledger.database import Ledger
-from stipt.ledger.transaction import Topic
+from stipt.ledger.db.database import Ledger
+from stipt.ledger.db.transaction import Topic
 from stipt.timeline.durations import MINUTE, SECOND, Duration
 from stipt.timeline.instants import Instant
 
@@ -44,7 +44,7 @@ class Loop(ABC):
     def wake(self) -> None:
         self._woken.set()
 
-    def rung(self) -> None:
+    def on_wake_up(self) -> None:
         """One of its topics has been announced."""
         self.wake()
 
@@ -69,7 +69,7 @@ class Loop(ABC):
     async def run(self) -> None:
         with ExitStack() as listening:
             for topic in self.topics:
-                listening.enter_context(self.ledger.bell.listening(topic, self.rung))
+                listening.enter_context(self.ledger.wakeups.listening(topic, self.on_wake_up))
             while not self.stopping:
                 self._woken.clear()
                 until = await self._step_or_note_fault()

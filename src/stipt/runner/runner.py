@@ -8,18 +8,18 @@ from contextlib import asynccontextmanager, suppress
 from typing import Any
 
 from stipt.errors import LedgerRetired, LedgerUnavailable
-from stipt.ledger.runners import Role
-from stipt.runner.agenda import Agenda
-from stipt.runner.context import Context
-from stipt.runner.deliver import Deliver
-from stipt.runner.fire import Fire
-from stipt.runner.heartbeat import Heartbeat
-from stipt.runner.housekeeping import Housekeeping
-from stipt.runner.look import Look
+from stipt.rules.runners import Role
+from stipt.runner.deliveries.loop import DeliveryLoop
+from stipt.runner.heartbeat import HeartbeatLoop
+from stipt.runner.housekeeping import HousekeepingLoop
+from stipt.runner.jobs.agenda import Agenda
+from stipt.runner.jobs.firing import FiringLoop
+from stipt.runner.jobs.planning import PlanningLoop
+from stipt.runner.jobs.reload import ReloadLoop
+from stipt.runner.lease import Lease
 from stipt.runner.loop import Loop
-from stipt.runner.planning import Planning
-from stipt.runner.presence import Presence
-from stipt.runner.reload import Reload
+from stipt.runner.watches.loop import WatchLoop
+from stipt.services.context import Context
 from stipt.timeline.durations import SECOND
 from stipt.timeline.instants import Instant
 
@@ -54,15 +54,15 @@ async def _cancel(tasks: list[asyncio.Task[Any]]) -> list[object]:
 class Runner:
     def __init__(self, context: Context, role: Role = Role.RUNNER) -> None:
         self._ledger = ledger = context.ledger
-        self._presence = Presence(ledger, role, runs_commands=context.runs_stored_commands, faults=self.fault)
+        self._lease = Lease(ledger, role, runs_commands=context.runs_stored_commands, faults=self.fault)
         self._agenda = agenda = Agenda()
-        self._deliver = Deliver(context, self._presence)
-        self._planning = Planning(context, agenda, decided=lambda: self._fire.wake())
-        self._fire: Fire = Fire(context, agenda, self._deliver, written=self._planning.wake)
-        self._look = Look(context, self._presence)
-        self._housekeeping = Housekeeping(ledger, self._presence)
-        self._heartbeat = Heartbeat(context)
-        self._reload = Reload(context, self._deliver.use)
+        self._deliver = DeliveryLoop(context, self._lease)
+        self._planning = PlanningLoop(context, agenda, decided=lambda: self._fire.wake())
+        self._fire: FiringLoop = FiringLoop(context, agenda, self._deliver, written=self._planning.wake)
+        self._look = WatchLoop(context, self._lease)
+        self._housekeeping = HousekeepingLoop(ledger, self._lease)
+        self._heartbeat = HeartbeatLoop(context)
+        self._reload = ReloadLoop(context, self._deliver.use)
         self._sources: tuple[Loop, ...] = (
             self._planning,
             self._fire,
@@ -71,7 +71,7 @@ class Runner:
             self._heartbeat,
             self._reload,
         )
-        self._loops = (*self._sources, self._deliver, self._presence)
+        self._loops = (*self._sources, self._deliver, self._lease)
         self._tasks: dict[Loop, asyncio.Task[None]] = {}
         self.has_started = False
         """Until it has, it holds nothing, and may be cancelled at no loss."""
@@ -95,10 +95,10 @@ class Runner:
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
         """Run in the background. On the way out, start nothing new and wait for the calls under way."""
-        async with self._present(), self._ledger.bell.attended():
+        async with self._present(), self._ledger.wakeups.hearing_others():
             self._tasks = {loop: asyncio.create_task(self._run(loop)) for loop in self._loops}
             watching = asyncio.create_task(self._watch_loops())
-            log.info("running %s on %s as %s", self._ledger.app, self._ledger.name, self._presence.id)
+            log.info("running %s on %s as %s", self._ledger.app, self._ledger.name, self._lease.id)
             try:
                 yield
             finally:
@@ -120,7 +120,7 @@ class Runner:
         If it is asked to stop, it ends as `running` does.
         """
         async with self._present():
-            work, beating = asyncio.create_task(self._do_all_due()), asyncio.create_task(self._presence.run())
+            work, beating = asyncio.create_task(self._do_all_due()), asyncio.create_task(self._lease.run())
             asked = asyncio.create_task(self.stop_asked.wait())
             try:
                 await asyncio.wait([work, asked], return_when=asyncio.FIRST_COMPLETED)
@@ -140,7 +140,7 @@ class Runner:
         _collect_less_often()
         await self._reload.start()
         try:
-            await self._presence.step()
+            await self._lease.step()
             self.has_started = True
             yield
         finally:
@@ -155,7 +155,7 @@ class Runner:
                 await self._deliver.step()
                 while self._deliver.busy:
                     await self._deliver.step()
-                await self._presence.leave()
+                await self._lease.leave()
         except LedgerRetired:
             pass
         except (LedgerUnavailable, TimeoutError):

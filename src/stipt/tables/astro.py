@@ -12,7 +12,7 @@ from stipt.plans.table import Table
 from stipt.tables import BadSource
 from stipt.tables.covering import Covering
 from stipt.tables.rows import Row, make_table
-from stipt.tables.source import Source
+from stipt.tables.source import TableSource
 
 DEFAULT_YEARS = (1970, 2050)
 KNOWN_YEARS = (1900, 2100)
@@ -33,7 +33,7 @@ _FIRST_NEW_MOON, _LUNATION = 5.098, 29.530_588_86
 
 
 @lru_cache(maxsize=16)
-def astro_table(source: Source) -> Table:
+def astro_table(source: TableSource) -> Table:
     events = {"solar-terms": _solar_terms, "new-moons": _new_moons}
     if source.location not in events:
         hint = nearest(source.location, events) or "there are astro:solar-terms and astro:new-moons"

@@ -10,7 +10,7 @@ from stipt.tables import BadSource
 from stipt.tables.covering import ALWAYS, Covering
 from stipt.tables.limits import MAX_ROWS
 from stipt.tables.rows import Row, days_from, make_table
-from stipt.tables.source import Source, parse_source
+from stipt.tables.source import TableSource, parse_source
 from stipt.timeline.instants import Day, to_date
 
 MAX_RANGE_DAYS = 3660
@@ -58,7 +58,7 @@ def check_entry(entry: str) -> None:
         own_source(entry)
 
 
-def own_source(text: str) -> Source:
+def own_source(text: str) -> TableSource:
     """A source written in place. It cannot be a URL, so a definition alone never reaches the network."""
     source = parse_source(text)
     if source.scheme == "url":

@@ -19,7 +19,7 @@ from stipt.tables.calendars import (
     own_source,
 )
 from stipt.tables.shelf import Shelf
-from stipt.tables.source import Source, file_hint, scheme_of
+from stipt.tables.source import TableSource, file_hint, scheme_of
 from stipt.tables.supply import read_supply
 from stipt.timeline.instants import Instant
 
@@ -36,7 +36,7 @@ class Catalog:
     def __init__(
         self,
         folder: Path = Path(),
-        tables: Mapping[str, Source] | None = None,
+        tables: Mapping[str, TableSource] | None = None,
         calendars: Mapping[str, NamedCalendar] | None = None,
         expand: Callable[[str], str] = str,
     ) -> None:
@@ -110,7 +110,7 @@ class Catalog:
         """When to call `refresh`, which may be in the past. None if no URL is in use."""
         return self._shelf.next_refresh()
 
-    def _locate(self, entry: str, folder: Path | None) -> tuple[Source, Path]:
+    def _locate(self, entry: str, folder: Path | None) -> tuple[TableSource, Path]:
         if entry in self._sources:
             return replace(self._sources[entry], name=entry), self._config_folder
         if is_name(entry):
@@ -142,7 +142,7 @@ class Catalog:
             calendars.append(Draft((listed_days(list_name, dates),)))
         return calendars
 
-    def _entry(self, source: Source, folder: Path) -> Draft:
+    def _entry(self, source: TableSource, folder: Path) -> Draft:
         if source.scheme in ("holidays", "market"):
             from stipt.tables.holidays import holiday_calendar
 

@@ -15,7 +15,7 @@ from stipt.tables import BadSource
 from stipt.tables.calendars import Draft
 from stipt.tables.covering import DEFAULT_THROUGH, Covering
 from stipt.tables.rows import Row, days_from, make_table
-from stipt.tables.source import Source
+from stipt.tables.source import TableSource
 
 # The package lists the dates of these calendars for fewer years than it claims for a country.
 _LISTED_YEARS = {"India": (2001, 2035), "IslamicHolidays": (1925, 2100)}
@@ -23,14 +23,14 @@ _RECENT_YEARS = 5
 
 
 @lru_cache(maxsize=64)
-def holiday_table(source: Source) -> Table:
+def holiday_table(source: TableSource) -> Table:
     days, covering = _load(source)
     rows = [Row(day, name) for day, name in days.items()]
     return make_table(str(source), rows, covering, _warnings(source, days, covering))
 
 
 @lru_cache(maxsize=64)
-def holiday_calendar(source: Source) -> Draft:
+def holiday_calendar(source: TableSource) -> Draft:
     """The holidays first among `closed`, with today's weekend and the days that depart from it."""
     days, covering = _load(source)
     week = days_from(date(DEFAULT_THROUGH, 1, 1), date(DEFAULT_THROUGH, 1, 7))
@@ -47,7 +47,7 @@ def holiday_calendar(source: Source) -> Draft:
 
 
 @lru_cache(maxsize=4)
-def _load(source: Source) -> tuple[HolidayBase, Covering]:
+def _load(source: TableSource) -> tuple[HolidayBase, Covering]:
     code, _, region = source.location.partition("-")
     entity = _entity(source, code)
     if region:
@@ -74,7 +74,7 @@ def _load(source: Source) -> tuple[HolidayBase, Covering]:
     return days, covering
 
 
-def _entity(source: Source, code: str) -> type[HolidayBase]:
+def _entity(source: TableSource, code: str) -> type[HolidayBase]:
     countries, markets = set(EntityLoader.get_country_codes()), set(EntityLoader.get_financial_codes())
     known, other_scheme = (countries, "market") if source.scheme == "holidays" else (markets, "holidays")
     if code in known:
@@ -89,7 +89,7 @@ def _entity(source: Source, code: str) -> type[HolidayBase]:
     raise BadSource(f"there is no table {source}", hint)
 
 
-def _require(source: Source, what: str, value: str, known: Iterable[str]) -> None:
+def _require(source: TableSource, what: str, value: str, known: Iterable[str]) -> None:
     if value not in (known := list(known)):
         choices = f"it has {', '.join(known)}" if known else None
         hint = nearest(value.upper(), known) if value.upper() in known else choices
@@ -116,7 +116,7 @@ def _days_of_other_weekends(days: HolidayBase, weekend: tuple[int, ...]) -> Iter
             yield from differing(first, last)
 
 
-def _warnings(source: Source, days: HolidayBase, covering: Covering) -> Iterator[str]:
+def _warnings(source: TableSource, days: HolidayBase, covering: Covering) -> Iterator[str]:
     if years := _estimated_years(days, covering):
         yield f"{source} has estimated dates, which may yet move, in {_spans(years)}"
     announced = max((day.year for day in days.weekend_workdays), default=0)

@@ -8,7 +8,7 @@ from stipt.plans.table import Table, canonical, digest
 from stipt.tables import TableUnreadable
 from stipt.tables.covering import Covering
 from stipt.tables.limits import MAX_LABEL_CHARACTERS
-from stipt.tables.source import Source
+from stipt.tables.source import TableSource
 from stipt.timeline.instants import from_date, from_datetime
 
 
@@ -44,7 +44,7 @@ def make_table(source: str, rows: Iterable[Row], covering: Covering, warnings: I
     return Table(source, kind, points, str(covering), asof, names if any(names) else None, tuple(warnings))
 
 
-def table_of_file(source: Source, rows: Sequence[Row], warnings: Sequence[str] = ()) -> Table:
+def table_of_file(source: TableSource, rows: Sequence[Row], warnings: Sequence[str] = ()) -> Table:
     """The table of a file's rows. Unless it is told more, it covers the whole years that they span."""
     if not rows and source.covering is None:
         raise TableUnreadable(

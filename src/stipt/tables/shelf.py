@@ -8,7 +8,7 @@ from threading import Lock
 from stipt.errors import StiptError
 from stipt.plans.table import Table
 from stipt.tables import TableUnreadable
-from stipt.tables.source import Source
+from stipt.tables.source import TableSource
 from stipt.timeline.durations import MINUTE
 from stipt.timeline.instants import Instant
 
@@ -34,11 +34,11 @@ class _Copy:
 class Shelf:
     def __init__(self, expand: Callable[[str], str]) -> None:
         self._expand = expand
-        self._copies: dict[tuple[Source, Path], _Copy] = {}
+        self._copies: dict[tuple[TableSource, Path], _Copy] = {}
         self._files: set[Path] = set()
         self._reading = Lock()
 
-    def table(self, source: Source, folder: Path) -> Table:
+    def table(self, source: TableSource, folder: Path) -> Table:
         if source.scheme == "astro":
             from stipt.tables.astro import astro_table
 
@@ -77,10 +77,10 @@ class Shelf:
     def next_refresh(self) -> Instant | None:
         return min((copy.due or 0 for copy in self._fetched().values()), default=None)
 
-    def _fetched(self) -> dict[tuple[Source, Path], _Copy]:
+    def _fetched(self) -> dict[tuple[TableSource, Path], _Copy]:
         return {key: copy for key, copy in self._copies.copy().items() if key[0].scheme == "url"}
 
-    def _read(self, source: Source, folder: Path, before: _Copy) -> _Copy:
+    def _read(self, source: TableSource, folder: Path, before: _Copy) -> _Copy:
         from stipt.tables.formats import parse_table, read_file
 
         try:

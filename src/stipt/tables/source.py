@@ -33,7 +33,7 @@ _OPTIONS = {
 
 
 @dataclass(frozen=True)
-class Source:
+class TableSource:
     scheme: str
     """`holidays`, `market`, `astro`, `file` or `url`."""
     location: str
@@ -80,7 +80,7 @@ def file_hint(text: str) -> str | None:
     return f"did you mean `file:{text}`?" if is_file else None
 
 
-def parse_source(text: str, keys: Mapping[str, str] | None = None) -> Source:
+def parse_source(text: str, keys: Mapping[str, str] | None = None) -> TableSource:
     """Read a source with its options, which come from its query and from `keys`. A URL's query is its own."""
     scheme = scheme_of(text)
     if scheme is None:
@@ -99,7 +99,9 @@ def parse_source(text: str, keys: Mapping[str, str] | None = None) -> Source:
             options[key] = value if key == "date_format" else unquote(value)
     if not location.strip() or "\0" in location:
         raise BadSource(f"{text!r} does not say which table it is")
-    return Source(scheme, location, **{key: _option(scheme, key, value) for key, value in options.items()})
+    return TableSource(
+        scheme, location, **{key: _option(scheme, key, value) for key, value in options.items()}
+    )
 
 
 def _option(scheme: str, key: str, value: str) -> Any:

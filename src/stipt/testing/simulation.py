@@ -8,14 +8,15 @@ from tempfile import TemporaryDirectory
 from stipt.app import App, make_context
 from stipt.app.base import context_of
 from stipt.calls.call import Call, Destination
-from stipt.calls.messages import Firing, message_for
+from stipt.calls.destinations.python import message_for
 from stipt.errors import StiptError
-from stipt.ledger import publishing, revisions
-from stipt.ledger.publishing import Declared, Source
-from stipt.rules.delivery import Outcome, Result
-from stipt.runner.context import Context
-from stipt.runner.declaring import compile_jobs
+from stipt.ledger.jobs import publishing, revisions
+from stipt.ledger.jobs.publishing import Declared, DeclaredIn
+from stipt.models.messages import Firing
+from stipt.rules.deliveries.delivery import Outcome, Result
 from stipt.runner.runner import Runner
+from stipt.services.context import Context
+from stipt.services.jobs.declaring import compile_jobs
 from stipt.testing.clock import SimulatedClock
 from stipt.timeline.durations import DAY
 from stipt.timeline.instants import Instant, parse_instant
@@ -83,9 +84,10 @@ def _jobs_of(context: Context) -> list[Declared]:
     with context.ledger.read() as tx:
         sources, current = publishing.sources(tx), revisions.all_current(tx)
     paused = {each.job for each in current if each.paused}
-    stored = [each for each in current if sources[each.job] is Source.PUT]
+    stored = [each for each in current if sources[each.job] is DeclaredIn.PUT]
     jobs += [
-        Declared(each.job, Source.CODE, context.plans.get(each.fingerprint), each.policy) for each in stored
+        Declared(each.job, DeclaredIn.CODE, context.plans.get(each.fingerprint), each.policy)
+        for each in stored
     ]
     return [job for job in jobs if job.name not in paused]
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from stipt.config.environment import expand
 from stipt.config.settings import Config
 from stipt.errors import StiptError
-from stipt.runner.context import Context
+from stipt.services.context import Context
 
 log = logging.getLogger("stipt")
 

@@ -5,14 +5,13 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Response
 from pydantic import Field
 
-from stipt.app.controls import Backfilled
 from stipt.app.limits import DEFAULT_PAGE
 from stipt.config.fields import Settings, Text
-from stipt.proof.findings import Audit
-from stipt.proof.jobs import DeliveryView, JobView
-from stipt.proof.status import Status
-from stipt.proof.why import Why
-from stipt.views import View
+from stipt.models.audits import Audit, Why
+from stipt.models.base import View
+from stipt.models.deliveries import Backfilled, DeliveryView
+from stipt.models.jobs import JobView
+from stipt.models.status import Status
 from stipt.web.api_watches import After, PageSize
 from stipt.web.jobs import feed, find_job
 from stipt.web.site import ThisSite

@@ -5,14 +5,13 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Depends, Header, Query, Response
 
 from stipt.app.limits import DEFAULT_PAGE, LARGEST_PAGE
-from stipt.app.remote import Acknowledged, Probes
 from stipt.config.fields import Settings, Texts
 from stipt.config.preview import Question
 from stipt.config.watches import Deadline, RemoteRequest
-from stipt.ledger.watch_views import Report, Watch
+from stipt.models.base import View
+from stipt.models.watches import Acknowledged, Probes, Report, Watch
 from stipt.timeline.durations import parse_duration
 from stipt.timeline.instants import Instant, parse_instant
-from stipt.views import View
 from stipt.web.site import ThisCaller
 
 router = APIRouter()

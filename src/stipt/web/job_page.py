@@ -8,11 +8,12 @@ from stipt.app import App
 from stipt.app.base import context_of
 from stipt.app.proving import history_of
 from stipt.errors import ScheduleError
+from stipt.models.deliveries import DeliveryView
+from stipt.models.jobs import JobView
 from stipt.proof.audit import JobAudit, Row
 from stipt.proof.history import LedgerHistory
-from stipt.proof.jobs import DeliveryView, JobView
-from stipt.rules.firing import leading
-from stipt.rules.revision import Revision
+from stipt.rules.jobs.firing import leading
+from stipt.rules.jobs.revision import Revision
 from stipt.timeline.durations import DAY, SECOND
 from stipt.timeline.instants import Instant, to_datetime
 from stipt.web.jobs import find_job

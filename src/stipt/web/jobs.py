@@ -3,13 +3,15 @@
 import numpy as np
 
 from stipt.errors import ScheduleError
-from stipt.ledger import deliveries, revisions
+from stipt.ledger.deliveries import store as deliveries
+from stipt.ledger.jobs import revisions
+from stipt.models.jobs import JobState, JobView
 from stipt.plans.ics import to_ics
 from stipt.plans.plan import Evaluation, Result
 from stipt.plans.report import Report
-from stipt.proof.jobs import JobState, JobView, job_view
-from stipt.rules.firing import leading
-from stipt.runner.context import Context
+from stipt.rules.jobs.firing import leading
+from stipt.services.context import Context
+from stipt.services.jobs.listing import job_view
 from stipt.timeline.durations import DAY
 
 FEED_SPAN = 366 * DAY

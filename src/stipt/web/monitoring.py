@@ -8,9 +8,9 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from prometheus_client.core import GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
-from stipt.ledger.figures import RECENT, figures
-from stipt.rules.delivery import State
-from stipt.rules.watch import WatchState
+from stipt.ledger.admin.metrics import RECENT, read_metrics
+from stipt.rules.deliveries.delivery import State
+from stipt.rules.watches.watch import WatchState
 from stipt.timeline.durations import DAY, SECOND
 from stipt.web.problems import Refused
 from stipt.web.site import Site, ThisSite
@@ -28,17 +28,17 @@ async def healthz(site: ThisSite) -> dict[str, bool]:
 
 @router.get("/metrics", response_class=Response, responses={200: {"content": {"text/plain": {}}}})
 def metrics(site: ThisSite) -> Response:
-    return Response(generate_latest(_Figures(site)), media_type=CONTENT_TYPE_LATEST)
+    return Response(generate_latest(_Metrics(site)), media_type=CONTENT_TYPE_LATEST)
 
 
-class _Figures(Collector):
+class _Metrics(Collector):
     def __init__(self, site: Site) -> None:
         self._site = site
 
     def collect(self) -> Iterator[Metric]:
         context = self._site.context
         with context.ledger.read() as tx:
-            now = figures(tx)
+            now = read_metrics(tx)
         yield GaugeMetricFamily(
             "stipt_ok", "Whether `stipt status` finds no problem.", self._site.app.status().ok
         )

@@ -8,8 +8,8 @@ from stipt.config.preview import Preview
 from stipt.plans.civil import civil_text
 from stipt.plans.plan import Plan
 from stipt.plans.report import Json
-from stipt.rules.firing import leading
-from stipt.rules.revision import END_OF_TIME
+from stipt.rules.jobs.firing import leading
+from stipt.rules.jobs.revision import END_OF_TIME
 from stipt.timeline.instants import Instant, from_date, parse_instant, to_date
 
 MONTHS = 3

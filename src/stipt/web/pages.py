@@ -12,7 +12,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from stipt.config.fields import validate
 from stipt.config.preview import Question
 from stipt.errors import NotFound, StiptError
-from stipt.ledger import reports, watches
+from stipt.ledger.watches import reports
+from stipt.ledger.watches import store as watches
 from stipt.proof.why import outcome
 from stipt.timeline.durations import SECOND, roughly
 from stipt.web.access import Caller

@@ -11,8 +11,8 @@ from stipt.app.base import context_of
 from stipt.app.limits import Limits
 from stipt.app.previews import Previews
 from stipt.app.remote import Remote
-from stipt.ledger.shared_writes import SharedWrites
-from stipt.runner.waiter import Endings
+from stipt.ledger.db.batcher import WriteBatcher
+from stipt.runner.watches.waiter import Endings
 from stipt.web.access import Caller, Keyring
 from stipt.web.address import Address
 
@@ -29,7 +29,7 @@ class Site:
         self.context = context_of(self.app)
         self.previews = Previews(self.app)
         self.endings = Endings(self.context.ledger)
-        self.writes = SharedWrites(self.context.ledger)
+        self.writes = WriteBatcher(self.context.ledger)
         self.cookie = f"stipt-{self.address.port}"
 
     def remote(self, caller: Caller) -> Remote:

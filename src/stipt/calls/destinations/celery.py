@@ -12,7 +12,7 @@ from stipt.calls.call import HAND_OVER, Call, Destination
 from stipt.calls.threads import Owner, in_thread
 from stipt.config.environment import expand
 from stipt.config.settings import DestinationSettings
-from stipt.rules.delivery import Outcome, Result
+from stipt.rules.deliveries.delivery import Outcome, Result
 from stipt.timeline.durations import DAY, SECOND
 from stipt.timeline.instants import to_datetime
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from stipt.calls.call import Call, Destination
 from stipt.calls.threads import Owner, in_thread
-from stipt.rules.delivery import Outcome, Result
+from stipt.rules.deliveries.delivery import Outcome, Result
 from stipt.timeline.durations import SECOND
 
 

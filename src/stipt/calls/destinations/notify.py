@@ -16,7 +16,7 @@ from stipt.calls.destinations.notify_requests import Exchange
 from stipt.calls.threads import NoThread, Owner, in_thread
 from stipt.config.environment import expand
 from stipt.errors import StiptError
-from stipt.rules.delivery import Outcome, Result
+from stipt.rules.deliveries.delivery import Outcome, Result
 from stipt.timeline.durations import SECOND
 
 _MENTION = re.compile(r"(?<!\w)@(?=(?:everyone|here|channel|all|room)\b)|<(?=@)")

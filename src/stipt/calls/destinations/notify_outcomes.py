@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from traceback import walk_tb
 
-from stipt.rules.delivery import Outcome, Result
+from stipt.rules.deliveries.delivery import Outcome, Result
 
 TIMED_OUT = Outcome(Result.UNKNOWN, "timed out with no answer")
 REJECTED = Outcome(Result.ERROR, "the service did not take the message")

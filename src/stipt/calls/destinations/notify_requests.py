@@ -18,7 +18,7 @@ from stipt.calls.call import Call
 from stipt.calls.destinations.notify_outcomes import explain
 from stipt.calls.http import CONNECT_SHARE, Response
 from stipt.calls.retry_after import read_retry_after
-from stipt.rules.delivery import Outcome, Result
+from stipt.rules.deliveries.delivery import Outcome, Result
 from stipt.timeline.durations import SECOND
 
 _current: ContextVar["Exchange | None"] = ContextVar("exchange", default=None)

@@ -1,15 +1,19 @@
 """A Python function in the runner's own process."""
 
 import asyncio
+import json
 from collections.abc import Callable
+from dataclasses import fields
+from datetime import datetime
 from typing import Any
 
 from stipt.calls.call import Call, Destination, current_deadline
 from stipt.calls.functions import FunctionFailed, call_function
-from stipt.calls.messages import Firing, message_for
 from stipt.calls.threads import Owner
-from stipt.rules.delivery import Outcome, Result
+from stipt.models.messages import AlertMessage, Firing, Message, ReportMessage
+from stipt.rules.deliveries.delivery import Outcome, Result
 from stipt.timeline.durations import DAY, SECOND, Duration
+from stipt.timeline.instants import to_datetime
 
 
 class PythonDestination(Destination):
@@ -36,3 +40,14 @@ class PythonDestination(Destination):
         finally:
             current_deadline.reset(outer)
         return Outcome(Result.ACCEPTED)
+
+
+_TYPES: dict[str, type[Message]] = {"firing": Firing, "report": ReportMessage, "alert": AlertMessage}
+
+
+def message_for(call: Call) -> Message:
+    body = json.loads(call.body) | {"deadline": to_datetime(call.deadline), "attempt": call.attempt}
+    if "scheduled_at" in body:
+        body["scheduled_at"] = datetime.fromisoformat(body["scheduled_at"])
+    kind = _TYPES[body["type"]]
+    return kind(**{field.name: body[field.name] for field in fields(kind) if field.name in body})

@@ -9,7 +9,7 @@ from stipt.calls.call import Call, Destination
 from stipt.calls.process import run_process
 from stipt.config.environment import expand
 from stipt.config.settings import DestinationSettings
-from stipt.rules.delivery import Outcome, Result
+from stipt.rules.deliveries.delivery import Outcome, Result
 from stipt.timeline.durations import DAY
 from stipt.timeline.instants import to_datetime
 

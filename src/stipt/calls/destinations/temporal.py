@@ -12,7 +12,7 @@ from temporalio.service import RetryConfig, RPCError, RPCStatusCode
 from stipt.calls.call import HAND_OVER, Call, Destination
 from stipt.config.environment import expand
 from stipt.config.settings import DestinationSettings
-from stipt.rules.delivery import Outcome, Result
+from stipt.rules.deliveries.delivery import Outcome, Result
 from stipt.timeline.durations import DAY, SECOND
 
 _SILENCE = (

@@ -6,7 +6,7 @@ from stipt.calls.call import KEPT_START, Call, Destination
 from stipt.calls.http import Client, NoResponse
 from stipt.config.settings import DestinationSettings
 from stipt.config.webhooks import header_value, http_url, signing_key
-from stipt.rules.delivery import Outcome
+from stipt.rules.deliveries.delivery import Outcome
 from stipt.rules.redaction import MARGIN
 from stipt.timeline.durations import SECOND
 from stipt.timeline.instants import to_datetime

@@ -7,11 +7,11 @@ import time
 import zlib
 from pathlib import Path
 
-from stipt.calls.probes.sightings import error
+from stipt.calls.probes.observations import error
 from stipt.calls.threads import Owner, in_thread
-from stipt.rules.conditions import MOST_READ, Finding, Sighting
+from stipt.rules.watches.conditions import MOST_READ, Observation, Readiness
 
-_ABSENT = Sighting(Finding.NOT_YET, detail="the file is not there", mark="absent")
+_ABSENT = Observation(Readiness.NOT_YET, detail="the file is not there", mark="absent")
 
 
 class Files:
@@ -21,9 +21,9 @@ class Files:
     """
 
     def __init__(self) -> None:
-        self._batches: dict[tuple[str, ...], tuple[list[str], asyncio.Task[dict[str, Sighting]]]] = {}
+        self._batches: dict[tuple[str, ...], tuple[list[str], asyncio.Task[dict[str, Observation]]]] = {}
 
-    async def look(self, path: str) -> Sighting:
+    async def look(self, path: str) -> Observation:
         mount = tuple(path.split("/", 3)[:-1])
         if mount not in self._batches:
             self._batches[mount] = [], asyncio.create_task(self._look_together(mount))
@@ -31,12 +31,12 @@ class Files:
         paths.append(path)
         return (await asyncio.shield(task))[path]
 
-    async def _look_together(self, mount: tuple[str, ...]) -> dict[str, Sighting]:
+    async def _look_together(self, mount: tuple[str, ...]) -> dict[str, Observation]:
         paths, _ = self._batches.pop(mount)
         return await in_thread(lambda: {path: _look(path) for path in paths}, owner=Owner(mount))
 
 
-def _look(path: str) -> Sighting:
+def _look(path: str) -> Observation:
     try:
         facts = Path(path).stat()
         content = b""
@@ -52,4 +52,4 @@ def _look(path: str) -> Sighting:
     # Unlike the time of modification, which a copy may keep, the time of change cannot be set.
     age = max(time.time_ns() - facts.st_ctime_ns, 0) // 1_000_000
     text = content.decode("utf-8-sig", errors="replace")
-    return Sighting(Finding.READY, text, "the file is there", mark, len(content) > MOST_READ, age)
+    return Observation(Readiness.READY, text, "the file is there", mark, len(content) > MOST_READ, age)

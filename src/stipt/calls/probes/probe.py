@@ -8,8 +8,8 @@ from typing import Any, NamedTuple, Self
 
 from stipt.config.probes import LookSettings, ProbeSettings
 from stipt.errors import NotFound, nearest
-from stipt.rules import parameters
-from stipt.rules.conditions import Conditions
+from stipt.rules.watches import parameters
+from stipt.rules.watches.conditions import Conditions
 from stipt.timeline.durations import Duration
 
 Command = str | list[str]

@@ -1,21 +1,21 @@
 """Running a probe's command, or a check."""
 
+from stipt.calls.probes.observations import error, observed
 from stipt.calls.probes.probe import Command, Probe
-from stipt.calls.probes.sightings import error, sighting
 from stipt.calls.process import run_process
 from stipt.clock import Clock
 from stipt.config.environment import expand
-from stipt.rules.conditions import Finding, Sighting
+from stipt.rules.watches.conditions import Observation, Readiness
 from stipt.timeline.instants import Instant, to_datetime
 
-_FINDINGS = {0: Finding.READY, 1: Finding.NOT_YET, 75: Finding.NOT_YET}
+_READINESS = {0: Readiness.READY, 1: Readiness.NOT_YET, 75: Readiness.NOT_YET}
 _CANNOT_RUN = (126, 127)
 """How a shell says that a command is not executable, or not found."""
 
 
 async def run(
     command: Command, probe: Probe, watch_id: str, deadline: Instant, clock: Clock, stdin: bytes = b""
-) -> Sighting:
+) -> Observation:
     if probe.from_config and not isinstance(command, str):
         command = [expand(part) for part in command]
     told = {
@@ -28,9 +28,9 @@ async def run(
         )
     except OSError as fault:
         lasting = isinstance(fault, FileNotFoundError | PermissionError | NotADirectoryError)
-        return error(f"cannot start: {fault}", Finding.BROKEN if lasting else Finding.ERROR)
-    if finished.exit_code is not None and (finding := _FINDINGS.get(finished.exit_code)):
+        return error(f"cannot start: {fault}", Readiness.BROKEN if lasting else Readiness.ERROR)
+    if finished.exit_code is not None and (readiness := _READINESS.get(finished.exit_code)):
         text = finished.stdout.decode(errors="replace").rstrip("\n")
-        return sighting(finding, text, finished.ending, len(finished.stdout))
+        return observed(readiness, text, finished.ending, len(finished.stdout))
     detail = finished.ending + (f" ({finished.last_line})" if finished.last_line else "")
-    return error(detail, Finding.BROKEN if finished.exit_code in _CANNOT_RUN else Finding.ERROR)
+    return error(detail, Readiness.BROKEN if finished.exit_code in _CANNOT_RUN else Readiness.ERROR)

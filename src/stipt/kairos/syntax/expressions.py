@@ -2,7 +2,7 @@
 
 from stipt.kairos.limits import MAX_NESTING
 from stipt.kairos.syntax import tree
-from stipt.kairos.syntax.source import Place, Source, SourceError
+from stipt.kairos.syntax.source import Place, SourceError, SourceText
 from stipt.kairos.syntax.tokens import LITERALS, Token, tokenize
 from stipt.kairos.syntax.tree import Expression, Stamp, Stretch
 from stipt.timeline.gregorian import month_start
@@ -24,7 +24,7 @@ _CLOSERS = {")": "close the bracket", "]": "close the list", "}": "close the blo
 
 
 class ExpressionParser:
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: SourceText) -> None:
         self.source = source
         self.tokens = tokenize(source)
         self.index = 0

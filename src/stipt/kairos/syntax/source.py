@@ -10,14 +10,14 @@ _EXCERPT = 100
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\ud800-\udfff]")
 
 
-class Source(NamedTuple):
+class SourceText(NamedTuple):
     text: str
     origin: str | None
     """What messages call it. None for the text that Stipt itself supplies."""
 
 
 class Place(NamedTuple):
-    source: Source
+    source: SourceText
     start: int
     end: int
 

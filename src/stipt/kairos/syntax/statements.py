@@ -3,7 +3,7 @@
 from stipt.errors import nearest
 from stipt.kairos.syntax import tree
 from stipt.kairos.syntax.expressions import ExpressionParser
-from stipt.kairos.syntax.source import Source
+from stipt.kairos.syntax.source import SourceText
 from stipt.kairos.syntax.tree import Block, Expression, Statement, Stretch
 
 MEMBERS = (
@@ -21,12 +21,12 @@ MEMBERS = (
 
 
 def parse(text: str, origin: str | None) -> list[Statement]:
-    return _Parser(Source(text.removeprefix("\ufeff").replace("\r\n", "\n"), origin)).statements("end")
+    return _Parser(SourceText(text.removeprefix("\ufeff").replace("\r\n", "\n"), origin)).statements("end")
 
 
 def parse_covering(text: str) -> tuple[Stretch, ...]:
     """A covering on its own, as supplied data has it."""
-    parser = ExpressionParser(Source(text, "covering"))
+    parser = ExpressionParser(SourceText(text, "covering"))
     stretches = parser.covering()
     parser.expect("end")
     return stretches

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from stipt.kairos.limits import MAX_SOURCE
-from stipt.kairos.syntax.source import Place, Source, SourceError
+from stipt.kairos.syntax.source import Place, SourceError, SourceText
 from stipt.kairos.syntax.tree import Stamp, TimeOfDay, Width
 from stipt.timeline.durations import HOUR, LONGEST, MINUTE, SECOND
 from stipt.timeline.gregorian import day_of_date
@@ -41,7 +41,7 @@ class Token(NamedTuple):
     end: int
 
 
-def tokenize(source: Source) -> list[Token]:
+def tokenize(source: SourceText) -> list[Token]:
     """A line break is left out inside brackets, and next to a pipe or a combinator."""
     if len(source.text) > MAX_SOURCE:
         raise Place(source, 0, 1).error(

@@ -10,7 +10,7 @@ import chardet
 from stipt.plans.table import Table
 from stipt.tables import TableUnreadable
 from stipt.tables.limits import MAX_BYTES, allowance_for, check_size
-from stipt.tables.source import Source
+from stipt.tables.source import TableSource
 
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _SMALL = 100_000
@@ -44,7 +44,7 @@ def read_file(path: Path) -> bytes:
     return data
 
 
-def parse_table(data: bytes, source: Source) -> Table:
+def parse_table(data: bytes, source: TableSource) -> Table:
     """The table of a file. Whatever the file holds, the memory and the time that this takes are bounded."""
     kind, content = recognise(data, source)
     if is_cheap(kind, content, source):
@@ -55,7 +55,7 @@ def parse_table(data: bytes, source: Source) -> Table:
     return confined(partial(read_as, kind, content, source), allowance, _LESS_COSTLY[kind])
 
 
-def recognise(data: bytes, source: Source) -> tuple[Format, str | bytes]:
+def recognise(data: bytes, source: TableSource) -> tuple[Format, str | bytes]:
     """The format of a file, and its content: text, unless it is a workbook."""
     if data.startswith(_WORKBOOKS):
         return Format.WORKBOOK, data
@@ -71,12 +71,12 @@ def recognise(data: bytes, source: Source) -> tuple[Format, str | bytes]:
     return Format.DELIMITED, text
 
 
-def is_cheap(kind: Format, content: str | bytes, source: Source) -> bool:
+def is_cheap(kind: Format, content: str | bytes, source: TableSource) -> bool:
     """Whether the size of the content alone shows that reading it costs little."""
     return kind in (Format.DELIMITED, Format.JSON) and len(content) <= _SMALL and not source.select
 
 
-def read_as(kind: Format, content: str | bytes, source: Source) -> Table:
+def read_as(kind: Format, content: str | bytes, source: TableSource) -> Table:
     """The table of what `recognise` gave, read in this process and at any cost."""
     if isinstance(content, bytes):
         from stipt.tables.formats.workbook import workbook_table

@@ -11,13 +11,13 @@ from stipt.tables.formats.dates import meanings
 from stipt.tables.formats.grid import Line, date_counts, tidy
 from stipt.tables.formats.layout import find_grid
 from stipt.tables.limits import limited
-from stipt.tables.source import Source
+from stipt.tables.source import TableSource
 
 _SEPARATORS = ",;\t|"
 _SAMPLE_LINES = 100
 
 
-def delimited_table(text: str, source: Source) -> Table:
+def delimited_table(text: str, source: TableSource) -> Table:
     def merit(separator: str) -> tuple[int, int]:
         sample = [_line(*record) for record in islice(_records(text, separator), _SAMPLE_LINES)]
         return date_counts(sample, source.date_format).total(), sum(len(line.cells) for line in sample)

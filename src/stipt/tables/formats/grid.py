@@ -14,7 +14,7 @@ from stipt.tables.formats.dates import ORDERS, SERIAL, Cell, format_in_order, me
 from stipt.tables.formats.words import FILLERS, plain
 from stipt.tables.limits import limited
 from stipt.tables.rows import Row, days_from, table_of_file
-from stipt.tables.source import Source
+from stipt.tables.source import TableSource
 
 _LABEL_HEADINGS = ("label", "name", "title", "summary", "holiday", "description", "reason", "event")
 _COLUMNS_SHOWN = 50
@@ -58,7 +58,7 @@ class Grid:
 
     headings: Sequence[str]
     lines: Sequence[Line]
-    source: Source
+    source: TableSource
     unit: str = "row"
     """What a message calls a line."""
 

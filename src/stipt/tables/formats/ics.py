@@ -18,7 +18,7 @@ from stipt.tables.covering import DEFAULT_THROUGH, Covering
 from stipt.tables.formats.grid import tidy
 from stipt.tables.limits import YEARS, limited
 from stipt.tables.rows import Row, days_from, table_of_file
-from stipt.tables.source import Source
+from stipt.tables.source import TableSource
 from stipt.timeline.zones import load_zone
 
 _TIMING = ("DTSTART", "DTEND", "DURATION", "RRULE", "RDATE", "EXDATE", "RECURRENCE-ID")
@@ -26,7 +26,7 @@ _FREQUENCIES = ("YEARLY", "MONTHLY", "WEEKLY", "DAILY")
 _DAY = timedelta(days=1)
 
 
-def ics_table(text: str, source: Source) -> Table:
+def ics_table(text: str, source: TableSource) -> Table:
     if not text.rstrip().upper().endswith("END:VCALENDAR"):
         raise TableUnreadable("it is cut short: it does not end with END:VCALENDAR")
     try:

@@ -17,14 +17,14 @@ from stipt.tables.formats.grid import Grid, Line, tidy
 from stipt.tables.jsontext import decode_json
 from stipt.tables.limits import MAX_CELLS, limited
 from stipt.tables.rows import Row, make_table
-from stipt.tables.source import Source
+from stipt.tables.source import TableSource
 from stipt.tables.supply import is_entry, supplied_table
 from stipt.timeline.instants import to_date, to_datetime
 
 _SEARCH_DEPTH = 4
 
 
-def json_table(text: str, source: Source) -> Table:
+def json_table(text: str, source: TableSource) -> Table:
     try:
         value = decode_json(text)
     except ValueError as error:
@@ -80,7 +80,7 @@ def _is_keyed_by_date(value: object) -> bool:
     return isinstance(value, dict) and any(map(meanings, value))
 
 
-def _grid(items: list[Any], source: Source) -> Grid:
+def _grid(items: list[Any], source: TableSource) -> Grid:
     headings = list(dict.fromkeys(key for item in items if isinstance(item, dict) for key in item))
     if len(headings) * len(items) > MAX_CELLS:
         raise TableUnreadable(f"its items and their keys make more than {MAX_CELLS:,} cells")
@@ -97,7 +97,7 @@ def _grid(items: list[Any], source: Source) -> Grid:
     return Grid(headings, lines, source, "item")
 
 
-def _entry_table(entry: Table, source: Source) -> Table:
+def _entry_table(entry: Table, source: TableSource) -> Table:
     """An entry keeps its own `asof` and covering, but is put in order like any other file."""
     labels = ("",) * len(entry.rows) if entry.labels is None else entry.labels
     if len(labels) != len(entry.rows):

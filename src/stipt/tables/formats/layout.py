@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from stipt.tables.formats.dates import Cell, meanings, resembles_date
 from stipt.tables.formats.grid import Grid, Line, date_counts, no_dates, tidy
 from stipt.tables.formats.words import plain
-from stipt.tables.source import Source
+from stipt.tables.source import TableSource
 
 # Not a comment: a numbered row (#12), the heading of such numbers, and a spreadsheet's error (#REF!, ####).
 _COMMENT = re.compile(r"#(?!\d{1,3}(?![\d./-])|#*$|[A-Z/0]+[!?]|N/A)")
@@ -26,7 +26,7 @@ _SENTENCE_LENGTH = 20
 _DATED_TITLES = 3
 
 
-def find_grid(lines: Sequence[Line], source: Source) -> Grid:
+def find_grid(lines: Sequence[Line], source: TableSource) -> Grid:
     lines = [line for line in lines if line.filled and not _is_aside(line)]
     header, column = _named_header(lines, source) or _evident_header(lines, source)
     if header:
@@ -52,7 +52,7 @@ def _is_aside(line: Line) -> bool:
     return bool(_COMMENT.match(start) or is_year or re.fullmatch(f"{_STAMP} ?:?", plain(start)))
 
 
-def _has_date(line: Line, column: int, source: Source) -> bool:
+def _has_date(line: Line, column: int, source: TableSource) -> bool:
     return bool(meanings(line.cell(column)) or meanings(line.cell(column), source.date_format))
 
 
@@ -60,7 +60,7 @@ def _is_note(cell: Cell) -> bool:
     return bool(_NOTE.match(plain(str(cell))))
 
 
-def _named_header(lines: Sequence[Line], source: Source) -> tuple[Line, int] | None:
+def _named_header(lines: Sequence[Line], source: TableSource) -> tuple[Line, int] | None:
     """The line that has the heading which `column` names, and where."""
     if source.column is None or source.column.isdecimal():
         return None
@@ -69,7 +69,7 @@ def _named_header(lines: Sequence[Line], source: Source) -> tuple[Line, int] | N
     return max(found, key=lambda each: len(each[0].filled), default=None)
 
 
-def _evident_header(lines: Sequence[Line], source: Source) -> tuple[Line | None, int]:
+def _evident_header(lines: Sequence[Line], source: TableSource) -> tuple[Line | None, int]:
     """The line that heads the column with the most dates, if one does, and that column."""
     counts = date_counts(lines, source.date_format)
     if not counts:

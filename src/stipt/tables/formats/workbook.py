@@ -14,12 +14,12 @@ from stipt.tables.formats.dates import Cell
 from stipt.tables.formats.grid import Line, date_counts, no_dates, tidy
 from stipt.tables.formats.layout import find_grid
 from stipt.tables.limits import MAX_CELLS, MAX_UNPACKED_BYTES, limited
-from stipt.tables.source import Source
+from stipt.tables.source import TableSource
 
 _STRAY_CELLS = "delete what lies far outside the table"
 
 
-def workbook_table(data: bytes, source: Source) -> Table:
+def workbook_table(data: bytes, source: TableSource) -> Table:
     try:
         _check_unpacked_size(data)
         name, lines = _sheet(CalamineWorkbook.from_filelike(io.BytesIO(data)), source)
@@ -41,7 +41,7 @@ def _check_unpacked_size(data: bytes) -> None:
         raise TableUnreadable(f"it unpacks to more than {MAX_UNPACKED_BYTES // 1_000_000} MB")
 
 
-def _sheet(workbook: CalamineWorkbook, source: Source) -> tuple[str, list[Line]]:
+def _sheet(workbook: CalamineWorkbook, source: TableSource) -> tuple[str, list[Line]]:
     """The sheet that is named, or else the only visible one with dates."""
     if source.sheet is not None:
         names = {tidy(name).casefold(): name for name in workbook.sheet_names}

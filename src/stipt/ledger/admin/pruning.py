@@ -1,0 +1,124 @@
+"""Deleting history. Each step is small, so that runners go on beside it."""
+
+from sqlalchemy import ColumnElement, Table, Text, bindparam, cast, delete, exists, select, update
+
+from stipt.ledger import apps, runners
+from stipt.ledger.db.bulk import among
+from stipt.ledger.db.database import Ledger
+from stipt.ledger.db.schema import base, firing, waiting
+from stipt.ledger.jobs import revisions
+from stipt.ledger.jobs.publishing import DeclaredIn
+from stipt.ledger.jobs.snapshots import Plans
+from stipt.rules.deliveries.delivery import OPEN
+from stipt.rules.jobs.revision import policy_from_stored
+from stipt.timeline.durations import DAY
+from stipt.timeline.instants import Instant
+
+_BATCH = 2000
+_LONGEST_PERIOD = 35 * DAY
+
+
+def prune(ledger: Ledger, plans: Plans, before: Instant) -> tuple[Instant, dict[str, int]]:
+    """Gives the instant that it pruned before, and how many deliveries, reports and watches went."""
+    with ledger.read() as tx:
+        unfinished = revisions.unfinished(tx)
+    for revision in unfinished:  # A point that a runner may yet claim must stay claimable.
+        due = plans.next_due(revision)
+        if due is not None and not revision.paused:
+            before = min(before, max(due, tx.now - revision.policy.lookback))
+    with ledger.write() as tx:
+        apps.register(tx)
+        edge = max(before, apps.pruned_before(tx) or before)
+        tx.execute(update(base.apps).where(base.apps.c.name == tx.app).values(pruned_before=edge))
+
+    d, r, w = firing.deliveries.c, waiting.reports.c, waiting.watches.c
+    guards_a_period = (d.slot != cast(d.scheduled_at, Text)) & (d.scheduled_at > before - _LONGEST_PERIOD)
+    settled = d.state.not_in(OPEN) & ~firing.TROUBLED & guards_a_period.is_not(True)
+    told = (w.ended_at < before) & ~waiting.OPEN & ~exists().where(r.watch == w.id)
+    counts = {
+        "deliveries": _delete(ledger, firing.deliveries, (d.scheduled_at < before) & settled),
+        "reports": _delete(ledger, waiting.reports, (r.made_at < before) & ~waiting.UNREAD),
+        "watches": _delete(ledger, waiting.watches, told),
+    }
+    _delete(ledger, waiting.extensions, ~exists().where(w.id == waiting.extensions.c.watch))
+    _delete(ledger, firing.gaps, firing.gaps.c.ends_at <= before)
+    _forget_removed_jobs(ledger, before)
+    _blank_old_messages(ledger, before)
+    _shrink(ledger)
+    return before, counts
+
+
+def _forget_removed_jobs(ledger: Ledger, before: Instant) -> None:
+    """Delete the jobs that a program put and removed, once nothing else is left of them."""
+    j, r, d = firing.jobs.c, firing.revisions.c, firing.deliveries.c
+    gone = (
+        (j.app == ledger.app)
+        & (j.source == DeclaredIn.PUT)
+        & ~exists().where(r.app == j.app, r.job == j.name, _over(before).is_not(True))
+        & ~exists().where(d.app == j.app, d.job == j.name)
+    )
+    last = ""
+    while True:
+        with ledger.read() as tx:
+            query = select(j.name).where(gone, j.name > last).order_by(j.name).limit(_BATCH)
+            names = tx.execute(query).scalars().all()
+        if not names:
+            return
+        with ledger.write() as tx:
+            apps.next_jobs_version(tx)  # This keeps out whoever would put one of them again.
+            forget = delete(firing.jobs).where(gone, among(j.name, names)).returning(j.name)
+            forgotten = tx.execute(forget).scalars().all()
+            tx.execute(delete(firing.revisions).where(r.app == tx.app, among(r.job, forgotten)))
+        last = names[-1]
+
+
+def _blank_old_messages(ledger: Ledger, before: Instant) -> None:
+    """An audit still needs a revision that is over, but not what its messages said."""
+    r, last = firing.revisions.c, 0
+    blank = update(firing.revisions).where(r.id == bindparam("of_id"))
+    while True:
+        with ledger.read() as tx:
+            query = select(r.id, r.policy).where(r.app + "" == tx.app, r.id > last, _over(before))
+            rows = tx.execute(query.order_by(r.id).limit(_BATCH)).all()
+        if not rows:
+            return
+        changes = [
+            {"of_id": id_, "policy": blanked}
+            for id_, policy in rows
+            if (blanked := policy_from_stored(policy).without_content().stored()) != policy
+        ]
+        with ledger.write() as tx:
+            tx.execute_many(blank, changes)
+        last = rows[-1].id
+
+
+def _over(before: Instant) -> ColumnElement[bool]:
+    r = firing.revisions.c
+    return (r.ends_at <= before) & (r.paused | (r.cursor >= r.ends_at))
+
+
+def _delete(ledger: Ledger, table: Table, where: ColumnElement[bool]) -> int:
+    (key,) = table.primary_key
+    total, last = 0, 0
+    while True:
+        with ledger.read() as tx:
+            # The `+ ""` keeps the planner on the primary key, so that each batch goes on from the last.
+            query = (
+                select(key).where(key > last, table.c.app + "" == tx.app, where).order_by(key).limit(_BATCH)
+            )
+            keys = tx.execute(query).scalars().all()
+        if not keys:
+            return total
+        with ledger.write() as tx:
+            total += tx.execute(delete(table).where(key.in_(keys), where)).rowcount
+        last = keys[-1]
+
+
+def _shrink(ledger: Ledger) -> None:
+    """Rewriting the file would hold up a runner, for which the freed pages are used again instead."""
+    with ledger.read() as tx:
+        if not ledger.is_sqlite or tx.execute(runners.live_anywhere(tx)).first():
+            return
+    with ledger.engine.connect() as connection:
+        connection.exec_driver_sql("VACUUM")
+        connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")

@@ -1,0 +1,66 @@
+"""Many values as one parameter. A placeholder for each costs more than the statement's own work."""
+
+from collections.abc import Collection, Mapping, Sequence
+from functools import cache
+from typing import Any
+
+from sqlalchemy import (
+    ARRAY,
+    JSON,
+    Column,
+    ColumnElement,
+    Insert,
+    bindparam,
+    func,
+    literal,
+    literal_column,
+    select,
+)
+from sqlalchemy.dialects import postgresql
+from sqlalchemy.ext.compiler import compiles
+from sqlalchemy.sql.compiler import SQLCompiler
+from sqlalchemy.sql.functions import FunctionElement
+
+from stipt.ledger.db.transaction import Transaction
+
+
+def among(column: ColumnElement[Any], values: Collection[object]) -> ColumnElement[bool]:
+    """`column.in_(values)`, for any number of them."""
+    return _Among(column, literal(list(values), _list_of(column))).as_comparison(1, 2)
+
+
+def among_bound(column: ColumnElement[Any], name: str) -> ColumnElement[bool]:
+    """The same, for a list that is given under `name` when the statement is executed."""
+    return _Among(column, bindparam(name, type_=_list_of(column))).as_comparison(1, 2)
+
+
+def insert_new(tx: Transaction, key: Column[str], rows: Sequence[Mapping[str, object]]) -> set[str]:
+    """Insert the rows that break no unique constraint, and give the `key` of each."""
+    if tx.is_postgresql:
+        return set(tx.execute(_insert_from_json(key, tuple(rows[0])), rows=rows).scalars())
+    return set(tx.connection.execute(tx.insert_new(key.table, returning=key), rows).scalars())
+
+
+class _Among(FunctionElement[bool]):
+    inherit_cache = True
+
+
+@compiles(_Among)
+def _compile_among(element: _Among, compiler: SQLCompiler, **options: Any) -> str:
+    column, values = (compiler.process(each, **options) for each in element.clauses)
+    if compiler.dialect.name == "postgresql":
+        return f"{column} = ANY({values})"
+    return f"{column} IN (SELECT value FROM json_each({values}))"
+
+
+def _list_of(column: ColumnElement[Any]) -> JSON:
+    return JSON().with_variant(ARRAY(column.type), "postgresql")
+
+
+@cache
+def _insert_from_json(key: Column[str], names: tuple[str, ...]) -> Insert:
+    records = func.json_populate_recordset(
+        literal_column(f"NULL::{key.table.name}"), bindparam("rows", type_=JSON)
+    )
+    insert = postgresql.insert(key.table).from_select(names, select(records.table_valued(*names)))
+    return insert.on_conflict_do_nothing().returning(key)

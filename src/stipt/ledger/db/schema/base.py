@@ -1,0 +1,111 @@
+"""The tables that firing and waiting share."""
+
+from typing import Any
+
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    Column,
+    ColumnElement,
+    Index,
+    Integer,
+    MetaData,
+    Table,
+    Text,
+    literal_column,
+)
+
+metadata = MetaData()
+
+# SQLite numbers rows by itself only in a column of exactly the type INTEGER.
+Serial = BigInteger().with_variant(Integer(), "sqlite")
+
+
+def constant(value: str) -> ColumnElement[str]:
+    """One of our own words, spelt out in the SQL: a bound parameter would not match a partial index."""
+    return literal_column(f"'{value}'")
+
+
+def partial_index(name: str, where: ColumnElement[bool], *columns: Column[Any] | ColumnElement[Any]) -> Index:
+    return Index(name, *columns, sqlite_where=where, postgresql_where=where)
+
+
+# One row, which every write reads first.
+ledger = Table(
+    "stipt_ledger",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("retired", Text, doc="Why nothing may be written here; null in a live ledger."),
+    Column("predecessor", Text, doc="The id of the ledger that was, or is being, moved here."),
+    Column("successor", Text, doc="The id of the ledger that it was moved to. This is final."),
+)
+
+apps = Table(
+    "stipt_apps",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("alert_to", Text, nullable=False, default="[]", doc="A JSON list of destinations."),
+    Column("jobs_version", BigInteger, nullable=False, default=0),
+    Column("pruned_before", BigInteger),
+)
+
+# SQLite has no NOTIFY, so other processes poll these counters.
+wakeup_counts = Table(
+    "stipt_bells",
+    metadata,
+    Column("app", Text, primary_key=True),
+    Column("topic", Text, primary_key=True),
+    Column("rings", BigInteger, nullable=False),
+)
+
+runners = Table(
+    "stipt_runners",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("app", Text, nullable=False),
+    Column("role", Text, nullable=False),
+    Column("host", Text, nullable=False),
+    Column("user", Text, nullable=False),
+    Column("pid", Integer, nullable=False),
+    Column("pid_space", Text, nullable=False),
+    Column("runs_commands", Boolean, nullable=False),
+    Column("script", Text, nullable=False),
+    Column("started_at", BigInteger, nullable=False),
+    Column("seen_at", BigInteger, nullable=False),
+    Column("alive_until", BigInteger, nullable=False, doc="The lease on all that the runner holds."),
+    Column("fault", Text),
+)
+
+# Only a destination or host that has had trouble has a row.
+health = Table(
+    "stipt_health",
+    metadata,
+    Column("app", Text, primary_key=True),
+    Column("kind", Text, primary_key=True),
+    Column("name", Text, primary_key=True),
+    Column("failures", Integer, nullable=False, default=0),
+    Column("trials", Integer, nullable=False, default=0),
+    Column("cooling_since", BigInteger, nullable=False, default=0),
+    Column("repeats", Integer, nullable=False, default=0),
+    Column("repeats_since", BigInteger, nullable=False, default=0),
+    Column("recovered_at", BigInteger, nullable=False, server_default="0"),
+    Column("pace", Integer, nullable=False, server_default="0"),
+    Column("step_since", BigInteger, nullable=False, server_default="0"),
+    Column("step_calls", Integer, nullable=False, server_default="0"),
+    Column("step_answers", Integer, nullable=False, server_default="0"),
+)
+
+alerts = Table(
+    "stipt_alerts",
+    metadata,
+    Column("app", Text, primary_key=True),
+    Column("cause", Text, primary_key=True),
+    Column("key", Text, nullable=False, unique=True),
+    Column("event", Text, nullable=False),
+    Column("job", Text),
+    Column("text", Text, nullable=False),
+    Column("raised_at", BigInteger, nullable=False),
+    Column("standing", Boolean, nullable=False, doc="Keeps `status` red until cleared or dismissed."),
+)
+STANDING = alerts.c.standing.is_(True)
+partial_index("stipt_alerts_standing", STANDING, alerts.c.app)

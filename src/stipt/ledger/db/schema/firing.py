@@ -1,0 +1,116 @@
+"""The tables of jobs and deliveries."""
+
+from sqlalchemy import BigInteger, Boolean, Column, Index, Integer, Table, Text, UniqueConstraint
+
+from stipt.ledger.db.schema.base import Serial, constant, metadata, partial_index
+from stipt.rules.deliveries.delivery import OPEN, WENT_WRONG, State
+
+# Manifests, tables and zone rules, each stored once under the digest of its text.
+snapshot_parts = Table(
+    "stipt_snapshot_parts",
+    metadata,
+    Column("digest", Text, primary_key=True),
+    Column("content", Text, nullable=False),
+)
+
+# A job's row is also the lock on its revisions and on the order of its deliveries.
+jobs = Table(
+    "stipt_jobs",
+    metadata,
+    Column("app", Text, primary_key=True),
+    Column("name", Text, primary_key=True),
+    Column("source", Text, nullable=False),
+    Column("dropped_at", BigInteger, doc="When a reload last removed it."),
+)
+
+revisions = Table(
+    "stipt_revisions",
+    metadata,
+    Column("id", Serial, primary_key=True),
+    Column("app", Text, nullable=False),
+    Column("job", Text, nullable=False),
+    Column("fingerprint", Text, nullable=False),
+    Column("policy", Text, nullable=False),
+    Column("evaluator", Integer, nullable=False),
+    Column("paused", Boolean, nullable=False),
+    Column("published_at", BigInteger, nullable=False),
+    Column("starts_at", BigInteger, nullable=False),
+    Column("ends_at", BigInteger),
+    Column("cursor", BigInteger, nullable=False),
+    Column("furthest_cursor", BigInteger),
+    Column("runway_source", Text),
+    Column("runway_ends_at", BigInteger),
+    Column("version", BigInteger, nullable=False, doc="The app's jobs_version when its period last changed."),
+    Index("stipt_revisions_job", "app", "job", "id"),
+    Index("stipt_revisions_version", "app", "version"),
+)
+CURRENT = revisions.c.ends_at.is_(None)
+partial_index("stipt_revisions_current", CURRENT, revisions.c.app, revisions.c.job)
+
+# Runs of points that were missed or skipped. A point that has a delivery is not part of one.
+gaps = Table(
+    "stipt_gaps",
+    metadata,
+    Column("id", Serial, primary_key=True),
+    Column("app", Text, nullable=False),
+    Column("job", Text, nullable=False),
+    Column("revision", BigInteger, nullable=False),
+    Column("starts_at", BigInteger, nullable=False),
+    Column("ends_at", BigInteger, nullable=False),
+    Column("reason", Text, nullable=False),
+    Index("stipt_gaps_job", "app", "job", "ends_at"),
+)
+
+deliveries = Table(
+    "stipt_deliveries",
+    metadata,
+    Column("id", Serial, primary_key=True),
+    Column("app", Text, nullable=False),
+    Column("key", Text, nullable=False, unique=True),
+    Column("origin", Text, nullable=False),
+    Column("job", Text),
+    Column("revision", BigInteger),
+    Column("slot", Text, doc="The instant, or the day, week or month, that a planned firing uses up."),
+    Column("report", Text),
+    Column("destination", Text, nullable=False),
+    Column("body", Text, nullable=False),
+    Column("uncovered", Boolean, nullable=False),
+    Column("scheduled_at", BigInteger, nullable=False),
+    Column("woken_at", BigInteger, nullable=False),
+    Column("claimed_at", BigInteger, nullable=False),
+    Column("started_at", BigInteger),
+    Column("called_at", BigInteger, doc="When its latest call was taken."),
+    Column("finished_at", BigInteger),
+    Column("state", Text, nullable=False),
+    Column("queued", Boolean, nullable=False, doc="Pending behind another of its job and destination."),
+    Column("due_at", BigInteger, nullable=False),
+    Column("start_by", BigInteger, nullable=False),
+    Column("timeout", BigInteger, doc="The job's own, if it has one."),
+    Column("expires_at", BigInteger, nullable=False, doc="start_by, or the deadline once a call is taken."),
+    Column("runner", Text),
+    Column("fence", Integer, nullable=False, server_default="0"),
+    Column("idempotent", Boolean),
+    Column("attempts", Integer, nullable=False, server_default="0"),
+    Column("calls", Integer, nullable=False, server_default="0"),
+    Column("detail", Text),
+    Column("exit_code", Integer),
+    Column("output", Text),
+    Column("resent_at", BigInteger),
+    Column("dismissed_at", BigInteger),
+    UniqueConstraint("app", "job", "slot", "destination", name="stipt_deliveries_once"),
+    Index("stipt_deliveries_job", "app", "job", "scheduled_at"),
+)
+_d = deliveries.c
+
+# The partial indexes hold only unsettled rows, so that a runner's work does not grow with the history.
+PENDING = _d.state == constant(State.PENDING)
+SENDING = _d.state == constant(State.SENDING)
+QUEUED = _d.queued.is_(True)
+READY = PENDING & _d.queued.is_(False)
+ACTIVE = _d.state.in_([constant(state) for state in OPEN]) & _d.queued.is_(False)
+TROUBLED = _d.state.in_([constant(state) for state in WENT_WRONG]) & _d.dismissed_at.is_(None)
+partial_index("stipt_deliveries_ready", READY, _d.app, _d.due_at, _d.destination)
+partial_index("stipt_deliveries_expiring", PENDING, _d.app, _d.expires_at)
+partial_index("stipt_deliveries_active", ACTIVE, _d.app, _d.job, _d.destination)
+partial_index("stipt_deliveries_queued", QUEUED, _d.app, _d.job, _d.destination, _d.scheduled_at)
+partial_index("stipt_deliveries_troubled", TROUBLED, _d.app, _d.job)

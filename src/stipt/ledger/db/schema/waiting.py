@@ -1,0 +1,133 @@
+"""The tables of watches. `stipt.rules.watch.Watch` says what the columns mean."""
+
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    Column,
+    Double,
+    Index,
+    Integer,
+    Table,
+    Text,
+    UniqueConstraint,
+    false,
+)
+
+from stipt.ledger.db.schema.base import Serial, metadata, partial_index
+
+watches = Table(
+    "stipt_watches",
+    metadata,
+    Column("number", Serial, primary_key=True),
+    Column("app", Text, nullable=False),
+    Column("key", Text, doc="The requester's own, which makes creation idempotent."),
+    Column("runner", Text, doc="Who holds it, and alone may look."),
+    Column("stale", Boolean, nullable=False, doc="Changed behind the back of the runner that holds it."),
+    Column("id", Text, nullable=False, unique=True),
+    Column("name", Text, nullable=False),
+    Column("requester", Text, nullable=False),
+    Column("reply_to", Text, nullable=False),
+    Column("probe", Text, nullable=False),
+    Column("place", Text),
+    Column("commands", Boolean, nullable=False),
+    Column("every", BigInteger),
+    Column("look_timeout", BigInteger, nullable=False),
+    Column("has_check", Boolean, nullable=False),
+    Column("budget", Integer, nullable=False),
+    Column("linger", BigInteger, nullable=False),
+    Column("unread_after", BigInteger, nullable=False),
+    Column("kind", Text),
+    Column("size", Double),
+    Column("created_at", BigInteger, nullable=False),
+    Column("expires_at", BigInteger, nullable=False),
+    Column("deadline_basis", Text, nullable=False),
+    Column("deadline_reason", Text, nullable=False),
+    Column("remote", Boolean, nullable=False, server_default=false()),
+    Column("state", Text, nullable=False),
+    Column("open", Boolean, nullable=False),
+    Column("ended_at", BigInteger),
+    Column("late", Boolean, nullable=False),
+    Column("reason", Text),
+    Column("answer", Text),
+    Column("looks", BigInteger, nullable=False),
+    Column("looked_at", BigInteger),
+    Column("seen_at", BigInteger),
+    Column("observation", Text),
+    Column("detail", Text),
+    Column("mark", Text),
+    Column("mark_since", BigInteger),
+    Column("errors", BigInteger, nullable=False),
+    Column("error", Text),
+    Column("resume_at", BigInteger, nullable=False),
+    Column("budget_used", Integer, nullable=False),
+    Column("checked_at", BigInteger),
+    Column("checked_mark", Text),
+    Column("progress", Double),
+    Column("first_progress", Double),
+    Column("first_progress_at", BigInteger),
+    Column("told_degraded", Boolean, nullable=False),
+    Column("told_at_risk", Boolean, nullable=False),
+    UniqueConstraint("app", "requester", "key", name="stipt_watches_key"),
+    Index("stipt_watches_requester", "app", "requester", "number"),
+)
+_w = watches.c
+OPEN = _w.open.is_(True)
+STALE = _w.stale.is_(True)
+WAITING = _w.ended_at.is_(None)
+partial_index("stipt_watches_held", OPEN, _w.app, _w.runner, _w.place, _w.commands)
+partial_index("stipt_watches_stale", STALE, _w.app, _w.runner)
+partial_index("stipt_watches_expiring", WAITING, _w.app, _w.expires_at)
+partial_index("stipt_watches_waiting", WAITING, _w.app, _w.requester)
+
+extensions = Table(
+    "stipt_extensions",
+    metadata,
+    Column("number", Serial, primary_key=True),
+    Column("app", Text, nullable=False),
+    Column("watch", Text, nullable=False),
+    Column("at", BigInteger, nullable=False),
+    Column("by", Text, nullable=False),
+    Column("old", BigInteger, nullable=False),
+    Column("new", BigInteger, nullable=False),
+    Index("stipt_extensions_watch", "watch"),
+)
+
+# A report has a row in each inbox that it goes to.
+reports = Table(
+    "stipt_reports",
+    metadata,
+    Column("number", Serial, primary_key=True),
+    Column("app", Text, nullable=False),
+    Column("id", Text, nullable=False, unique=True),
+    Column("original", Text, nullable=False, doc="The id of the requester's own row."),
+    Column("inbox", Text, nullable=False),
+    Column("watch", Text, nullable=False),
+    Column("event", Text, nullable=False),
+    Column("text", Text, nullable=False),
+    Column("made_at", BigInteger, nullable=False),
+    Column("read_at", BigInteger),
+    Column("read_by", BigInteger, doc="When it becomes a problem that nobody has read it. Null if never."),
+    Column("alerted", Boolean, nullable=False),
+    Index("stipt_reports_watch", "watch"),
+)
+_r = reports.c
+UNREAD = _r.read_at.is_(None)
+AWAITS_READER = _r.read_by.is_not(None)
+partial_index("stipt_reports_unread", UNREAD, _r.app, _r.inbox, _r.number)
+partial_index("stipt_reports_awaiting", AWAITS_READER, _r.app, _r.alerted, _r.read_by)
+
+measurements = Table(
+    "stipt_measurements",
+    metadata,
+    Column("number", Serial, primary_key=True),
+    Column("app", Text, nullable=False),
+    Column("kind", Text, nullable=False),
+    Column("watch", Text, unique=True),
+    Column("at", BigInteger, nullable=False),
+    Column("took", BigInteger, nullable=False),
+    Column("finished", Boolean, nullable=False),
+    Column("size", Double),
+    Column("requester", Text, doc="The remote caller whose watch measured it. Null for the operator's."),
+    Index("stipt_measurements_kind", "app", "kind", "number"),
+    Index("stipt_measurements_requester", "app", "kind", "requester", "number"),
+)

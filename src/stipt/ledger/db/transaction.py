@@ -1,0 +1,63 @@
+"""One transaction on one app's part of the ledger."""
+
+from collections.abc import Callable, Mapping, Sequence
+from enum import StrEnum
+from functools import cache
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, CursorResult, Executable, Insert, Table
+from sqlalchemy.dialects import postgresql, sqlite
+
+from stipt.timeline.instants import Instant
+
+
+class Topic(StrEnum):
+    """What a write may announce to the loops of every process."""
+
+    JOBS = "jobs"
+    DELIVERIES = "deliveries"
+    WATCHES = "watches"
+    REPORTS = "reports"
+
+
+class Transaction:
+    def __init__(self, connection: Connection, app: str, now: Instant) -> None:
+        self.connection = connection
+        self.app = app
+        self.now = now
+        self.is_postgresql = connection.dialect.name == "postgresql"
+        """False on SQLite, where a write holds the whole database and FOR UPDATE is left out."""
+        self.careful = False
+        """Whether it writes batches item by item, because they have failed as a whole."""
+        self.commits_at: Instant | None = None
+        self.topics: set[Topic] = set()
+        self.after_commit: list[Callable[[], None]] = []
+
+    def execute(self, statement: Executable, **values: object) -> CursorResult[*tuple[Any, ...]]:
+        return self.connection.execute(statement, values)
+
+    def execute_many(self, statement: Executable, rows: Sequence[Mapping[str, object]]) -> None:
+        if rows:
+            self.connection.execute(statement, rows)
+
+    def insert_new(self, table: Table, returning: ColumnElement[Any] | None = None) -> Insert:
+        """An INSERT that passes over rows which break a unique constraint."""
+        return _insert_new(table, self.connection.dialect.name, returning)
+
+    def postpone(self, until: Instant) -> None:
+        """Act as of a moment just ahead, for which the commit then waits."""
+        if until > self.now:
+            self.now = self.commits_at = until
+
+    def wake(self, topic: Topic) -> None:
+        """Wake whoever waits for this topic, once the transaction commits."""
+        self.topics.add(topic)
+
+
+@cache
+def _insert_new(table: Table, dialect: str, returning: ColumnElement[Any] | None) -> Insert:
+    """Cached, since building a statement takes longer than running it."""
+    insert = (
+        sqlite.insert(table) if dialect == "sqlite" else postgresql.insert(table)
+    ).on_conflict_do_nothing()
+    return insert if returning is None else insert.returning(returning)

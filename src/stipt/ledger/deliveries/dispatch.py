@@ -1,0 +1,132 @@
+"""From pending to sending: which deliveries a runner takes under its lease."""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from sqlalchemy import bindparam, func, select, update
+
+from stipt.ledger.db.bulk import among_bound
+from stipt.ledger.db.schema.firing import READY, deliveries
+from stipt.ledger.db.transaction import Transaction
+from stipt.ledger.deliveries import health
+from stipt.rules.deliveries.admission import Due, Room, admit
+from stipt.rules.deliveries.delivery import Origin, Sending, State
+from stipt.rules.deliveries.health import BUDGET_PERIOD, closed_until
+from stipt.timeline.durations import Duration
+from stipt.timeline.instants import Instant
+
+_d = deliveries.c
+_SAMPLE = 5000
+
+_READY = READY & (_d.app == bindparam("app"))
+_DUE = (
+    select(
+        _d.id, _d.fence, _d.key, _d.origin, _d.job, _d.destination, _d.report, _d.body,
+        _d.attempts, _d.calls, _d.start_by, _d.timeout, _d.scheduled_at, _d.called_at,
+    )
+    .where(_READY, _d.due_at <= bindparam("now"), _d.expires_at >= bindparam("now"))
+    .where((_d.calls == 0) | (_d.due_at <= bindparam("repeats_until")))
+    .order_by(_d.due_at)
+    .limit(bindparam("most"))
+    .with_for_update(skip_locked=True)
+)  # fmt: skip
+_DUE_EXCEPT = _DUE.where(_d.destination.not_in(bindparam("closed")))
+_NEXT = select(func.min(_d.due_at)).where(_READY, _d.due_at > bindparam("now"))
+_START = (
+    update(deliveries)
+    .where(among_bound(_d.id, "ids"))
+    .values(state=State.SENDING, fence=_d.fence + 1, attempts=_d.attempts + 1, calls=_d.calls + 1)
+    .values(started_at=func.coalesce(_d.started_at, bindparam("now")), finished_at=None)
+    .values(called_at=bindparam("now"))
+    .values(expires_at=_d.start_by + func.coalesce(_d.timeout, bindparam("usual_timeout")))
+)
+_POSTPONE = update(deliveries).where(_d.id == bindparam("of_id"))
+
+
+class CallTraits(NamedTuple):
+    """How a runner can serve a destination."""
+
+    idempotent: bool
+    timeout: Duration
+
+
+@dataclass(frozen=True)
+class Capacity:
+    runner: str
+    most: int
+    room: Room
+    traits: Callable[[str], CallTraits | None]
+    """None for a destination that this runner does not have."""
+    closed: Collection[str]
+    """Destinations that are known to be full or foreign."""
+    repeats_until: Instant | None = None
+    """If given, a repeat that became due later is left alone."""
+
+
+@dataclass
+class Taken:
+    started: list[tuple[Sending, Duration | None]] = field(default_factory=list)
+    """Each with its job's own time-out."""
+    foreign: set[str] = field(default_factory=set)
+    more_at: Instant | None = None
+
+
+def take(tx: Transaction, capacity: Capacity) -> Taken:
+    restricted = health.restricted(tx)
+    waiting = {name: until for name, state in restricted.items() if (until := closed_until(state, tx.now))}
+    closed = [*capacity.closed, *waiting]
+    until = tx.now if capacity.repeats_until is None else capacity.repeats_until
+    bounds = {"app": tx.app, "now": tx.now, "repeats_until": until, "most": capacity.most}
+    rows = (tx.execute(_DUE_EXCEPT, **bounds, closed=closed) if closed else tx.execute(_DUE, **bounds)).all()
+
+    traits = {name: found for name in {row.destination for row in rows} if (found := capacity.traits(name))}
+    taken = Taken(foreign={row.destination for row in rows} - traits.keys())
+    due = [
+        Due(row.id, row.destination, row.calls, row.called_at) for row in rows if row.destination in traits
+    ]
+    repeated = {each.destination for each in due if each.calls}
+    guarded = health.lock(tx, "destination", repeated | (restricted.keys() & traits.keys()))
+    admission = admit(due, capacity.room, guarded, _recent_first_calls(tx) if repeated else {}, tx.now)
+    health.save(tx, "destination", admission.health)
+    tx.execute_many(_POSTPONE, [{"of_id": id_, "due_at": at} for id_, at in admission.postpone.items()])
+
+    admitted = set(admission.start)
+    alike: dict[tuple[bool, Duration], list[int]] = {}
+    for id_, fence, key, origin, job, name, report, body, tried, calls, start_by, timeout, point, _ in rows:
+        if id_ in admitted:
+            idempotent, usual = traits[name]
+            alike.setdefault((idempotent, usual), []).append(id_)
+            counts = (tried + 1, calls + 1, idempotent, start_by + (timeout or usual), start_by)
+            sending = Sending(id_, fence + 1, key, Origin(origin), job, name, report, body, point, *counts)
+            taken.started.append((sending, timeout))
+    for (idempotent, usual), ids in alike.items():
+        tx.execute(
+            _START, ids=ids, now=tx.now, usual_timeout=usual, runner=capacity.runner, idempotent=idempotent
+        )
+
+    if len(rows) == capacity.most:
+        taken.more_at = tx.now
+    else:
+        reopening = (closed_until(state, tx.now) for state in admission.health.values())
+        later = (tx.execute(_NEXT, app=tx.app, now=tx.now).scalar(), *waiting.values(), *reopening)
+        taken.more_at = min(filter(None, later), default=None)
+    return taken
+
+
+def hasten(tx: Transaction, destination: str, postponed_to: Instant) -> None:
+    """Make the repeats that were waiting for a destination's budget due now."""
+    waiting = select(_d.id).where(READY, _d.app == tx.app, _d.destination == destination, _d.calls > 0)
+    waiting = waiting.where(_d.due_at == postponed_to).with_for_update(skip_locked=True)
+    tx.execute(update(deliveries).where(_d.id.in_(waiting.correlate(None))).values(due_at=tx.now))
+
+
+def _recent_first_calls(tx: Transaction) -> dict[str, int]:
+    """Counted among the newest deliveries only, which errs on the low side and needs no bookkeeping."""
+    newest = select(_d.app, _d.destination, _d.started_at).order_by(_d.id.desc()).limit(_SAMPLE).subquery()
+    recent = (newest.c.app == tx.app) & (newest.c.started_at > tx.now - BUDGET_PERIOD)
+    return dict(
+        tx.execute(
+            select(newest.c.destination, func.count()).where(recent).group_by(newest.c.destination)
+        ).all()
+    )

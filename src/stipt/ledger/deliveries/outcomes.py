@@ -1,0 +1,181 @@
+"""From sending to what came of it, and the fate of deliveries that time or their runner has left behind."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import fields
+from functools import partial
+from typing import NamedTuple
+
+from sqlalchemy import ColumnElement, bindparam, func, select, update
+
+from stipt.ledger import runners
+from stipt.ledger.db import isolation
+from stipt.ledger.db.bulk import among_bound
+from stipt.ledger.db.schema.firing import ACTIVE, PENDING, SENDING, deliveries
+from stipt.ledger.db.transaction import Topic, Transaction
+from stipt.ledger.deliveries import alerts, dispatch, health, lanes, notices
+from stipt.ledger.deliveries.lanes import Lane
+from stipt.rules.deliveries import alerts as alerting
+from stipt.rules.deliveries.delivery import (
+    CLOCK_WAS_WRONG,
+    WENT_WRONG,
+    Origin,
+    Outcome,
+    Result,
+    Sending,
+    State,
+    run_out,
+    settle,
+)
+from stipt.rules.deliveries.health import after_call, after_trial_starts, budget_renews_at
+from stipt.timeline.instants import Instant
+
+_d = deliveries.c
+_MOST_EXPIRED_AT_ONCE = 5000
+_HELD = select(_d.id, _d.fence, _d.state).where(among_bound(_d.id, "ids")).order_by(_d.id).with_for_update()
+_UPDATE = update(deliveries).where(_d.id == bindparam("of_id"))
+_SETTLE = _UPDATE.values(
+    started_at=func.coalesce(bindparam("first_started_at", type_=_d.started_at.type), _d.started_at),
+    due_at=func.coalesce(bindparam("again_at", type_=_d.due_at.type), _d.due_at),
+    expires_at=func.coalesce(bindparam("again_by", type_=_d.expires_at.type), _d.expires_at),
+)
+_SENDING = select(*(_d.expires_at if each.name == "deadline" else _d[each.name] for each in fields(Sending)))
+
+
+class Finished(NamedTuple):
+    sending: Sending
+    outcome: Outcome
+    started_at: Instant | None
+    finished_at: Instant
+    reads_report: bool = False
+    tells_of_health: bool = True
+    """False where the outcome is the runner's own doing."""
+
+
+def record(tx: Transaction, calls: Sequence[Finished]) -> dict[int, State]:
+    """Write each outcome, unless its fence has been passed, and return the new states."""
+    lanes.lock_jobs(tx, {call.sending.job for call in calls if call.sending.job})
+    held = set(map(tuple, tx.execute(_HELD, ids=[call.sending.id for call in calls])))
+    calls = [call for call in calls if (call.sending.id, call.sending.fence, State.SENDING) in held]
+    return dict(isolation.write_each(tx, calls, partial(_record, tx), partial(_record_bare, tx)))
+
+
+def _record_bare(tx: Transaction, call: Finished, fault: Exception) -> Iterable[tuple[int, State]]:
+    """Keep whether the call was accepted, which is what matters, without all that came with it."""
+    sending, why = call.sending, isolation.name_of(fault)
+    if sending.origin is not Origin.ALERT:
+        alerts.raise_alert(tx, alerting.unrecorded(f"Delivery {sending.key}", sending.job, why))
+    bare = Outcome(call.outcome.result, f"its details could not be recorded: {why}")
+    return _record(tx, [call._replace(outcome=bare)])
+
+
+def _record(tx: Transaction, calls: Sequence[Finished]) -> Iterable[tuple[int, State]]:
+    states, rows = {}, []
+    for sending, outcome, started_at, finished_at, *_ in calls:
+        settlement = settle(sending, outcome, finished_at)
+        state = states[sending.id] = settlement.state
+        rows.append(
+            {
+                "of_id": sending.id,
+                "state": state,
+                "attempts": settlement.attempts,
+                "again_at": settlement.again_at,
+                "again_by": settlement.again_by,
+                "first_started_at": started_at if sending.calls == 1 else None,
+                "finished_at": None if state is State.PENDING else finished_at,
+                "detail": outcome.detail,
+                "output": outcome.output,
+                "exit_code": outcome.exit_code,
+            }
+        )
+        if state in WENT_WRONG and sending.origin is not Origin.ALERT:
+            about = (sending.key, sending.fence, sending.job, sending.destination, outcome.detail)
+            alerts.raise_alert(tx, alerting.went_wrong(state, *about))
+    tx.execute_many(_SETTLE, rows)
+    lanes.advance(
+        tx, {Lane(call.sending.job, call.sending.destination) for call in calls if call.sending.job}
+    )
+    accepted = [call for call in calls if call.reads_report and call.outcome.result is Result.ACCEPTED]
+    if read := [call.sending.report for call in accepted if call.sending.report]:
+        notices.mark_read(tx, read)
+    if telling := [(call.sending.destination, call.outcome) for call in calls if call.tells_of_health]:
+        record_health(tx, telling)
+    return states.items()
+
+
+def record_health(tx: Transaction, outcomes: Sequence[tuple[str, Outcome]], *, trial: bool = False) -> None:
+    """Count calls towards their destinations' health. `trial` is for a call that was made by hand."""
+    silent = {name for name, outcome in outcomes if not outcome.answered}
+    mending = health.restricted(tx).keys() & {name for name, _ in outcomes}
+    before = health.lock(tx, "destination", silent | mending)
+    states, last_failure = dict(before), {}
+    for name, outcome in outcomes:
+        if state := states.get(name):
+            state = after_trial_starts(state, tx.now) if trial and state.unhealthy else state
+            states[name], last_failure[name] = after_call(state, outcome.answered, tx.now), outcome.detail
+    health.save(tx, "destination", states)
+    for name, state in states.items():
+        if state.unhealthy:
+            alerts.raise_alert(tx, alerting.unhealthy(name, last_failure[name]))
+        elif state.recovered_at > before[name].recovered_at:
+            dispatch.hasten(tx, name, budget_renews_at(state))
+    mended = [name for name, state in states.items() if before[name].unhealthy and not state.unhealthy]
+    alerts.clear(tx, [alerting.unhealthy_cause(name) for name in mended])
+
+
+def take_over_lapsed(tx: Transaction) -> None:
+    """The calls of a runner whose lease has lapsed may or may not have been made."""
+    outcome = Outcome(Result.UNKNOWN, "its runner stopped answering during the call")
+    _abandon(tx, _d.runner.not_in(runners.live_ids(tx)), outcome)
+
+
+def return_unstarted(tx: Transaction, runner: str, known: Collection[int]) -> None:
+    """After a commit whose fate was not known, give back what the runner took without hearing of it."""
+    outcome = Outcome(Result.NOT_TAKEN, "the ledger was away")
+    _abandon(tx, (_d.runner == runner) & _d.id.not_in(known), outcome)
+
+
+def _abandon(tx: Transaction, which: ColumnElement[bool], outcome: Outcome) -> None:
+    rows = tx.execute(_SENDING.where(_d.app == tx.app, ACTIVE, SENDING, which).limit(_MOST_EXPIRED_AT_ONCE))
+    held = [Sending(id_, fence, key, Origin(origin), *rest) for id_, fence, key, origin, *rest in rows]
+    if held:
+        record(tx, [Finished(each, outcome, None, tx.now, tells_of_health=False) for each in held])
+        tx.wake(Topic.DELIVERIES)
+
+
+def expire_overdue(tx: Transaction) -> bool:
+    """End the pending deliveries whose time is up, with one alert for each lane. True if more remain."""
+    overdue = (
+        select(_d.id, _d.key, _d.fence, _d.origin, _d.job, _d.destination, _d.attempts, _d.detail)
+        .where(_d.app == tx.app, PENDING, _d.expires_at < tx.now)
+        .order_by(_d.expires_at)
+        .limit(_MOST_EXPIRED_AT_ONCE)
+    )
+    rows = tx.execute(overdue).all()
+    if not rows:
+        return False
+    locked = lanes.lock_jobs(tx, {row.job for row in rows if row.job}, wait=False)
+    rows = [
+        row
+        for row in tx.execute(overdue.with_for_update(skip_locked=True))
+        if not row.job or row.job in locked
+    ]
+    ended = {"queued": False, "finished_at": tx.now}
+    tx.execute_many(_UPDATE, [{"of_id": row.id, "state": run_out(row.attempts), **ended} for row in rows])
+    alike = defaultdict(list)
+    for row in rows:
+        if row.origin != Origin.ALERT:
+            alike[run_out(row.attempts), row.job, row.destination].append(row)
+    for (state, job, destination), (first, *others) in alike.items():
+        about = (first.key, first.fence, job, destination, first.detail, len(others))
+        alerts.raise_alert(tx, alerting.went_wrong(state, *about))
+    lanes.advance(tx, {Lane(row.job, row.destination) for row in rows if row.job})
+    tx.wake(Topic.DELIVERIES)
+    return len(rows) == _MOST_EXPIRED_AT_ONCE
+
+
+def redate_pending(tx: Transaction) -> None:
+    """A delivery that a wrong clock put off to the far future is due now."""
+    misdated = (_d.app == tx.app) & PENDING & (_d.claimed_at > tx.now + CLOCK_WAS_WRONG)
+    tx.execute(update(deliveries).where(misdated).values(due_at=tx.now))
+    tx.wake(Topic.DELIVERIES)

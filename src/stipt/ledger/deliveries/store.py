@@ -1,0 +1,134 @@
+"""Looking deliveries up, and what an operator may do to them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from typing import Any, NamedTuple
+
+from sqlalchemy import ColumnElement, Executable, Select, func, select, update
+
+from stipt.errors import NotFound
+from stipt.ledger.db.bulk import among
+from stipt.ledger.db.schema.firing import READY, TROUBLED, deliveries
+from stipt.ledger.db.transaction import Topic, Transaction
+from stipt.ledger.deliveries import lanes
+from stipt.ledger.deliveries.lanes import Lane
+from stipt.rules.deliveries.delivery import NOTICE_LIFETIME, OPEN, Origin, State
+from stipt.timeline.instants import Instant
+
+_d = deliveries.c
+
+
+@dataclass(frozen=True, slots=True)
+class Delivery:
+    key: str
+    origin: Origin
+    job: str | None
+    revision: int | None
+    slot: str | None
+    destination: str
+    state: State
+    body: str
+    uncovered: bool
+    scheduled_at: Instant
+    woken_at: Instant
+    claimed_at: Instant
+    started_at: Instant | None
+    finished_at: Instant | None
+    runner: str | None
+    attempts: int
+    calls: int
+    detail: str | None
+    exit_code: int | None
+    output: str | None
+    resent_at: Instant | None
+    dismissed_at: Instant | None
+
+
+class DeliveryGroup(NamedTuple):
+    """Deliveries that share a job, a destination and a state."""
+
+    newest: Delivery
+    size: int
+
+
+def find(tx: Transaction, key: str) -> Delivery:
+    """Raises NotFound."""
+    for delivery in _fetch(tx, _select(tx, _d.key == key)):
+        return delivery
+    raise NotFound(f"there is no delivery with the key `{key}`", "`stipt logs JOB` lists a job's keys")
+
+
+def newest(tx: Transaction, job: str, limit: int, before: Instant | None = None) -> list[Delivery]:
+    query = _select(tx, _d.job == job, *([] if before is None else [_d.scheduled_at < before]))
+    return _fetch(tx, query.order_by(_d.scheduled_at.desc(), _d.id.desc()).limit(limit))
+
+
+def in_slots(tx: Transaction, job: str, slots: Sequence[str]) -> list[Delivery]:
+    return _fetch(tx, _select(tx, _d.job == job, among(_d.slot, slots)))
+
+
+def troubled(tx: Transaction) -> list[DeliveryGroup]:
+    """Those that went wrong, and that nobody has dismissed."""
+    return _groups(tx, TROUBLED)
+
+
+def delayed(tx: Transaction, due_before: Instant) -> list[DeliveryGroup]:
+    """Those whose turn has come and that wait all the same: for a repeat, or for a runner."""
+    return _groups(tx, READY & ((_d.calls > 0) | (_d.due_at < due_before)))
+
+
+def dismiss(tx: Transaction, name: str) -> int:
+    """By key, or all of a job or a destination."""
+    named = (_d.key == name) | (_d.job == name) | (_d.destination == name)
+    return tx.execute(
+        update(deliveries).where(_d.app == tx.app, TROUBLED, named).values(dismissed_at=tx.now)
+    ).rowcount
+
+
+def resend(tx: Transaction, ended: Sequence[Delivery]) -> None:
+    """Make them pending again, with their keys and messages, behind whatever their lanes are sending."""
+    in_lanes = {Lane(each.job, each.destination) for each in ended if each.job}
+    lanes.lock_jobs(tx, {lane.job for lane in in_lanes})
+    again = update(deliveries).values(
+        state=State.PENDING,
+        queued=_d.job.is_not(None),
+        calls=0,
+        called_at=None,
+        due_at=tx.now,
+        resent_at=tx.now,
+        start_by=tx.now + NOTICE_LIFETIME,
+        expires_at=tx.now + NOTICE_LIFETIME,
+        finished_at=None,
+        dismissed_at=None,
+    )
+    tx.execute(again.where(among(_d.key, [each.key for each in ended]), _d.state.not_in(OPEN)))
+    lanes.advance(tx, in_lanes)
+    tx.wake(Topic.DELIVERIES)
+
+
+def _groups(tx: Transaction, which: ColumnElement[bool]) -> list[DeliveryGroup]:
+    groups = (
+        select(func.max(_d.id).label("id"), func.count().label("size"))
+        .where(_d.app == tx.app, which)
+        .group_by(_d.job, _d.destination, _d.state, _d.origin == Origin.ALERT)
+        .subquery()
+    )
+    query = select(*_COLUMNS, groups.c.size).join(groups, groups.c.id == _d.id).order_by(_d.id.desc())
+    return [DeliveryGroup(_delivery(*row[:-1]), row.size) for row in tx.execute(query)]
+
+
+_COLUMNS = [_d[field.name] for field in fields(Delivery)]
+
+
+def _select(tx: Transaction, *where: ColumnElement[bool]) -> Select[*tuple[Any, ...]]:
+    return select(*_COLUMNS).where(_d.app == tx.app, *where)
+
+
+def _fetch(tx: Transaction, query: Executable) -> list[Delivery]:
+    return [_delivery(*row) for row in tx.execute(query)]
+
+
+def _delivery(
+    key: str, origin: str, job: str, revision: int, slot: str, to: str, state: str, *rest: Any
+) -> Delivery:
+    return Delivery(key, Origin(origin), job, revision, slot, to, State(state), *rest)

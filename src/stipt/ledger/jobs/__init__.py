@@ -1,0 +1,1 @@
+"""Jobs in the ledger: their revisions, snapshots, claims and gaps."""

@@ -1,0 +1,176 @@
+"""Changing jobs: publishing, pausing, removing, and undoing what a wrong clock wrote."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+from sqlalchemy import bindparam, case, exists, insert, select, update
+
+from stipt.ledger import apps
+from stipt.ledger.db.bulk import among
+from stipt.ledger.db.schema import firing as tables
+from stipt.ledger.db.transaction import Transaction
+from stipt.ledger.deliveries import alerts, lanes
+from stipt.ledger.jobs import dropped, gaps, revisions, snapshots
+from stipt.plans.plan import EVALUATOR_VERSION, Plan
+from stipt.rules.deliveries.delivery import CLOCK_WAS_WRONG
+from stipt.rules.jobs.alerts import broken_cause
+from stipt.rules.jobs.firing import EXPLANATIONS, Gap, Reason, missed_cause
+from stipt.rules.jobs.revision import END_OF_TIME, Policy, Revision, rewound, takes_over_at
+from stipt.timeline.instants import Instant
+
+_r, _j = tables.revisions.c, tables.jobs.c
+_END = update(tables.revisions).where(_r.id == bindparam("of_id"))
+
+
+class DeclaredIn(StrEnum):
+    """Who declares a job, and so whose silence removes it."""
+
+    CONFIG = "config"
+    CODE = "code"
+    PUT = "put_job"
+
+
+@dataclass(frozen=True, slots=True)
+class Declared:
+    name: str
+    source: DeclaredIn
+    plan: Plan
+    policy: Policy
+    renews: int | None = None
+    """If given, it is published only while that revision is still the current one."""
+
+    def matches(self, revision: Revision | None) -> bool:
+        return (
+            revision is not None
+            and revision.ends_at is None
+            and (revision.fingerprint, revision.evaluator)
+            == (self.plan.snapshot.fingerprint, EVALUATOR_VERSION)
+            and revision.policy == self.policy
+        )
+
+
+def sources(tx: Transaction, names: Sequence[str] | None = None) -> dict[str, DeclaredIn]:
+    """Of all jobs, or of these, that have not been removed."""
+    current = exists().where(_r.app == _j.app, _r.job == _j.name, tables.CURRENT)
+    query = select(_j.name, _j.source).where(_j.app == tx.app, current)
+    rows = tx.execute(query if names is None else query.where(among(_j.name, names)))
+    return {job: DeclaredIn(source) for job, source in rows}
+
+
+def publish(tx: Transaction, jobs: Sequence[Declared]) -> list[str]:
+    """Start a revision for each job that differs from its current one, and name those."""
+    version = apps.next_jobs_version(tx)
+    names = [job.name for job in jobs]
+    rows = [{"app": tx.app, "name": job.name, "source": job.source} for job in jobs]
+    tx.execute_many(tx.insert_new(tables.jobs), rows)
+    lanes.lock_jobs(tx, names)
+    for source in {job.source for job in jobs}:
+        own = (_j.app == tx.app) & among(_j.name, [job.name for job in jobs if job.source is source])
+        tx.execute(update(tables.jobs).where(own, _j.source != source).values(source=source))
+
+    latest = revisions.latest(tx, names)
+    current = {None, *(revision.id for revision in latest.values() if revision.ends_at is None)}
+    changed = [job for job in jobs if job.renews in current and not job.matches(latest.get(job.name))]
+    snapshots.store(tx, [job.plan.snapshot for job in changed])
+    removed = [job.name for job in changed if job.name in latest and latest[job.name].ends_at is not None]
+    back = dropped.take_back(tx, removed) if removed else set()
+    ended, started = [], []
+    for job in changed:
+        previous = latest.get(job.name)
+        start, paused = takes_over_at(previous, job.policy, tx.now), False
+        period = _period(tx, start, version)
+        if previous is not None and previous.ends_at is None:
+            ended.append({"of_id": previous.id, "ends_at": start, "version": version})
+            paused = previous.paused
+        elif previous is not None and job.name in back:  # It owns the points in between, and fires none.
+            period["starts_at"], paused = previous.ends_at, previous.paused
+        started.append({**_content(job), **period, "paused": paused})
+    tx.execute_many(_END, ended)
+    tx.execute_many(insert(tables.revisions), started)
+    plans = {job.name: job.plan for job in changed if job.name in back}
+    for name, revision in (revisions.latest(tx, list(back)) if back else {}).items():
+        if not revision.paused:
+            dropped.record_losses(tx, latest[name], revision, plans[name])
+    alerts.clear(tx, [broken_cause(job.name) for job in changed if job.name in latest])
+    return [job.name for job in changed]
+
+
+def set_paused(tx: Transaction, name: str, paused: bool) -> None:
+    """A pause is a revision of its own, whose points are all skipped."""
+    version = apps.next_jobs_version(tx)
+    lanes.lock_jobs(tx, [name])
+    revision = revisions.current(tx, name)
+    if revision.paused != paused:
+        content = tx.execute(select(tables.revisions).where(_r.id == revision.id)).one()._asdict()
+        del content["id"], content["furthest_cursor"]
+        start = _close(tx, [revision], Reason.PAUSED if paused else None, version)[name]
+        tx.execute(insert(tables.revisions), **{**content, **_period(tx, start, version), "paused": paused})
+
+
+def remove(tx: Transaction, names: Sequence[str]) -> None:
+    """End these jobs. Their history stays."""
+    version = apps.next_jobs_version(tx)
+    lanes.lock_jobs(tx, names)
+    current = [each for each in revisions.latest(tx, names).values() if each.ends_at is None]
+    _close(tx, current, Reason.REMOVED, version)
+    alerts.clear(tx, [broken_cause(name) for name in names])
+
+
+def rewind(tx: Transaction) -> None:
+    """Bring back the cursors that are ahead of the clock, with the ranges that were recorded on the way."""
+    version = apps.next_jobs_version(tx)
+    lanes.lock_jobs(tx, {each.job for each in revisions.ahead_of(tx, tx.now + 1)})
+    for revision in revisions.ahead_of(tx, tx.now + 1):
+        cursor = rewound(revision, tx.now)
+        for gap in gaps.overlapping(tx, revision.job, cursor, END_OF_TIME):
+            if gap.reason is Reason.MISSED and gap.starts_at >= revision.starts_at:
+                cursor = min(cursor, gap.starts_at)
+                alerts.clear(tx, [missed_cause(revision.id, gap.starts_at)])
+        gaps.cut_at(tx, revision.job, cursor)
+        furthest = max(revision.cursor, revision.furthest_cursor or revision.cursor)
+        tx.execute(_END, of_id=revision.id, cursor=cursor, furthest_cursor=furthest, version=version)
+    far = tx.now + CLOCK_WAS_WRONG
+    edges = {edge: case((edge > far, tx.now), else_=edge) for edge in (_r.starts_at, _r.ends_at)}
+    misdated = (_r.app == tx.app) & ((_r.starts_at > far) | (_r.ends_at > far))
+    tx.execute(update(tables.revisions).where(misdated).values({**edges, _r.version: version}))
+    lanes.skip_scheduled_after(tx, far, "it was claimed while the clock was wrong")
+
+
+def _close(
+    tx: Transaction, current: Sequence[Revision], skip: Reason | None, version: int
+) -> dict[str, Instant]:
+    """End these revisions now. With `skip`, nothing that their jobs have left waiting is sent any more."""
+    ends = {revision.job: max(tx.now, revision.cursor) for revision in current}
+    tx.execute_many(
+        _END, [{"of_id": each.id, "ends_at": ends[each.job], "version": version} for each in current]
+    )
+    if skip:
+        for revision in revisions.unfinished(tx, ends.keys()):
+            end = ends[revision.job] if revision.ends_at is None else revision.ends_at
+            gaps.add(tx, revision, Gap(revision.cursor, end, skip))
+            tx.execute(_END, of_id=revision.id, cursor=end, version=version)
+        lanes.skip_jobs(tx, list(ends), EXPLANATIONS[skip])
+    return ends
+
+
+def _period(tx: Transaction, start: Instant, version: int) -> dict[str, object]:
+    return {"app": tx.app, "published_at": tx.now, "starts_at": start, "cursor": start, "version": version}
+
+
+def _content(job: Declared) -> dict[str, object]:
+    until = END_OF_TIME if job.policy.ends_at is None else job.policy.ends_at
+    ends = [
+        (c.end, c.source)
+        for c in job.plan.coverage()
+        if c.end is not None and c.end < until and not c.concluded
+    ]
+    runway_ends_at, runway_source = min(ends, default=(None, None))
+    return {
+        "job": job.name,
+        "fingerprint": job.plan.snapshot.fingerprint,
+        "policy": job.policy.stored(),
+        "evaluator": EVALUATOR_VERSION,
+        "runway_source": runway_source,
+        "runway_ends_at": runway_ends_at,
+    }

@@ -1,0 +1,106 @@
+"""Reading revisions, and moving their cursors."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import fields
+from typing import NamedTuple
+
+from sqlalchemy import ColumnElement, bindparam, func, select, update
+
+from stipt.errors import NotFound, nearest
+from stipt.ledger.db.bulk import among, among_bound
+from stipt.ledger.db.schema.firing import CURRENT, revisions
+from stipt.ledger.db.transaction import Transaction
+from stipt.rules.jobs.revision import Revision, policy_from_stored
+from stipt.timeline.instants import Instant
+
+_r = revisions.c
+_REVISIONS = select(*(_r[field.name] for field in fields(Revision))).order_by(_r.id)
+_UNFINISHED = ~_r.paused & (CURRENT | (_r.cursor < _r.ends_at))
+_POSITIONS = select(_r.id, _r.published_at, _r.cursor, _r.ends_at).where(among_bound(_r.id, "ids"))
+_MOVE_CURSORS = update(revisions).where(among_bound(_r.id, "ids")).values(cursor=bindparam("to"))
+
+
+class Runway(NamedTuple):
+    """A table that runs out, and the current revisions that read it."""
+
+    source: str
+    ends_at: Instant
+    first_job: str
+    jobs: int
+
+
+def current(tx: Transaction, job: str) -> Revision:
+    """Raises NotFound."""
+    for revision in _find(tx, CURRENT & (_r.job == job)):
+        return revision
+    names = tx.execute(select(_r.job).where(_r.app == tx.app, CURRENT).limit(1000)).scalars()
+    hint = nearest(job, names) or "`stipt jobs` lists them; a job is there once a runner has published it"
+    raise NotFound(f"there is no job `{job}` in the app `{tx.app}`", hint)
+
+
+def all_current(tx: Transaction) -> list[Revision]:
+    return _find(tx, CURRENT)
+
+
+def current_page(tx: Transaction, after: str, limit: int | None) -> list[Revision]:
+    """In the order of their jobs' names."""
+    names = select(_r.id).where(_r.app == tx.app, CURRENT, _r.job > after).order_by(_r.job).limit(limit)
+    return _find(tx, _r.id.in_(names), order=_r.job)
+
+
+def latest(tx: Transaction, names: Sequence[str]) -> dict[str, Revision]:
+    """The last revision of each of these jobs, even if it has been removed."""
+    last = select(func.max(_r.id)).where(_r.app == tx.app, among(_r.job, names)).group_by(_r.job)
+    return {revision.job: revision for revision in _find(tx, _r.id.in_(last))}
+
+
+def history(tx: Transaction, job: str | None = None) -> list[Revision]:
+    """Every revision of one job, or of all, oldest first."""
+    return _find(tx, _r.id > 0 if job is None else _r.job == job)
+
+
+def unfinished(tx: Transaction, names: Collection[str] | None = None) -> list[Revision]:
+    """Those that may still have points to claim."""
+    return _find(tx, _UNFINISHED if names is None else _UNFINISHED & among(_r.job, names))
+
+
+def changed_since(tx: Transaction, version: int) -> list[Revision]:
+    return _find(tx, _r.version > version)
+
+
+def ahead_of(tx: Transaction, instant: Instant) -> list[Revision]:
+    return _find(tx, _r.cursor > instant)
+
+
+def runways(tx: Transaction, ending_before: Instant | None = None) -> list[Runway]:
+    """Soonest first."""
+    ends = _r.runway_ends_at.is_not(None) if ending_before is None else _r.runway_ends_at < ending_before
+    query = (
+        select(_r.runway_source, _r.runway_ends_at, func.min(_r.job), func.count())
+        .where(_r.app == tx.app, CURRENT, ends, ~_r.paused)
+        .group_by(_r.runway_ends_at, _r.runway_source)
+        .order_by(_r.runway_ends_at)
+    )
+    return [Runway(*row) for row in tx.execute(query)]
+
+
+def positions(tx: Transaction, known: Sequence[Revision]) -> dict[int, tuple[Instant, Instant | None]]:
+    """The cursor and the end of each that has not been pruned. SQLite may have given its id to another."""
+    published = {revision.id: revision.published_at for revision in known}
+    rows = tx.execute(_POSITIONS, ids=list(published))
+    return {id_: (cursor, ends_at) for id_, at, cursor, ends_at in rows if at == published[id_]}
+
+
+def move_cursors(tx: Transaction, ids: Sequence[int], to: Instant) -> None:
+    tx.execute(_MOVE_CURSORS, ids=ids, to=to)
+
+
+def _find(
+    tx: Transaction, where: ColumnElement[bool], order: ColumnElement[str] | None = None
+) -> list[Revision]:
+    query = _REVISIONS if order is None else _REVISIONS.order_by(None).order_by(order)
+    rows = tx.execute(query.where(_r.app == tx.app, where))
+    return [
+        Revision(id_, job, print_, policy_from_stored(policy), *rest)
+        for id_, job, print_, policy, *rest in rows
+    ]

@@ -1,0 +1,104 @@
+"""Snapshots, stored once by content, and the plans made from them."""
+
+from collections import deque
+from collections.abc import Iterable
+from functools import lru_cache
+from weakref import WeakValueDictionary
+
+from sqlalchemy import select
+
+from stipt.errors import ScheduleError
+from stipt.ledger.db.bulk import among_bound
+from stipt.ledger.db.database import Ledger
+from stipt.ledger.db.schema.firing import snapshot_parts
+from stipt.ledger.db.transaction import Transaction
+from stipt.plans.build import restore_plan
+from stipt.plans.plan import Plan
+from stipt.plans.snapshot import Snapshot
+from stipt.plans.table import digest
+from stipt.rules.jobs import firing
+from stipt.rules.jobs.revision import Revision
+from stipt.timeline.instants import Instant
+
+_PARTS = select(snapshot_parts).where(among_bound(snapshot_parts.c.digest, "digests"))
+
+
+def store(tx: Transaction, snapshots: Iterable[Snapshot]) -> None:
+    parts = {key: content for snapshot in snapshots for key, content in snapshot.parts().items()}
+    rows = [{"digest": key, "content": parts[key]} for key in sorted(parts)]
+    tx.execute_many(tx.insert_new(snapshot_parts), rows)
+
+
+class Plans:
+    """The plan of any fingerprint in a ledger. Each is compiled once, and kept while it is in use.
+
+    Its methods read the ledger by themselves, and raise ScheduleError for a snapshot that does not compile.
+    """
+
+    def __init__(self, ledger: Ledger) -> None:
+        self._ledger = ledger
+        self._plans: WeakValueDictionary[str, Plan] = WeakValueDictionary()
+        self._recent: deque[Plan] = deque(maxlen=256)
+        self._published: deque[tuple[Plan, ...]] = deque(maxlen=3)
+        self._manifests: dict[str, str] = {}
+        self._due: dict[int, tuple[Instant, Instant | None, Instant | None]] = {}
+        self._shared_part = lru_cache(maxsize=512)(self._read_part)
+
+    def get(self, fingerprint: str) -> Plan:
+        plan = self._plans.get(fingerprint)
+        if plan is None:
+            plan = self._plans[fingerprint] = restore_plan(self.snapshot(fingerprint))
+            self._recent.append(plan)
+        return plan
+
+    def snapshot(self, fingerprint: str) -> Snapshot:
+        def part(key: str) -> str:
+            content = self._manifests.pop(key, None) or self._shared_part(key)
+            if digest(content) != key:
+                raise ScheduleError(f"the snapshot {fingerprint[:12]} in the ledger has been altered")
+            return content
+
+        return Snapshot.from_parts(fingerprint, part)
+
+    def keep(self, plan: Plan) -> Plan:
+        """Offer a plan that is already compiled. An equal one that is in use is returned in its place."""
+        return self._plans.setdefault(plan.snapshot.fingerprint, plan)
+
+    def hold(self, plans: Iterable[Plan]) -> None:
+        """Keep a batch that is being published alive until the fire loop has taken it up."""
+        self._published.append(tuple(plans))
+
+    def prefetch(self, revisions: Iterable[Revision]) -> None:
+        """Read in bulk what `get` is about to read one by one."""
+        if digests := list({each.fingerprint for each in revisions if each.fingerprint not in self._plans}):
+            with self._ledger.read() as tx:
+                self._manifests.update(tx.execute(_PARTS, digests=digests).all())
+
+    def next_due(self, revision: Revision) -> Instant | None:
+        """`firing.next_due` from the revision's cursor, remembered until that moves."""
+        known = self._due.get(revision.id)
+        if known and known[:2] == (revision.cursor, revision.ends_at):
+            return known[2]
+        due = firing.next_due(revision, self.get(revision.fingerprint), revision.cursor)
+        self.note_due(revision, due)
+        return due
+
+    def knows_due(self, revision: Revision) -> bool:
+        return self._due.get(revision.id, ())[:2] == (revision.cursor, revision.ends_at)
+
+    def note_due(self, revision: Revision, due: Instant | None) -> None:
+        if due is None and revision.ends_at is not None:
+            self._due.pop(revision.id, None)
+        else:
+            self._due[revision.id] = (revision.cursor, revision.ends_at, due)
+
+    def forget_due(self, revision: Revision) -> None:
+        if revision.ends_at is not None:
+            self._due.pop(revision.id, None)
+
+    def _read_part(self, key: str) -> str:
+        with self._ledger.read() as tx:
+            row = tx.execute(_PARTS, digests=[key]).first()
+        if row is None:
+            raise ScheduleError(f"the ledger lacks {key[:12]}, a part of a snapshot")
+        return str(row.content)

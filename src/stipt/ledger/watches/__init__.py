@@ -1,0 +1,1 @@
+"""Watches in the ledger: who holds them, their reports and their measurements."""

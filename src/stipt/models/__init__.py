@@ -1,0 +1,1 @@
+"""The results and messages that users get, in Python and as JSON."""

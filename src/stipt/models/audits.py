@@ -1,0 +1,99 @@
+"""What an audit finds, and the story that `why` tells."""
+
+from datetime import date
+
+from stipt.models.base import Moment, View
+from stipt.models.deliveries import DeliveryView
+
+
+class AuditRow(View):
+    job: str
+    destination: str
+    scheduled_at: Moment
+    verdict: str
+    key: str | None
+    fingerprint: str | None
+    uncovered: bool
+    woken_at: Moment | None
+    claimed_at: Moment | None
+    started_at: Moment | None
+    finished_at: Moment | None
+    lateness_ms: int | None
+    attempts: int
+    reason: str | None
+
+
+class Fault(View):
+    """A row that went wrong, or an unbroken run of missed points."""
+
+    destination: str
+    verdict: str
+    first: Moment
+    last: Moment
+    points: int
+    key: str | None
+    reason: str | None
+
+
+class JobFindings(View):
+    job: str
+    summary: dict[str, int]
+    lateness_p50_ms: int | None
+    lateness_p99_ms: int | None
+    days: dict[date, str]
+    """The gravest verdict of each day that has a point."""
+    faults: list[Fault]
+    """The last thousand."""
+
+
+class Audit(View):
+    ok: bool
+    summary: dict[str, int]
+    jobs: list[JobFindings]
+    notes: list[str]
+    rows: list[AuditRow]
+
+
+class TableRead(View):
+    source: str
+    covering: str
+    asof: str | None
+
+
+class RevisionStory(View):
+    fingerprint: str
+    published_at: Moment
+    language: str
+    schedule: str
+    tables: list[TableRead]
+    story: list[str]
+
+
+class Why(View):
+    job: str
+    start: Moment
+    end: Moment
+    fired: bool
+    notes: list[str]
+    """The bounds, pauses and removals that have a say."""
+    revisions: list[RevisionStory]
+    rows: list[AuditRow]
+    """The first fifty."""
+    deliveries: list[DeliveryView]
+
+
+class Proved(View):
+    path: str
+    jobs: list[str]
+    points: int
+
+
+class Verified(View):
+    ok: bool
+    mismatches: list[str]
+    notes: list[str]
+    app: str
+    jobs: list[str]
+    points: int
+    summary: dict[str, int]
+    """The verdicts that the proof records. It can be a faithful record of a failure."""

@@ -1,0 +1,40 @@
+"""Deliveries, and the test of a destination."""
+
+from pydantic import JsonValue
+
+from stipt.models.base import Moment, View
+from stipt.rules.deliveries.delivery import Origin, State
+
+
+class DeliveryView(View):
+    key: str
+    origin: Origin
+    job: str | None
+    destination: str
+    state: State
+    scheduled_at: Moment
+    woken_at: Moment
+    claimed_at: Moment
+    started_at: Moment | None
+    finished_at: Moment | None
+    lateness_ms: int | None
+    attempts: int
+    uncovered: bool
+    runner: str | None
+    detail: str | None
+    exit_code: int | None
+    output: str | None
+    message: dict[str, JsonValue]
+
+
+class Backfilled(View):
+    key: str
+    destination: str
+    scheduled_at: Moment
+
+
+class Tested(View):
+    ok: bool
+    key: str
+    detail: str | None
+    output: str | None

@@ -1,0 +1,49 @@
+"""A message as a Python function receives it."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Literal
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Message:
+    key: str
+    """The same in every repeat of this message."""
+    text: str
+    deadline: datetime
+    """When this call is given up on."""
+    attempt: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Firing(_Message):
+    """One point of a job's schedule."""
+
+    type: Literal["firing"] = "firing"
+    app: str
+    job: str
+    scheduled_at: datetime
+    label: str | None = None
+    recovered: bool = False
+    title: str | None = None
+    data: Any = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReportMessage(_Message):
+    """What became of a watch."""
+
+    type: Literal["report"] = "report"
+    event: str
+    watch: dict[str, Any]
+
+
+@dataclass(frozen=True, kw_only=True)
+class AlertMessage(_Message):
+    type: Literal["alert"] = "alert"
+    event: str
+    app: str | None = None
+    job: str | None = None
+
+
+Message = Firing | ReportMessage | AlertMessage

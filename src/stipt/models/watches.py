@@ -1,0 +1,91 @@
+"""Watches, their reports and the measurements of their kinds."""
+
+from pydantic import Field
+
+from stipt.models.base import Moment, View
+from stipt.rules.watches import watch as rules
+from stipt.rules.watches.waiting import Event
+
+OVERDUE = "overdue"
+"""How the warning of a watch that should have ended starts."""
+
+
+class Extension(View):
+    at: Moment
+    by: str
+    old: Moment
+    new: Moment
+
+
+class Watch(View):
+    id: str
+    name: str
+    state: rules.WatchState
+    requester: str
+    reply_to: list[str]
+    created_at: Moment
+    expires_at: Moment
+    deadline_basis: rules.Basis
+    deadline_reason: str
+    """How the deadline was reached."""
+    extensions: list[Extension]
+    ended_at: Moment | None
+    looks: int
+    budget: int
+    budget_used: int
+    observation: str | None
+    error: str | None
+    """Why the last look could not see, if it could not."""
+    progress: float | None
+    estimated_finish: Moment | None
+    answer: str | None
+    late: bool
+    reason: str | None
+    served: bool
+    """Whether a live runner looks, or will."""
+    warnings: list[str] = Field(default_factory=list)
+    """What the caller should know: of what it has just done to the watch, or that the watch is overdue."""
+
+
+def is_overdue(watch: Watch) -> bool:
+    return any(warning.startswith(OVERDUE) for warning in watch.warnings)
+
+
+class Report(View):
+    id: str
+    inbox: str
+    event: Event
+    made_at: Moment
+    watch: Watch
+    """As it is now."""
+    text: str
+
+
+class Measured(View):
+    at: Moment
+    took_ms: int
+    finished: bool
+    """False for a wait that expired: the work took at least this long."""
+    size: float | None
+
+
+class Record(View):
+    kind: str
+    measurements: list[Measured]
+    allow_ms: int | None
+    """The time that a watch of this kind, and of the size given, would now get."""
+    reason: str | None
+
+
+class Offer(View):
+    name: str
+    description: str | None
+    params: list[str]
+
+
+class Probes(View):
+    probes: list[Offer]
+
+
+class Acknowledged(View):
+    acknowledged: list[str]

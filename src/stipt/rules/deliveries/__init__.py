@@ -1,0 +1,1 @@
+"""Decisions about deliveries: their states, repeats, the health of destinations, and alerts."""

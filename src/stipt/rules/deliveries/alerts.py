@@ -1,0 +1,65 @@
+"""What is alerted, and what counts as the same cause."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from stipt.rules.deliveries.delivery import State
+from stipt.rules.deliveries.health import FAILURES_TOLERATED
+
+Event = Literal[
+    "failed",
+    "expired",
+    "unknown",
+    "missed",
+    "plan_changed",
+    "uncovered",
+    "runway",
+    "table_failed",
+    "reload_failed",
+    "unhealthy",
+    "unread",
+]
+
+
+@dataclass(frozen=True)
+class Alert:
+    event: Event
+    cause: str
+    """Equal causes are alerted once."""
+    text: str
+    job: str | None = None
+    standing: bool = False
+    """Whether the alert itself keeps `status` red, until its cause passes or it is dismissed."""
+
+
+_WENT_WRONG: dict[State, tuple[Event, str]] = {
+    State.FAILED: ("failed", "failed"),
+    State.EXPIRED: ("expired", "expired without being taken"),
+    State.UNKNOWN: ("unknown", "may or may not have arrived"),
+}
+
+
+def went_wrong(
+    state: State, key: str, fence: int, job: str | None, destination: str, detail: str | None, others: int = 0
+) -> Alert:
+    """One delivery that did not arrive, with how many more of its job met the same end at the same time."""
+    event, phrase = _WENT_WRONG[state]
+    text = f"{f'Job {job}: delivery' if job else 'Delivery'} {key} to {destination} {phrase}"
+    text += f" ({detail})" if detail else ""
+    text += f", and so did {others} more" if others else ""
+    return Alert(event, f"{event} {key} {fence}", f"{text}.", job)
+
+
+def unhealthy_cause(destination: str) -> str:
+    return f"unhealthy {destination}"
+
+
+def unhealthy(destination: str, detail: str | None) -> Alert:
+    text = f"Destination {destination} failed {FAILURES_TOLERATED} times in a row ({detail})."
+    return Alert("unhealthy", unhealthy_cause(destination), text, standing=True)
+
+
+def unrecorded(subject: str, job: str | None, fault: str) -> Alert:
+    """`subject` is a delivery or a watch."""
+    text = f"{subject}: the ledger cannot record what came of it ({fault})."
+    return Alert("failed", f"unrecorded {subject}", text, job)

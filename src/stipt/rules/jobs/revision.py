@@ -1,0 +1,124 @@
+"""A job's revisions, and which of them owns a point."""
+
+import json
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import Literal
+
+from stipt.errors import ScheduleError
+from stipt.plans.plan import Plan
+from stipt.plans.table import canonical
+from stipt.rules.deliveries.alerts import Alert
+from stipt.rules.deliveries.delivery import CLOCK_WAS_WRONG
+from stipt.timeline.durations import DAY, HOUR, Duration
+from stipt.timeline.instants import Instant, format_instant
+
+END_OF_TIME: Instant = 253_402_214_400_000
+"""The last day of the year 9999."""
+RECENT_PAST = 31 * DAY
+
+
+@dataclass(frozen=True, slots=True)
+class Policy:
+    """A job's firing settings, as a revision keeps them."""
+
+    to: tuple[str, ...]
+    message: str | None
+    title: str | None
+    data: object
+    lookback: Duration
+    catch_up: Literal["latest", "all"]
+    overlap: Literal["queue", "allow", "skip"]
+    once_per: Literal["instant", "day", "week", "month"]
+    starts_at: Instant | None
+    ends_at: Instant | None
+    timeout: Duration | None
+    jitter: Duration
+    on_uncovered: Literal["fire", "hold"]
+    label_from: str | None
+
+    def without_content(self) -> "Policy":
+        """With nothing of what its messages say."""
+        return replace(self, message=None, title=None, data=None)
+
+    def stored(self) -> str:
+        return canonical({name: getattr(self, name) for name in self.__slots__})
+
+
+@lru_cache(maxsize=1024)
+def policy_from_stored(text: str) -> Policy:
+    values = json.loads(text)
+    return Policy(**{**values, "to": tuple(values["to"])})
+
+
+@dataclass(frozen=True, slots=True)
+class Revision:
+    """It owns the points from `starts_at` up to `ends_at`, and has dealt with those before `cursor`."""
+
+    id: int
+    job: str
+    fingerprint: str
+    policy: Policy
+    evaluator: int
+    paused: bool
+    published_at: Instant
+    starts_at: Instant
+    ends_at: Instant | None
+    """None while it is the job's current revision."""
+    cursor: Instant
+    furthest_cursor: Instant | None = None
+    """How far the cursor had come before it was rewound, if it ever was."""
+
+    def reached_before_rewinding(self, point: Instant) -> bool:
+        """If so, it may have claimed the point, even though it has since come to end earlier."""
+        return self.furthest_cursor is not None and self.starts_at <= point < self.furthest_cursor
+
+    def window(self, lo: Instant, hi: Instant = END_OF_TIME) -> tuple[Instant, Instant]:
+        """The part of a window that lies in its period and within the job's bounds. It may be empty."""
+        starts = (lo, self.starts_at, self.policy.starts_at)
+        ends = (hi, self.ends_at, self.policy.ends_at)
+        start = max(each for each in starts if each is not None)
+        return start, max(start, min(each for each in ends if each is not None))
+
+
+def takes_over_at(previous: Revision | None, policy: Policy, now: Instant) -> Instant:
+    """A revision starts now. Only a new job with a `starts_at` of its own reaches into the past."""
+    if previous is not None and previous.ends_at is None:
+        return max(now, previous.cursor)
+    asked = policy.starts_at is not None and (
+        previous is None or policy.starts_at != previous.policy.starts_at
+    )
+    start = min(now, policy.starts_at) if asked and policy.starts_at is not None else now
+    return start if previous is None or previous.ends_at is None else max(start, previous.ends_at)
+
+
+def rewound(revision: Revision, now: Instant) -> Instant:
+    """Where a cursor that is ahead of the clock goes back to. Keys keep anything from being sent twice."""
+    return now if revision.starts_at > now + CLOCK_WAS_WRONG else max(now, revision.starts_at)
+
+
+def moved_points(old: Plan, new: Plan, lo: Instant, hi: Instant) -> tuple[list[Instant], list[Instant]]:
+    """The firings that a new plan adds and removes in a window."""
+    before, after = (set(plan.firings(lo, hi).points.tolist()) for plan in (old, new))
+    return sorted(after - before), sorted(before - after)
+
+
+def plan_changed(job: str, old: Plan, new: Plan, now: Instant) -> Alert | None:
+    """A point that moves in the recent past may be paid twice or not at all, so someone has to know."""
+    for span in (RECENT_PAST, HOUR):  # A month of a very dense schedule is past the evaluator's limits.
+        try:
+            added, removed = moved_points(old, new, now - span, now)
+        except ScheduleError:
+            continue
+        changes = [
+            f"{verb} {format_instant(points[-1], plan.zone.tzinfo)}"
+            + (f" and {len(points) - 1} more" if len(points) > 1 else "")
+            for verb, points, plan in (("adds", added, new), ("removes", removed, old))
+            if points
+        ]
+        text = (
+            f"Job {job}: its new revision changes the past month: it {', and '.join(changes)}. "
+            f"The past is not fired by itself; `stipt backfill {job}` does that."
+        )
+        return Alert("plan_changed", f"plan_changed {job} {now}", text, job) if changes else None
+    return None

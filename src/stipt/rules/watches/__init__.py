@@ -1,0 +1,1 @@
+"""Decisions about watches: their states, looks, conditions, budgets and deadlines."""

@@ -1,0 +1,179 @@
+"""A watch, and when it next needs attention."""
+
+from enum import StrEnum
+from typing import Literal, NamedTuple
+
+from stipt.rules.watches.budget import next_check_at
+from stipt.rules.watches.conditions import Observation
+from stipt.timeline.durations import HOUR, MINUTE, SECOND, Duration
+from stipt.timeline.instants import Instant
+
+DEFAULT_EVERY = 10 * SECOND
+DEFAULT_LOOK_TIMEOUT = 15 * MINUTE
+DEFAULT_BUDGET = 8
+DEFAULT_UNREAD_AFTER = 15 * MINUTE
+LONGEST_DEFAULT_LINGER = 24 * HOUR
+LAST_LOOK = 10 * SECOND
+"""The longest that the look at the deadline may take."""
+INBOX = "inbox:"
+"""The start of a `reply_to` that names an inbox, not a destination."""
+
+_LINGER_SLOWDOWN = 4
+"""A lingering watch waits this fraction of the time since its deadline before it looks again."""
+
+Basis = Literal["measured", "stated", "inherited"]
+
+
+class WatchState(StrEnum):
+    WAITING = "waiting"
+    COMPLETED = "completed"
+    FAILED = "failed"
+    EXPIRED = "expired"
+    CANCELLED = "cancelled"
+
+
+class Watch(NamedTuple):
+    """A row of the ledger."""
+
+    id: str
+    name: str
+    requester: str
+    reply_to: str
+    """A JSON list."""
+    probe: str
+    """The JSON of a `StoredProbe`."""
+    place: str | None
+    """Where a runner must be to look. None: anywhere."""
+    commands: bool
+    """Whether looking executes something that is stored in the ledger."""
+    every: Duration | None
+    """None for a signal, which is not looked for."""
+    look_timeout: Duration
+    has_check: bool
+    budget: int
+    linger: Duration
+    unread_after: Duration
+    kind: str | None
+    size: float | None
+    created_at: Instant
+    expires_at: Instant
+    deadline_basis: Basis
+    deadline_reason: str
+    remote: bool = False
+    """Whether it was made over HTTP or MCP, so that what it measures is its requester's alone."""
+
+    state: WatchState = WatchState.WAITING
+    open: bool = True
+    """Waiting, or expired and lingering."""
+    ended_at: Instant | None = None
+    late: bool = False
+    reason: str | None = None
+    answer: str | None = None
+
+    looks: int = 0
+    looked_at: Instant | None = None
+    seen_at: Instant | None = None
+    """The last look that was no error."""
+    observation: str | None = None
+    detail: str | None = None
+    mark: str | None = None
+    mark_since: Instant | None = None
+    errors: int = 0
+    """In a row."""
+    error: str | None = None
+    resume_at: Instant = 0
+    """From a Retry-After."""
+
+    budget_used: int = 0
+    checked_at: Instant | None = None
+    checked_mark: str | None = None
+
+    progress: float | None = None
+    first_progress: float | None = None
+    first_progress_at: Instant | None = None
+    told_degraded: bool = False
+    told_at_risk: bool = False
+
+    @property
+    def waiting(self) -> bool:
+        return self.state == WatchState.WAITING
+
+    @property
+    def measures_for(self) -> str | None:
+        """Whose measurement it makes. None: the operator's."""
+        return self.requester if self.remote else None
+
+    @property
+    def lingers_until(self) -> Instant:
+        return self.expires_at + self.linger
+
+    @property
+    def ends_by(self) -> Instant:
+        """When a last look that began on time, and its check, must be over."""
+        return self.expires_at + LAST_LOOK + self.look_timeout * self.has_check
+
+
+TALLY = ("looks", "looked_at", "seen_at")
+"""All that an empty look changes."""
+
+
+def with_tally(watch: Watch, of: Watch) -> Watch:
+    return watch._replace(looks=of.looks, looked_at=of.looked_at, seen_at=of.seen_at)
+
+
+def next_look_at(watch: Watch, now: Instant) -> Instant:
+    end = watch.expires_at if watch.waiting else watch.lingers_until
+    if watch.every is None:
+        return end
+    if watch.looked_at is None or watch.looked_at > now:
+        return now
+    pause = max(watch.every, (watch.looked_at - watch.expires_at) // _LINGER_SLOWDOWN)
+    return min(max(watch.looked_at + pause, watch.resume_at), end)
+
+
+def is_last_look(watch: Watch, started_at: Instant) -> bool:
+    return watch.waiting and started_at >= watch.expires_at
+
+
+def look_deadline(watch: Watch, started_at: Instant, *, check: bool = False) -> Instant:
+    """A look or check before the deadline is cut off there, to make way for the last one."""
+    if is_last_look(watch, started_at) and not check:
+        return started_at + min(watch.look_timeout, LAST_LOOK)
+    if watch.waiting and started_at < watch.expires_at:
+        return min(started_at + watch.look_timeout, watch.expires_at)
+    return started_at + watch.look_timeout
+
+
+def waits_for_a_place_until(
+    watch: Watch, started_at: Instant, now: Instant, *, check: bool
+) -> Instant | None:
+    """None for a last look, which waits only while the queue moves."""
+    if watch.waiting and started_at < watch.expires_at:
+        return watch.expires_at
+    return None if watch.waiting and not check else now + watch.look_timeout
+
+
+def check_is_due(watch: Watch, observed: Observation, started_at: Instant) -> bool:
+    """The check that is kept for the last look is spent even if the probe saw no change, or could not see."""
+    allowed_at = next_check_at(watch.budget, watch.budget_used, watch.checked_at, watch.expires_at)
+    if not (watch.has_check and watch.waiting) or allowed_at is None or allowed_at > started_at:
+        return False
+    return is_last_look(watch, started_at) or (observed.saw and observed.mark != watch.checked_mark)
+
+
+def unchanged_for(watch: Watch, observed: Observation, now: Instant) -> Duration | None:
+    """For how long looks have seen the same thing. None if this one is the first to see it."""
+    if observed.mark != watch.mark or watch.mark_since is None:
+        return None
+    return max(now - watch.mark_since, 0)
+
+
+def estimated_finish(watch: Watch) -> Instant | None:
+    """A straight line through the first and the latest progress, or from zero while they are the same."""
+    if not watch.progress or watch.seen_at is None:
+        return None
+    since, start = watch.created_at, 0.0
+    if watch.first_progress_at and watch.first_progress is not None and watch.progress > watch.first_progress:
+        since, start = watch.first_progress_at, watch.first_progress
+    left = (watch.seen_at - since) * (1 - watch.progress) / (watch.progress - start)
+    return watch.seen_at + round(min(left, 1000 * (watch.expires_at - watch.created_at), 100_000 * HOUR))

@@ -1,0 +1,178 @@
+"""The loop that takes due deliveries, makes their calls and records what came of them."""
+
+import asyncio
+import logging
+from collections import Counter
+from collections.abc import Callable
+from typing import TypeVar
+
+from stipt.calls.call import Call, Destination, make_call
+from stipt.calls.destinations import Destinations
+from stipt.ledger.db.transaction import Topic, Transaction
+from stipt.ledger.deliveries import dispatch, outcomes
+from stipt.ledger.deliveries.dispatch import CallTraits, Capacity, Taken
+from stipt.ledger.deliveries.outcomes import Finished
+from stipt.rules.deliveries.admission import Room
+from stipt.rules.deliveries.delivery import Outcome, Result, Sending, State, call_deadline, is_too_late
+from stipt.runner.lease import Lease
+from stipt.runner.loop import Loop
+from stipt.services.context import Context
+from stipt.timeline.durations import SECOND, Duration, roughly
+from stipt.timeline.instants import Instant
+
+log = logging.getLogger("stipt")
+T = TypeVar("T")
+
+_RECORDED_AT_ONCE = 1000
+_TAKEN_AT_ONCE = 500
+
+
+class DeliveryLoop(Loop):
+    topics = (Topic.DELIVERIES,)
+
+    def __init__(self, context: Context, lease: Lease) -> None:
+        super().__init__(context.ledger)
+        self._context = context
+        self._runner = lease.id
+        self._destinations: list[Destinations] = []
+        self._foreign: set[str] = set()
+        self._calls: dict[int, asyncio.Task[None]] = {}
+        self._load: Counter[str] = Counter()
+        self._finished: list[Finished] = []
+        self._one_pass = asyncio.Lock()
+        self._in_doubt = False
+        self._more_at: Instant | None = None
+        self.taking = True
+        self.repeats_until: Instant | None = None
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._calls or self._finished)
+
+    def use(self, destinations: Destinations) -> None:
+        """Calls under way finish on the destinations that they started with."""
+        self._destinations.append(destinations)
+        self._foreign.clear()
+        self.wake()
+
+    async def step(self) -> Instant | None:
+        async with self._one_pass:
+            finished = self._finished[:_RECORDED_AT_ONCE]
+            states = await self._pass(lambda tx: outcomes.record(tx, finished) if finished else {})
+            del self._finished[: len(finished)]
+        for call in finished:
+            _log(call, states.get(call.sending.id))
+        return self.clock.now() if self._finished else self._more_at
+
+    async def start_after(self, claim: Callable[[Transaction], T], at: Instant) -> T:
+        """Claim and take in one commit, not before `at`. Only that stands between an instant and its call."""
+        async with self._one_pass:
+            claimed = await self._pass(claim, at)
+        if self._more_at is not None:
+            self.wake()
+        return claimed
+
+    async def next_ending(self) -> None:
+        if self._calls and not self._finished:
+            await asyncio.wait(self._calls.values(), return_when=asyncio.FIRST_COMPLETED)
+
+    async def calls_ended(self, patience: Duration | None = None) -> None:
+        """Wait for the calls under way. Those that outlast `patience` are stopped, and end as unknown."""
+        async with self._one_pass:  # A pass that began while it was still taking may yet start calls.
+            pass
+        if self._calls:
+            _, late = await asyncio.wait(self._calls.values(), timeout=patience and patience / SECOND)
+            for task in late:
+                task.cancel()
+            await asyncio.gather(*late, return_exceptions=True)
+
+    async def aclose(self) -> None:
+        await self.calls_ended(0)
+        for destinations in self._destinations:
+            await destinations.aclose()
+
+    async def _pass(self, first: Callable[[Transaction], T], at: Instant = 0) -> T:
+        load, taking = self._load.copy(), self.taking
+        held = [*self._calls, *(call.sending.id for call in self._finished)] if self._in_doubt else None
+
+        def work(tx: Transaction) -> tuple[T, Taken]:
+            tx.postpone(at)
+            if held is not None:
+                outcomes.return_unstarted(tx, self._runner, held)
+            result, capacity = first(tx), self._capacity(load, taking)
+            return result, dispatch.take(tx, capacity) if capacity.most > 0 else Taken()
+
+        self._in_doubt = True
+        result, taken = await self.ledger.write_async(work)
+        self._in_doubt, self._more_at = False, taken.more_at
+        self._foreign |= taken.foreign
+        for sending, timeout in taken.started:
+            if destination := self._destination(sending.destination):
+                self._load[sending.destination] += 1
+                self._calls[sending.id] = asyncio.create_task(self._call(sending, destination, timeout))
+            else:  # A reload has just removed it.
+                self._in_doubt = True
+        if taken.started:
+            await asyncio.sleep(0)
+        return result
+
+    def _capacity(self, load: Counter[str], taking: bool) -> Capacity:
+        def traits(name: str) -> CallTraits | None:
+            destination = self._destination(name)
+            return CallTraits(destination.idempotent, destination.timeout) if destination else None
+
+        room = Room(self._context.config.concurrency, load)
+        most = min(_TAKEN_AT_ONCE, room.free) if taking else 0
+        return Capacity(self._runner, most, room, traits, room.full() | self._foreign, self.repeats_until)
+
+    def _destination(self, name: str) -> Destination | None:
+        return self._destinations[-1].get(name)
+
+    async def _call(self, sending: Sending, destination: Destination, job_timeout: Duration | None) -> None:
+        started_at = self.clock.now()
+        deadline = call_deadline(sending, job_timeout, destination.timeout, started_at)
+        call = Call(sending.key, sending.body, deadline, sending.attempts, self.clock, sending.destination)
+        outcome, made = Outcome(Result.UNKNOWN, "its runner was stopped during the call"), False
+        try:
+            if is_too_late(sending, started_at):
+                outcome = Outcome(Result.NOT_TAKEN, "its time ran out before the call could start")
+            else:
+                outcome, made = await make_call(destination, call, self._context.redact), True
+        finally:
+            if self._calls.get(sending.id) is asyncio.current_task():
+                del self._calls[sending.id]
+            self._load[sending.destination] -= 1
+            if not self._load[sending.destination]:
+                del self._load[sending.destination]
+            self._finished.append(
+                Finished(sending, outcome, started_at, self.clock.now(), destination.confirms_reading, made)
+            )
+            self.wake()
+
+
+def _log(call: Finished, state: State | None) -> None:
+    level = logging.INFO if state is State.DELIVERED else logging.WARNING
+    if not log.isEnabledFor(level):
+        return
+    sending, outcome = call.sending, call.outcome
+    late = (call.started_at or call.finished_at) - sending.scheduled_at
+    what = {State.PENDING: "will be repeated", None: "was taken over by another runner"}.get(state, state)
+    why = f"{roughly(late)} late" if state is State.DELIVERED else outcome.detail
+    facts = {
+        "job": sending.job,
+        "destination": sending.destination,
+        "key": sending.key,
+        "state": state,
+        "lateness_ms": late,
+    }
+    subject = sending.job or sending.origin
+    log.log(
+        level,
+        "%s → %s: %s (%s) %s",
+        subject,
+        sending.destination,
+        what,
+        why,
+        sending.key,
+        extra={"facts": facts},
+    )

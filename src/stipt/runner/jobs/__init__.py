@@ -1,0 +1,1 @@
+"""The loops that publish jobs, plan their points and claim them."""

@@ -1,0 +1,35 @@
+"""Items that each wait for an instant."""
+
+import heapq
+from collections.abc import Callable
+from itertools import count
+from typing import Generic, TypeVar
+
+from stipt.timeline.instants import Instant
+
+T = TypeVar("T")
+
+
+class Timetable(Generic[T]):
+    def __init__(self) -> None:
+        self._heap: list[tuple[Instant, int, T]] = []
+        self._order = count()
+
+    def add(self, at: Instant, item: T) -> None:
+        heapq.heappush(self._heap, (at, next(self._order), item))
+
+    def take(self, until: Instant, most: int) -> list[T]:
+        taken: list[T] = []
+        while self._heap and self._heap[0][0] <= until and len(taken) < most:
+            taken.append(heapq.heappop(self._heap)[2])
+        return taken
+
+    def keep_only(self, wanted: Callable[[T], bool]) -> None:
+        self._heap = sorted(each for each in self._heap if wanted(each[2]))
+
+    def __len__(self) -> int:
+        return len(self._heap)
+
+    @property
+    def next_at(self) -> Instant | None:
+        return self._heap[0][0] if self._heap else None

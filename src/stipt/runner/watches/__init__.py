@@ -1,0 +1,1 @@
+"""The loop that looks at watches, and the waiting for them to end."""

@@ -1,0 +1,1 @@
+"""Declaring, listing and controlling jobs."""

@@ -1,0 +1,121 @@
+"""From what a config or a program declares to the ledger's revisions."""
+
+import logging
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, fields
+
+from stipt.config.schedules import plan_of_job
+from stipt.config.settings import FiringSettings
+from stipt.errors import ScheduleError, StiptError
+from stipt.ledger.deliveries import alerts
+from stipt.ledger.jobs import publishing, revisions
+from stipt.ledger.jobs.publishing import Declared, DeclaredIn
+from stipt.plans.build import FixedTables, build_plan
+from stipt.plans.plan import Plan
+from stipt.rules.deliveries.alerts import Alert
+from stipt.rules.jobs.revision import Policy, Revision, moved_points, plan_changed
+from stipt.services.context import Context
+from stipt.timeline.durations import DAY
+from stipt.timeline.instants import Instant, parse_instant
+
+log = logging.getLogger("stipt")
+
+_PUBLISHED_AT_ONCE = 5000
+
+
+@dataclass
+class Compiled:
+    jobs: list[Declared] = field(default_factory=list)
+    faults: dict[str, StiptError] = field(default_factory=dict)
+
+
+def declare(name: str, source: DeclaredIn, plan: Plan, settings: FiringSettings) -> Declared:
+    values = {each.name: getattr(settings, each.name) for each in fields(Policy)}
+    for bound in ("starts_at", "ends_at"):
+        values[bound] = values[bound] and parse_instant(values[bound], plan.zone.tzinfo)
+    values["to"] = tuple(dict.fromkeys(settings.to))
+    return Declared(name, source, plan, Policy(**values))
+
+
+def compile_jobs(context: Context) -> Compiled:
+    """One job's fault does not keep the others from compiling."""
+    compiled = Compiled()
+    for name, job in context.config.jobs.items():
+        try:
+            plan = context.plans.keep(plan_of_job(name, job, context.folder, context.catalog))
+            compiled.jobs.append(declare(name, DeclaredIn.CONFIG, plan, job))
+        except Exception as error:
+            compiled.faults[name] = explained(error, f"job {name}")
+    return compiled
+
+
+def explained(error: Exception, subject: str) -> StiptError:
+    """Even a bug that one definition brings out is that definition's fault alone."""
+    if isinstance(error, StiptError):
+        return error
+    log.error("%s: reading it broke down", subject, exc_info=error)
+    return StiptError(f"{subject}: reading it broke down ({type(error).__name__})", "this is a bug in Stipt")
+
+
+def publish(context: Context, jobs: Sequence[Declared]) -> None:
+    """Plans are compared before the write, so that no lock is held while they are evaluated."""
+    context.plans.hold(job.plan for job in jobs)
+    for start in range(0, len(jobs), _PUBLISHED_AT_ONCE):
+        chunk = jobs[start : start + _PUBLISHED_AT_ONCE]
+        names = [job.name for job in chunk]
+        with context.ledger.read() as tx:
+            latest, sources, now = revisions.latest(tx, names), publishing.sources(tx, names), tx.now
+        changed = [
+            job for job in chunk if not job.matches(latest.get(job.name)) or sources[job.name] != job.source
+        ]
+        if not changed:
+            continue
+        moved = {
+            job.name: _compare(context, latest[job.name], job, now) for job in changed if job.name in sources
+        }
+        with context.ledger.write() as tx:
+            for name in publishing.publish(tx, changed):
+                if alert := moved.get(name):
+                    alerts.raise_alert(tx, alert)
+
+
+def renew_stored_jobs(context: Context) -> None:
+    """A job that lives only in the ledger has nobody to declare it again when `tzdata` is upgraded."""
+    with context.ledger.read() as tx:
+        names = [name for name, source in publishing.sources(tx).items() if source is DeclaredIn.PUT]
+        stored = list(revisions.latest(tx, names).values())
+    context.plans.prefetch(stored)
+    renewed = []
+    for revision in stored:
+        with suppress(ScheduleError):  # The fire loop will find it broken, and alert.
+            snapshot = context.plans.snapshot(revision.fingerprint)
+            plan = build_plan(snapshot.definition, FixedTables(snapshot.tables), snapshot.calendar)
+            renewed.append(
+                Declared(revision.job, DeclaredIn.PUT, context.plans.keep(plan), revision.policy, revision.id)
+            )
+    publish(context, renewed)
+
+
+def _compare(context: Context, current: Revision, job: Declared, now: Instant) -> Alert | None:
+    """Log what a new snapshot does to the coming year, and alert what it does to the past month."""
+    if current.fingerprint == job.plan.snapshot.fingerprint:
+        return None
+    try:
+        old = context.plans.get(current.fingerprint)
+    except ScheduleError:
+        return None
+    try:
+        days = 365 if len(job.plan.firings(now, now + DAY).points) < 200 else 1
+        added, removed = moved_points(old, job.plan, now, now + days * DAY)
+        span = "year" if days > 1 else "day"
+        log.info(
+            "job %s: a new snapshot adds %d points and removes %d in the coming %s",
+            job.name,
+            len(added),
+            len(removed),
+            span,
+        )
+    except ScheduleError as error:
+        log.info("job %s: a new snapshot, whose coming points were not counted: %s", job.name, error.message)
+    return plan_changed(job.name, old, job.plan, now)

@@ -1,0 +1,135 @@
+"""Whether all is well and, if not, what to do."""
+
+from collections.abc import Iterator, Sequence
+
+from stipt.errors import LedgerUnavailable, ScheduleError
+from stipt.ledger import runners
+from stipt.ledger.db.database import Ledger
+from stipt.ledger.db.transaction import Transaction
+from stipt.ledger.deliveries import alerts
+from stipt.ledger.deliveries import store as deliveries
+from stipt.ledger.deliveries.store import Delivery
+from stipt.ledger.jobs import revisions
+from stipt.ledger.jobs.snapshots import Plans
+from stipt.ledger.watches import store as watches
+from stipt.models.status import Problem, RunnerStatus, Status
+from stipt.rules.deliveries.alerts import went_wrong
+from stipt.rules.deliveries.delivery import Origin
+from stipt.rules.jobs import alerts as alerting
+from stipt.rules.jobs.revision import Revision
+from stipt.rules.runners import Role, Runner
+from stipt.services.status.watch_problems import watch_problems
+from stipt.timeline.durations import MINUTE, SECOND, roughly
+from stipt.timeline.instants import Instant, format_instant, to_datetime
+
+OVERDUE_AFTER = 15 * SECOND
+ONCE_COUNTS_FOR = 2 * MINUTE
+"""How long after `run --once` the lack of a runner is no problem, so that it can be run each minute."""
+
+_REMEDIES = {
+    "missed": "If that still matters, use `stipt backfill {job}`; then `stipt dismiss {key}`.",
+    "unhealthy": "Mend it; the next trial call, or `stipt test {subject}`, clears this.",
+    "table_failed": "Mend the table; this clears at the next good read.",
+    "reload_failed": "Mend the file; `stipt check` shows what is wrong.",
+    "failed": "Mend the job's schedule, or remove the job.",
+}
+
+
+def status(ledger: Ledger, plans: Plans, *, declares_jobs: bool = False) -> Status:
+    """`declares_jobs` says that there are jobs to run, even if no runner has ever published them."""
+    try:
+        with ledger.read() as tx:
+            known = [runner for runner in runners.known(tx) if runner.role is not Role.WAITER]
+            unfinished = revisions.unfinished(tx)
+            needed = declares_jobs or bool(unfinished) or watches.any_waiting(tx)
+            problems = [
+                *_runner_problems(known, tx.now, needed),
+                *_standing_alerts(tx),
+                *(_went_wrong(*group) for group in deliveries.troubled(tx)),
+                *(_delayed(*group) for group in deliveries.delayed(tx, tx.now - OVERDUE_AFTER)),
+                *_runway_problems(tx),
+                *watch_problems(tx),
+            ]
+        problems += _overdue(unfinished, plans, tx.now)
+    except LedgerUnavailable as error:
+        problem = Problem(kind="ledger", text=f"Nothing fires: {error}. Runners resume when it is back.")
+        return Status(ok=False, problems=[problem], runners=[])
+    return Status(ok=not problems, problems=problems, runners=[_view(r) for r in known if r.is_alive(tx.now)])
+
+
+def _view(runner: Runner) -> RunnerStatus:
+    times = {"started_at": to_datetime(runner.started_at), "seen_at": to_datetime(runner.seen_at)}
+    return RunnerStatus(id=runner.id, host=runner.host, pid=runner.pid, **times)
+
+
+def _runner_problems(known: Sequence[Runner], now: Instant, needed: bool) -> Iterator[Problem]:
+    live = [runner for runner in known if runner.is_alive(now)]
+    for runner in live:
+        if runner.fault:
+            yield Problem(
+                kind="stale_runner", text=f"Runner {runner.id}: {runner.fault}. See its log, or restart it."
+            )
+    if (
+        needed
+        and not live
+        and not any(r.role is Role.ONCE and now - r.seen_at < ONCE_COUNTS_FOR for r in known)
+    ):
+        seen = max((runner.seen_at for runner in known), default=None)
+        last = "none has ever been seen" if seen is None else f"the last was seen {roughly(now - seen)} ago"
+        yield Problem(kind="stale_runner", text=f"No runner is running: {last}. Start one with `stipt run`.")
+
+
+def _standing_alerts(tx: Transaction) -> Iterator[Problem]:
+    for alert in alerts.standing(tx):
+        remedy = _REMEDIES.get(alert.event, "").format(
+            job=alert.job, key=alert.key, subject=alert.cause.partition(" ")[2]
+        )
+        yield Problem(kind=alert.event, text=f"{alert.text} {remedy}".strip(), job=alert.job, key=alert.key)
+
+
+def _went_wrong(last: Delivery, count: int) -> Problem:
+    alert = went_wrong(last.state, last.key, 0, last.job, last.destination, last.detail, count - 1)
+    dismiss = last.key if count == 1 else last.job or last.destination
+    remedy = f"See `stipt logs {last.key}`, then `stipt resend {last.key}` or `stipt dismiss {dismiss}`."
+    kind = "unsent_alert" if last.origin is Origin.ALERT else alert.event
+    return Problem(kind=kind, text=f"{alert.text} {remedy}", job=last.job, key=last.key)
+
+
+def _delayed(last: Delivery, count: int) -> Problem:
+    what = f"{count} {'delivery' if count == 1 else 'deliveries'} of {last.job or f'{last.origin}s'}"
+    kind, text = "overdue", "not started yet. Check that a runner has that destination."
+    if last.calls:
+        kind, text = "undelivered", f"undelivered ({last.detail}). Stipt keeps trying; check the receiver."
+    kind = "unsent_alert" if last.origin is Origin.ALERT else kind
+    return Problem(kind=kind, text=f"{what} to {last.destination} {text}", job=last.job)
+
+
+def _runway_problems(tx: Transaction) -> Iterator[Problem]:
+    for runway in revisions.runways(tx, tx.now + alerting.SHORT_RUNWAY):
+        alert = alerting.runway(*runway, tx.now)
+        remedy = "Add the coming dates and extend its covering, or give the job an `ends_at`."
+        yield Problem(kind="runway", text=f"{alert.text} {remedy}", job=alert.job)
+
+
+def _overdue(unfinished: Sequence[Revision], plans: Plans, now: Instant) -> list[Problem]:
+    behind = [revision for revision in unfinished if revision.cursor < now - OVERDUE_AFTER]
+    plans.prefetch(revision for revision in behind if not plans.knows_due(revision))
+    late = []
+    for revision in behind:
+        try:
+            due = plans.next_due(revision)
+            if due is not None and due < now - OVERDUE_AFTER:
+                point = plans.get(revision.fingerprint).first_firing(
+                    *revision.window(due, now - OVERDUE_AFTER)
+                )
+                late += [] if point is None else [(point, revision.job)]
+        except ScheduleError:
+            late.append((revision.cursor, revision.job))
+    if not late:
+        return []
+    point, job = min(late)
+    others = f", as are those of {len(late) - 1} more jobs" if len(late) > 1 else ""
+    text = f"Job {job}: its firing at {format_instant(point)} is {roughly(now - point)} overdue{others}."
+    return [
+        Problem(kind="overdue", text=f"{text} Start a runner, or see the log of the one that runs.", job=job)
+    ]

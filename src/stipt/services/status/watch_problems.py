@@ -1,0 +1,30 @@
+"""What is wrong with the waiting."""
+
+from collections.abc import Iterator
+
+from stipt.ledger import runners
+from stipt.ledger.db.transaction import Transaction
+from stipt.ledger.watches import leases, reports
+from stipt.models.status import Problem
+from stipt.rules.runners import Role
+from stipt.timeline.durations import roughly
+
+
+def watch_problems(tx: Transaction) -> Iterator[Problem]:
+    for inbox, count, since in reports.overdue(tx):
+        what = "1 report" if count == 1 else f"{count} reports"
+        text = (
+            f"{inbox} has left {what} unread, for up to {roughly(tx.now - since)}: see `stipt inbox {inbox}`"
+        )
+        yield Problem(kind="unread", text=text)
+    if stuck := leases.stuck(tx):
+        first, more = stuck[0], f", as are {len(stuck) - 1} or more others" * (len(stuck) > 1)
+        text = (
+            f"the watch {first.id} is overdue, {roughly(tx.now - first.expires_at)} past its deadline{more}"
+        )
+        yield Problem(kind="overdue", text=text)
+    if live := [runner for runner in runners.live(tx) if runner.role == Role.RUNNER]:
+        for needs, count in leases.waiting_unheld(tx):
+            if not any(runner.serves(*needs) for runner in live):
+                what = "1 watch needs" if count == 1 else f"{count} watches need"
+                yield Problem(kind="unserved", text=f"{what} a {needs.runner}, and none is running")

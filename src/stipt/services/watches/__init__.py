@@ -1,0 +1,1 @@
+"""Making, reading and ending watches, and measuring how long work takes."""

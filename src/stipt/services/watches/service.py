@@ -1,0 +1,255 @@
+"""The operations on watches, as whoever asks may do them. `App` and the remote fronts both stand on it."""
+
+import json
+import secrets
+import shlex
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from stipt.app.limits import Limits
+from stipt.calls.probes.probe import StoredProbe, settings_of
+from stipt.config.fields import check_name
+from stipt.config.probes import PROBE_KINDS
+from stipt.config.watches import LONGEST_LABEL, Deadline, WatchRequest
+from stipt.errors import Conflict, Forbidden, LimitReached, NotFound, StiptError, nearest
+from stipt.ledger.db.transaction import Transaction
+from stipt.ledger.deliveries import notices
+from stipt.ledger.watches import reports, store
+from stipt.ledger.watches.views import views_of
+from stipt.models.watches import Report, Watch
+from stipt.rules.redaction import printable
+from stipt.rules.runners import place
+from stipt.rules.watches import waiting
+from stipt.rules.watches import watch as rules
+from stipt.rules.watches.conditions import CUT_MARK, MOST_KEPT
+from stipt.rules.watches.sharing import Requirements
+from stipt.services.context import Context
+from stipt.services.process import this_host, this_script, this_user
+from stipt.services.watches import deadlines
+from stipt.services.watches.deadlines import Reached
+from stipt.timeline.instants import Instant, format_instant, to_datetime
+
+UNSERVED = "nothing is looking"
+
+
+@dataclass(frozen=True)
+class WatchService:
+    context: Context
+    by: str
+    """Who is asking, for the record."""
+    only: str | None = None
+    """The one requester whose watches and inbox are in reach. None: everybody's."""
+
+    def create(self, request: WatchRequest, point: Reached | None, limit: Instant | None) -> Watch:
+        with self.context.ledger.write() as tx:
+            return self.create_in(tx, request, point, limit)
+
+    def create_in(
+        self,
+        tx: Transaction,
+        request: WatchRequest,
+        point: Reached | None,
+        limit: Instant | None,
+        remote: Limits | None = None,
+    ) -> Watch:
+        """It writes nothing if it refuses. `remote` is given for a caller over HTTP or MCP."""
+        if (requester := request.requester) is None:
+            raise StiptError("a watch needs a requester, who is told how it ends", "give --requester NAME")
+        self._check_replies(request.reply_to)
+        stored = _stored_probe(request)
+        if repeat := self._repeat(tx, request, stored):
+            return repeat
+        if remote and store.count_waiting(tx, requester) >= remote.watches:
+            raise LimitReached(f"`{requester}` has {remote.watches:,} watches waiting", "cancel some")
+        reached = deadlines.reach(tx, request, point, limit, requester if remote else None)
+        watch = self._new(request, requester, stored, reached, tx.now)._replace(remote=remote is not None)
+        if not store.add(tx, watch, request.key) and (repeat := self._repeat(tx, request, stored)):
+            return repeat
+        return self._with_warnings(tx, watch, reached.warnings, new=True)
+
+    def show(self, watch_id: str) -> Watch:
+        with self.context.ledger.read() as tx:
+            return views_of(tx, [self._get(tx, watch_id)])[0]
+
+    def watches(
+        self, requester: str | None, state: str | None, after: str | None, limit: int | None
+    ) -> list[Watch]:
+        if state and state not in list(rules.WatchState):
+            raise StiptError(
+                f"a watch is never {state[:50]!r}", f"the states are {', '.join(rules.WatchState)}"
+            )
+        with self.context.ledger.read() as tx:
+            whose = self._inbox(requester) if requester else self.only
+            return views_of(
+                tx, store.newest(tx, whose, rules.WatchState(state) if state else None, after, limit)
+            )
+
+    def extend(self, watch_id: str, asked: Deadline, point: Reached | None, limit: Instant | None) -> Watch:
+        with self.context.ledger.write() as tx:
+            watch = self._get(tx, watch_id, lock=True)
+            waiting.refuse_if_ended(watch)
+            reached = deadlines.reach(tx, asked, point, limit, watch.measures_for)
+            if reached.at < watch.expires_at:
+                raise Conflict(
+                    f"{format_instant(reached.at)} is before the deadline {format_instant(watch.expires_at)}",
+                    "a duration counts from now. To end a watch early, cancel it",
+                )
+            if reached.at > watch.expires_at:
+                store.record_extension(tx, watch, reached.at, self.by)
+                watch = watch._replace(
+                    expires_at=reached.at,
+                    deadline_basis=reached.basis,
+                    deadline_reason=reached.reason,
+                    told_at_risk=False,
+                )
+                store.save(tx, [waiting.Step(watch)])
+            return self._with_warnings(tx, watch, reached.warnings)
+
+    def cancel(self, watch_id: str) -> Watch:
+        with self.context.ledger.write() as tx:
+            return self._save(tx, waiting.cancel(self._get(tx, watch_id, lock=True), self.by, tx.now))
+
+    def resolve(self, watch_id: str, answer: str | None) -> Watch:
+        answer = answer and self.context.redact.start(answer, 2 * MOST_KEPT, CUT_MARK)
+        with self.context.ledger.write() as tx:
+            watch = self._get(tx, watch_id, lock=True)
+            filed = [] if watch.waiting else reports.of_watch(tx, watch.id)
+            answered_late = any(report.event == "late_answer" for report in filed)
+            view = self._save(tx, waiting.resolve(watch, answer, tx.now, answered_late=answered_late))
+        if view.late or view.state is rules.WatchState.EXPIRED:
+            deadline = format_instant(watch.expires_at)
+            view.warnings.append(
+                f"this answer is late: the deadline was {deadline}. {watch.requester} is told so"
+            )
+        return view
+
+    def overdue(self, requester: str) -> list[Watch]:
+        """The watches that will report to this inbox, and are past their deadline with nothing looking."""
+        with self.context.ledger.read() as tx:
+            found = store.past_deadline(tx, self._inbox(requester))
+            return [view for view in views_of(tx, found) if not view.served] if found else []
+
+    def inbox(
+        self, requester: str | None, limit: int | None = None, after: str | None = None
+    ) -> list[Report]:
+        with self.context.ledger.read() as tx:
+            filed = reports.unread(
+                tx, self.only if requester is None else self._inbox(requester), limit, after
+            )
+            views = views_of(tx, store.several(tx, [report.watch for report in filed]))
+        watches = {view.id: view for view in views}
+        return [
+            Report(
+                id=id, inbox=inbox, event=event, made_at=to_datetime(made_at), watch=watches[watch], text=text
+            )
+            for id, _, inbox, watch, event, text, made_at in filed
+        ]
+
+    def ack(self, ids: Sequence[str]) -> None:
+        """All, or none if one is not known."""
+        with self.context.ledger.write() as tx:
+            found = reports.find(tx, [each for each in ids if each.isprintable()])
+            known = {report.id for report in found if self.only in (None, report.inbox)}
+            if unknown := [each for each in ids if each not in known]:
+                raise NotFound(f"there is no report {unknown[0][:100]!r}", "`stipt inbox NAME` lists them")
+            notices.mark_read(tx, ids)
+
+    def read_ending(self, watch_id: str) -> None:
+        """The ending has been shown to whoever waited, which makes the warnings before it old news too."""
+        with self.context.ledger.write() as tx:
+            filed = reports.of_watch(tx, self._get(tx, watch_id).id)
+            notices.mark_read(tx, [each.id for each in filed if not each.event.startswith("late_")])
+
+    def _save(self, tx: Transaction, step: waiting.Step) -> Watch:
+        store.save(tx, [step])
+        return views_of(tx, [step.watch])[0]
+
+    def _get(self, tx: Transaction, watch_id: str, *, lock: bool = False) -> rules.Watch:
+        watch = store.get(tx, watch_id, lock=lock)
+        if self.only not in (None, watch.requester):
+            raise store.not_found(watch_id)
+        return watch
+
+    def _inbox(self, requester: str) -> str:
+        if self.only not in (None, requester):
+            raise Forbidden(f"`{self.only}` reaches only its own watches and inbox")
+        return check_name(requester)
+
+    def _check_replies(self, reply_to: Sequence[str]) -> None:
+        for to in reply_to:
+            if to.startswith(rules.INBOX):
+                check_name(to.removeprefix(rules.INBOX))
+            elif not self.context.has_destination(to):
+                hint = (
+                    nearest(to, self.context.destination_names()) or f"for an inbox, write inbox:{to[:100]}"
+                )
+                raise StiptError(f"there is no destination {to[:100]!r} to reply to", hint)
+
+    def _repeat(self, tx: Transaction, request: WatchRequest, stored: StoredProbe) -> Watch | None:
+        if not (
+            request.key and request.requester and (watch := store.by_key(tx, request.requester, request.key))
+        ):
+            return None
+        renamed = request.signal and watch.name != (request.name or _subject(stored))
+        if renamed or StoredProbe.decode(watch.probe).meaning != stored.meaning:
+            message = (
+                f"the key {request.key!r} belongs to the watch {watch.id}, which waits for something else"
+            )
+            raise Conflict(message, "use another key")
+        return self._with_warnings(tx, watch, ())
+
+    def _new(
+        self, request: WatchRequest, requester: str, stored: StoredProbe, reached: Reached, now: Instant
+    ) -> rules.Watch:
+        get = settings_of(stored, self.context.config.probes).get
+        commands = bool(request.run or request.check or request.python)
+        script = this_script() if (request.python or "").startswith("__main__:") else ""
+        allowed = min(reached.at - now, rules.LONGEST_DEFAULT_LINGER)
+        return rules.Watch(
+            id=f"w_{secrets.token_hex(8)}",
+            name=request.name or printable(_subject(stored)[:LONGEST_LABEL]),
+            requester=requester,
+            reply_to=json.dumps(request.reply_to),
+            probe=stored.encode(),
+            place=place(this_user(), this_host(), script) if commands or request.file else None,
+            commands=commands,
+            every=None if request.signal else get("every") or rules.DEFAULT_EVERY,
+            look_timeout=get("look_timeout") or rules.DEFAULT_LOOK_TIMEOUT,
+            has_check=bool(get("check")),
+            budget=get("budget") or rules.DEFAULT_BUDGET,
+            linger=allowed if request.linger is None else request.linger,
+            unread_after=request.unread_after,
+            kind=request.kind,
+            size=request.size,
+            created_at=now,
+            expires_at=reached.at,
+            deadline_basis=reached.basis,
+            deadline_reason=reached.reason,
+        )
+
+    def _with_warnings(
+        self, tx: Transaction, watch: rules.Watch, warnings: Sequence[str], new: bool = False
+    ) -> Watch:
+        (view,) = views_of(tx, [watch], new=new)
+        if watch.waiting and not view.served:
+            needs = Requirements(watch.place, watch.commands and tx.is_postgresql)
+            warnings = [*warnings, f"{UNSERVED}: no {needs.runner} is running"]
+        view.warnings.extend(warnings)
+        return view
+
+
+def _stored_probe(request: WatchRequest) -> StoredProbe:
+    settings = request.looking()
+    if request.file:
+        settings["file"] = str(Path(request.file).expanduser().absolute())
+    local = request.run or request.check or request.python or request.file
+    return StoredProbe(settings, str(Path.cwd()) if local else None, request.probe, request.params)
+
+
+def _subject(probe: StoredProbe) -> str:
+    """What is waited for, in a few words."""
+    if probe.name:
+        return " ".join([probe.name, *(f"{name}={value}" for name, value in sorted(probe.params.items()))])
+    target = next((probe.settings[kind] for kind in PROBE_KINDS if kind in probe.settings), "a signal")
+    return target if isinstance(target, str) else shlex.join(target)
