@@ -5,24 +5,83 @@ from typing import TYPE_CHECKING
 
 from stipt.version import __version__ as __version__
 
+__all__ = [
+    "AlertMessage",
+    "Annotation",
+    "App",
+    "AsyncApp",
+    "Audit",
+    "AuditRow",
+    "Backfilled",
+    "Coverage",
+    "DeliveryState",
+    "DeliveryView",
+    "Extension",
+    "Fault",
+    "Firing",
+    "JobFindings",
+    "JobView",
+    "Measured",
+    "Message",
+    "Moved",
+    "Origin",
+    "Points",
+    "Problem",
+    "Proved",
+    "Pruned",
+    "Record",
+    "Report",
+    "ReportMessage",
+    "RevisionStory",
+    "RunnerStatus",
+    "Schedule",
+    "Status",
+    "StiptError",
+    "TableRead",
+    "Tested",
+    "Watch",
+    "WatchState",
+    "Why",
+]
+
 if TYPE_CHECKING:
-    from stipt.app import App
+    from stipt.app import App, AsyncApp
     from stipt.errors import StiptError
-    from stipt.models.messages import Firing
-    from stipt.schedule import Schedule
+    from stipt.models.admin import Moved, Pruned
+    from stipt.models.audits import Audit, AuditRow, Fault, JobFindings, Proved, RevisionStory, TableRead, Why
+    from stipt.models.deliveries import Backfilled, DeliveryView, Tested
+    from stipt.models.jobs import JobView
+    from stipt.models.messages import AlertMessage, Firing, Message, ReportMessage
+    from stipt.models.status import Problem, RunnerStatus, Status
+    from stipt.models.watches import Extension, Measured, Record, Report, Watch
+    from stipt.rules.deliveries.delivery import Origin
+    from stipt.rules.deliveries.states import DeliveryState
+    from stipt.rules.watches.states import WatchState
+    from stipt.schedule import Annotation, Coverage, Points, Schedule
+else:
+    # Each is loaded on first use, so that `stipt next` does not pay for the database library. A type checker
+    # must not see this, or it would accept any name.
+    _HOMES = {
+        "app": "App AsyncApp",
+        "errors": "StiptError",
+        "models.admin": "Moved Pruned",
+        "models.audits": "Audit AuditRow Fault JobFindings Proved RevisionStory TableRead Why",
+        "models.deliveries": "Backfilled DeliveryView Tested",
+        "models.jobs": "JobView",
+        "models.messages": "AlertMessage Firing Message ReportMessage",
+        "models.status": "Problem RunnerStatus Status",
+        "models.watches": "Extension Measured Record Report Watch",
+        "rules.deliveries.delivery": "Origin",
+        "rules.deliveries.states": "DeliveryState",
+        "rules.watches.states": "WatchState",
+        "schedule": "Annotation Coverage Points Schedule",
+    }
 
-__all__ = ["App", "Firing", "Schedule", "StiptError"]
-
-# Loaded on first use, so that `stipt next` does not pay for the database library.
-_HOMES = {
-    "App": "stipt.app",
-    "Firing": "stipt.models.messages",
-    "Schedule": "stipt.schedule",
-    "StiptError": "stipt.errors",
-}
-
-
-def __getattr__(name: str) -> object:
-    if name not in _HOMES:
+    def __getattr__(name: str) -> object:
+        for home, names in _HOMES.items():
+            if name in names.split():
+                return getattr(import_module(f"stipt.{home}"), name)
         raise AttributeError(f"module 'stipt' has no attribute {name!r}")
-    return getattr(import_module(_HOMES[name]), name)
+
+    def __dir__() -> list[str]:
+        return [*__all__, "__version__"]

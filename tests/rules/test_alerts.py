@@ -2,7 +2,7 @@ import pytest
 
 from stipt.rules.deliveries import alerts
 from stipt.rules.deliveries.alerts import Alert
-from stipt.rules.deliveries.delivery import State
+from stipt.rules.deliveries.states import State
 from stipt.timeline.durations import DAY
 from tests.support.rules import at
 

@@ -1,14 +1,10 @@
 import pytest
 
 from stipt.rules.deliveries.delivery import (
-    NEVER_TAKEN,
-    OPEN,
-    WENT_WRONG,
     Origin,
     Outcome,
     Result,
     Settlement,
-    State,
     back_off,
     call_deadline,
     is_too_late,
@@ -16,6 +12,7 @@ from stipt.rules.deliveries.delivery import (
     settle,
     spread,
 )
+from stipt.rules.deliveries.states import NEVER_TAKEN, OPEN, WENT_WRONG, State
 from stipt.timeline.durations import DAY
 from tests.support.rules import at, hours, minutes, seconds, sending
 

@@ -1,8 +1,8 @@
 import pytest
 
 from stipt.rules.watches import watch as rules
+from stipt.rules.watches.states import WatchState
 from stipt.rules.watches.watch import (
-    WatchState,
     check_is_due,
     estimated_finish,
     is_last_look,

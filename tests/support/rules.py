@@ -11,7 +11,8 @@ from stipt.plans.snapshot import Definition
 from stipt.rules.deliveries.delivery import Origin, Sending
 from stipt.rules.jobs.revision import Policy, Revision
 from stipt.rules.watches.conditions import Observation, Readiness
-from stipt.rules.watches.watch import Watch, WatchState
+from stipt.rules.watches.states import WatchState
+from stipt.rules.watches.watch import Watch
 from stipt.timeline.durations import HOUR, MINUTE, SECOND
 from stipt.timeline.instants import parse_instant
 from stipt.timeline.zones import load_zone

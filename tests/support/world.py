@@ -9,13 +9,14 @@ from typing import NamedTuple
 
 import pytest
 
-from stipt.app import App, make_context
+from stipt.app import App
 from stipt.app.base import context_of
 from stipt.calls.call import Destination
 from stipt.config.load import load_config
 from stipt.errors import LedgerUnavailable
 from stipt.rules.deliveries.delivery import Outcome, Result
 from stipt.runner.runner import Runner
+from stipt.services.context import make_context
 from stipt.testing.clock import SimulatedClock
 from stipt.timeline.durations import parse_duration
 from stipt.timeline.instants import format_instant, parse_instant

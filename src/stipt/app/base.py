@@ -1,16 +1,100 @@
-"""What every part of `App` stands on."""
+"""What `App` and `AsyncApp` share: all that waits for no ledger."""
 
-from stipt.services.context import Context
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import asynccontextmanager
+from datetime import timedelta
+from os import PathLike
+from pathlib import Path
+from typing import Any, Self, TypeVar, Unpack
+
+from stipt.config.load import load_config
+from stipt.config.settings import Config, JobKeywords, validate
+from stipt.models.messages import Firing
+from stipt.runner.runner import Runner
+from stipt.schedule import Schedule
+from stipt.services.context import Context, make_context
+from stipt.services.jobs import programs
+
+JobFunction = TypeVar("JobFunction", bound=Callable[[Firing], object])
+Receiver = TypeVar("Receiver", bound=Callable[[Any], object])
 
 
 class AppBase:
-    _context: Context
+    """An app's name and ledger, and the jobs and destinations that its program declares."""
+
+    def __init__(
+        self,
+        name: str,
+        *,
+        database: str | PathLike[str] | None = None,
+        alerts: Sequence[str] = (),
+        heartbeat: str | None = None,
+        concurrency: int = Config.model_fields["concurrency"].default,
+    ) -> None:
+        """The arguments are those of `stipt.toml`. `alerts` may name destinations that are added later."""
+        config = validate(Config, {"app": name, "heartbeat": heartbeat, "concurrency": concurrency}, "App")
+        config = config.model_copy(update={"alerts": (alerts,) if isinstance(alerts, str) else tuple(alerts)})
+        self._context = make_context(config, None, database)
+        self._context.code_jobs = {}
+
+    @classmethod
+    def from_file(
+        cls, path: str | PathLike[str] = "stipt.toml", *, database: str | PathLike[str] | None = None
+    ) -> Self:
+        """The app of a config file. While it runs, it follows changes to the file."""
+        file = Path(path)
+        context = make_context(load_config(file), file, database)
+        context.code_jobs = {}
+        return cls._of(context)
+
+    @classmethod
+    def _of(cls, context: Context) -> Self:
+        app = cls.__new__(cls)
+        app._context = context
+        return app
 
     @property
     def name(self) -> str:
         return self._context.ledger.app
 
+    def job(
+        self,
+        schedule: Schedule,
+        *,
+        name: str | None = None,
+        idempotent: bool = False,
+        **settings: Unpack[JobKeywords],
+    ) -> Callable[[JobFunction], JobFunction]:
+        """Call the decorated function at each point. It takes a job's settings, as `stipt.toml` has them.
+
+        The job is published when the app starts running, and removed once the code no longer declares it.
+        """
+
+        def register(function: JobFunction) -> JobFunction:
+            job = name or function.__name__
+            programs.add_job(self._context, job, schedule, function, settings, idempotent=idempotent)
+            return function
+
+        return register
+
+    def destination(
+        self, name: str, *, idempotent: bool = False, timeout: str | timedelta | None = None
+    ) -> Callable[[Receiver], Receiver]:
+        """Make the decorated function a destination, which jobs, reports and alerts can be sent to."""
+
+        def register(function: Receiver) -> Receiver:
+            programs.add_destination(self._context, name, function, idempotent=idempotent, timeout=timeout)
+            return function
+
+        return register
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        """Run in the background of the current event loop, which it never blocks, while the block lasts."""
+        async with Runner(self._context).running():
+            yield
+
 
 def context_of(app: AppBase) -> Context:
-    """For Stipt's own fronts: the config, ledger and clock behind an app."""
+    """What is behind an app, for Stipt's own fronts to hand to a service."""
     return app._context

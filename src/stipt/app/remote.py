@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Any
 
-from stipt.app import App
 from stipt.app.base import context_of
+from stipt.app.blocking import App
 from stipt.app.limits import LONGEST_POLL, SHORTEST_INTERVAL, Limits
 from stipt.app.previews import Previews
-from stipt.calls.probes.probe import named
+from stipt.calls.probes.stored import named
 from stipt.config.preview import Question
 from stipt.config.watches import Deadline, RemoteRequest, WatchRequest
 from stipt.errors import Forbidden, StiptError
@@ -19,37 +19,45 @@ from stipt.models.audits import Audit, Why
 from stipt.models.watches import Acknowledged, Offer, Probes, Watch
 from stipt.plans.report import Json
 from stipt.rules.watches.watch import DEFAULT_EVERY, INBOX
-from stipt.runner.watches.waiter import Endings
+from stipt.services.watches.endings import Endings
 from stipt.services.watches.service import WatchService
 from stipt.timeline.durations import Duration
 from stipt.timeline.instants import Instant
 
 
+class Remotes:
+    """What the remote callers of one server share. It belongs to one event loop."""
+
+    def __init__(self, app: App, limits: Limits) -> None:
+        self.app, self.limits = app, limits
+        self.previews = Previews(app)
+        self.endings = Endings(context_of(app).ledger)
+        self.writes = WriteBatcher(context_of(app).ledger)
+
+
 @dataclass(frozen=True)
 class Remote:
-    app: App
+    """One caller, and what it may do."""
+
+    shared: Remotes
     name: str
-    previews: Previews
-    endings: Endings
-    writes: WriteBatcher
-    limits: Limits
     admin: bool = False
     """Whether it reaches every requester's watches and inbox."""
     sees_jobs: bool = False
 
     @property
-    def desk(self) -> WatchService:
-        return WatchService(context_of(self.app), self.name, None if self.admin else self.name)
+    def watches(self) -> WatchService:
+        return WatchService(context_of(self.shared.app), self.name, None if self.admin else self.name)
 
     def probes(self) -> Probes:
         offers = [
             Offer(name=name, description=each.description, params=each.parameters)
-            for name, each in context_of(self.app).config.probes.items()
+            for name, each in context_of(self.shared.app).config.probes.items()
         ]
         return Probes(probes=offers)
 
     def ack(self, ids: Sequence[str]) -> Acknowledged:
-        self.desk.ack(ids)
+        self.watches.ack(ids)
         return Acknowledged(acknowledged=list(ids))
 
     async def watch(self, asked: RemoteRequest, limit: Instant | None = None) -> Watch:
@@ -64,41 +72,45 @@ class Remote:
         self._check_replies(asked)
         settings: dict[str, Any] = dict(asked) | {"requester": requester, "every": self._every(asked)}
         request = WatchRequest.model_construct(**settings)
-        point, bound = await self.previews.deadline(asked), None if asked.detach else limit
-        return await self.writes.run(lambda tx: self.desk.create_in(tx, request, point, bound, self.limits))
+        point, bound = await self.shared.previews.deadline(asked), None if asked.detach else limit
+        return await self.shared.writes.run(
+            lambda tx: self.watches.create_in(tx, request, point, bound, self.shared.limits.watches)
+        )
 
     async def extend(self, watch_id: str, asked: Deadline, limit: Instant | None = None) -> Watch:
-        point = await self.previews.deadline(asked)
+        point = await self.shared.previews.deadline(asked)
         return await asyncio.to_thread(
-            self.desk.extend, watch_id, asked, point, None if asked.detach else limit
+            self.watches.extend, watch_id, asked, point, None if asked.detach else limit
         )
 
     async def wait(self, watch_id: str, patience: Duration | None) -> Watch:
         """The report stays unread, since nobody knows whether the answer reaches the caller."""
-        if (watch := await asyncio.to_thread(self.desk.show, watch_id)).ended_at or patience == 0:
+        if (watch := await asyncio.to_thread(self.watches.show, watch_id)).ended_at or patience == 0:
             return watch
-        await self.endings.wait(watch_id, min(patience or LONGEST_POLL, LONGEST_POLL))
-        return await asyncio.to_thread(self.desk.show, watch_id)
+        await self.shared.endings.wait(watch_id, min(patience or LONGEST_POLL, LONGEST_POLL))
+        return await asyncio.to_thread(self.watches.show, watch_id)
 
     async def preview(self, question: Question) -> Json:
         if question.job:
             self._require_jobs()
-        return await self.previews.report(question)
+        return await self.shared.previews.report(question)
 
     def audit(self, job: str | None, start: date | str | None, end: date | str | None, limit: int) -> Audit:
         self._require_jobs()
-        return self.app.audit(job, start=start, end=end, limit=limit)
+        return self.shared.app.audit(job, start=start, end=end, limit=limit)
 
     def why(self, job: str, when: str) -> Why:
         self._require_jobs()
-        return self.app.why(job, when)
+        return self.shared.app.why(job, when)
 
     def _require_jobs(self) -> None:
         if not self.sees_jobs:
             raise Forbidden(f"`{self.name}` reaches only its own watches and inbox", "jobs need admin = true")
 
     def _check_replies(self, asked: RemoteRequest) -> None:
-        offered = [name for name, each in context_of(self.app).config.destinations.items() if each.replies]
+        offered = [
+            name for name, each in context_of(self.shared.app).config.destinations.items() if each.replies
+        ]
         for to in asked.reply_to:
             if not to.startswith(INBOX) and to not in offered:
                 choices = ", ".join(["inbox:NAME", *offered])
@@ -107,5 +119,5 @@ class Remote:
     def _every(self, asked: RemoteRequest) -> Duration | None:
         if asked.every is None or asked.probe is None:
             return None
-        own = named(asked.probe, context_of(self.app).config.probes).every or DEFAULT_EVERY
+        own = named(asked.probe, context_of(self.shared.app).config.probes).every or DEFAULT_EVERY
         return max(asked.every, min(own, SHORTEST_INTERVAL))

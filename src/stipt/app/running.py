@@ -1,51 +1,65 @@
-"""Running an app: in the foreground, or beside other work on an event loop."""
+"""Running an app: as the whole of a process, or beside other work on an event loop."""
 
 import asyncio
+import gc
 import signal
 import threading
-from collections.abc import AsyncIterator, Callable
-from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext, suppress
+from collections.abc import Callable, Coroutine, Iterator, Sequence
+from contextlib import AbstractAsyncContextManager, ExitStack, contextmanager, nullcontext, suppress
+from typing import Any, Protocol, TypeVar
 
 from stipt.app.base import AppBase, context_of
 from stipt.calls.coroutines import coroutines_aside
+from stipt.errors import StiptError
 from stipt.rules.runners import Role
 from stipt.runner.runner import Runner
 
+T = TypeVar("T")
 
-class Running(AppBase):
-    def run(self, *, once: bool = False) -> None:
-        """Fire, look and deliver until SIGTERM or SIGINT, and then finish the calls under way.
+_COLLECT_AFTER = 10_000
 
-        With `once`, make one attempt or look for all that is due, and return.
-        """
-        if once:
-            with coroutines_aside():
-                asyncio.run(Runner(self._context, Role.ONCE).once())
-        else:
-            run_until_signalled(self)
 
-    @asynccontextmanager
-    async def running(self) -> AsyncIterator[None]:
-        """Run in the background of the current event loop, which it never blocks, while the block lasts."""
-        async with Runner(self._context).running():
-            yield
+class Running(Protocol):
+    """A runner, as whatever runs beside it sees it."""
+
+    def fault(self) -> str | None: ...
+
+    def stop(self) -> None: ...
+
+
+def on_own_loop(name: str, main: Callable[[], Coroutine[Any, Any, T]]) -> T:
+    """Do the work of the blocking method `name` on a new event loop."""
+    refuse_on_a_loop(f"`App.{name}`", f"use `stipt.AsyncApp` in place of `App`, and await its `{name}`")
+    with coroutines_aside():
+        return asyncio.run(main())
+
+
+def refuse_on_a_loop(what: str, hint: str) -> None:
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        return
+    raise StiptError(f"{what} would block the event loop that it is called from", hint)
+
+
+def run_once(app: AppBase) -> None:
+    """Do what is due, and leave the process's signals alone."""
+    on_own_loop("run", lambda: Runner(context_of(app), Role.ONCE).once())
 
 
 def run_until_signalled(
-    app: AppBase, beside: Callable[[Runner], AbstractAsyncContextManager[None]] = lambda _: nullcontext()
+    app: AppBase, beside: Callable[[Running], AbstractAsyncContextManager[None]] = lambda _: nullcontext()
 ) -> None:
-    """SIGHUP reloads. A first SIGTERM or SIGINT drains, and a second stops the calls under way."""
+    """Run until SIGTERM or SIGINT, and drain. A second one stops the calls under way, and SIGHUP reloads."""
 
     async def main() -> None:
         runner = Runner(context_of(app))
-        _stop_on_signals(runner)
-        if threading.current_thread() is threading.main_thread():
-            asyncio.get_running_loop().add_signal_handler(signal.SIGHUP, runner.reload)
-        async with runner.running(), beside(runner):
-            await runner.stop_asked.wait()
+        with _signals_to(runner, (signal.SIGTERM, signal.SIGINT, signal.SIGHUP)):
+            async with runner.running(), beside(runner):
+                await runner.stop_asked.wait()
 
-    with suppress(asyncio.CancelledError), coroutines_aside():
-        asyncio.run(main())
+    with suppress(asyncio.CancelledError), _collecting_less_often():
+        on_own_loop("run", main)
 
 
 def run_once_unless_signalled(app: AppBase) -> None:
@@ -54,25 +68,67 @@ def run_once_unless_signalled(app: AppBase) -> None:
 
     async def main() -> None:
         runner = Runner(context_of(app), Role.ONCE)
-        _stop_on_signals(runner, received.append)
-        await runner.once()
+        with _signals_to(runner, (signal.SIGTERM, signal.SIGINT), received.append):
+            await runner.once()
 
-    with suppress(asyncio.CancelledError), coroutines_aside():
-        asyncio.run(main())
+    with suppress(asyncio.CancelledError), _collecting_less_often():
+        on_own_loop("run", main)
     if received:
         signal.raise_signal(received[0])
 
 
-def _stop_on_signals(runner: Runner, note: Callable[[signal.Signals], None] = lambda _: None) -> None:
-    """The first drains the runner. A second cancels this task, as does one that finds it still starting."""
+async def run_on_this_loop(app: AppBase, *, once: bool) -> None:
+    """Run until cancelled. It takes over only those signals that would otherwise kill the process."""
+    if once:
+        await Runner(context_of(app), Role.ONCE).once()
+        return
+    runner = Runner(context_of(app))
+    unhandled = [each for each in (signal.SIGTERM, signal.SIGHUP) if signal.getsignal(each) is signal.SIG_DFL]
+    with _signals_to(runner, unhandled):
+        async with runner.running():
+            await runner.stop_asked.wait()
+
+
+@contextmanager
+def _signals_to(
+    runner: Runner, numbers: Sequence[signal.Signals], note: Callable[[signal.Signals], None] = lambda _: None
+) -> Iterator[None]:
+    """Have SIGHUP reload a runner, and any other drain it.
+
+    A second one cancels this task, as does one that finds the runner still starting.
+    """
     loop, task = asyncio.get_running_loop(), asyncio.current_task()
 
-    def stop(number: signal.Signals) -> None:
+    def handle(number: signal.Signals) -> None:
+        if number is signal.SIGHUP:
+            runner.reload()
+            return
         note(number)
         if task and (runner.stop_asked.is_set() or not runner.has_started):
             task.cancel()
         runner.stop()
 
-    if threading.current_thread() is threading.main_thread():
-        for number in (signal.SIGTERM, signal.SIGINT):
-            loop.add_signal_handler(number, stop, number)
+    with ExitStack() as handlers:
+        for number in numbers if _owns_the_process() else ():
+            loop.add_signal_handler(number, handle, number)
+            handlers.callback(loop.remove_signal_handler, number)
+        yield
+
+
+@contextmanager
+def _collecting_less_often() -> Iterator[None]:
+    """At Python's usual 700 allocations, the garbage collector takes a third of a burst of firings."""
+    usual, *others = gc.get_threshold()
+    if not (_owns_the_process() and 0 < usual < _COLLECT_AFTER):
+        yield
+        return
+    gc.set_threshold(_COLLECT_AFTER, *others)
+    try:
+        yield
+    finally:
+        gc.set_threshold(usual, *others)
+
+
+def _owns_the_process() -> bool:
+    """A runner on another thread is a guest in somebody's program."""
+    return threading.current_thread() is threading.main_thread()

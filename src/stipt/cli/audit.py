@@ -50,14 +50,15 @@ def audit(
     Example:
       stipt audit payday --from 2026-01-01
     """
-    from stipt.app.proving import history_of
+    from stipt.app.base import context_of
     from stipt.proof.audit import audits
     from stipt.proof.findings import conclude
+    from stipt.services.audits import history_of
 
     if as_json and as_csv:
         raise click.UsageError("give either --json or --csv")
     gc.freeze()  # Or else the collector goes through all that was imported, again for every slice of rows.
-    with history_of(app, job) as history:
+    with history_of(context_of(app), job) as history:
         planned = audits(history, start, end)
         with _progress(planned, _json_rows() if as_json else _csv_rows() if as_csv else None) as on_rows:
             result = conclude(planned, on_rows)

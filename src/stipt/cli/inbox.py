@@ -23,10 +23,11 @@ def inbox(app: "App", requester: str, as_json: bool) -> None:
     Example:
       stipt inbox importer
     """
-    from stipt.app.waiting import desk_of
+    from stipt.app.base import context_of
+    from stipt.services.watches.operator import as_operator
 
     reports = app.inbox(requester)
-    if overdue := desk_of(app).overdue(requester):
+    if overdue := as_operator(context_of(app)).overdue(requester):
         first, more = overdue[0].id, f", as are {len(overdue) - 1} more" * (len(overdue) > 1)
         note(f"warning: {first} is overdue with nothing looking{more}. To end it, run `stipt wait {first}`.")
     if as_json:

@@ -1,6 +1,5 @@
 """`stipt mcp`."""
 
-import asyncio
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
@@ -26,7 +25,7 @@ def mcp(app: "App", requester: str, local: bool) -> None:
     """
     with needs_extra("mcp"):
         from stipt.mcp.stdio import serve
-    from stipt.calls.coroutines import coroutines_aside
+    from stipt.app.running import on_own_loop
 
-    with suppress(KeyboardInterrupt), coroutines_aside():
-        asyncio.run(serve(app, requester, local=local))
+    with suppress(KeyboardInterrupt):
+        on_own_loop("run", lambda: serve(app, requester, local=local))

@@ -98,7 +98,7 @@ def watch(app: "App", block: bool, as_json: bool, **flags: Any) -> None:
     elif as_json:
         print_view(made)
     else:
-        print_watch(made, ledger=context_of(app).ledger.name)
+        print_watch(made, ledger=context_of(app).ledger_name)
 
 
 @click.command()
@@ -158,18 +158,19 @@ def _in_terms_of_flags() -> Iterator[None]:
 
 
 def _wait(app: "App", watch_id: str, timeout: int | None, as_json: bool, trusted: bool = False) -> None:
-    from stipt.app.waiting import desk_of, wait_for
-    from stipt.calls.coroutines import coroutines_aside
+    from stipt.app.base import context_of
+    from stipt.app.running import on_own_loop
+    from stipt.app.waiting import Waits
+    from stipt.services.watches.operator import as_operator
 
     async def main() -> "Watch":
         if task := asyncio.current_task():
             asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, task.cancel)
         with _live_line() as show:
-            return await wait_for(app, watch_id, timeout, trusted=trusted, on_news=show)
+            return await Waits(context_of(app), trusted=trusted).ending(watch_id, timeout, show)
 
     try:
-        with coroutines_aside():
-            found = asyncio.run(main())
+        found = on_own_loop("wait", main)
     except (KeyboardInterrupt, asyncio.CancelledError):
         note(f"Interrupted. The watch {watch_id} stays in the ledger.")
         note(f"Go on with `stipt wait {watch_id}`, or end it with `stipt cancel {watch_id}`.")
@@ -185,14 +186,14 @@ def _wait(app: "App", watch_id: str, timeout: int | None, as_json: bool, trusted
         if found.observation and not as_json:
             note(f"last observation: {one_line(found.observation[:500])}")
     if found.ended_at:
-        desk_of(app).read_ending(watch_id)
+        as_operator(context_of(app)).read_ending(watch_id)
     sys.exit(EXIT_CODES[found.state])
 
 
 @contextmanager
-def _live_line() -> Iterator[Callable[["Watch"], None]]:
+def _live_line() -> Iterator[Callable[["Watch"], None] | None]:
     if not sys.stderr.isatty():
-        yield lambda _: None
+        yield None
         return
     from rich.console import Console
     from rich.live import Live

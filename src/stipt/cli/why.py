@@ -37,7 +37,7 @@ def why(app: "App", job: str, when: str, as_json: bool) -> None:
     if as_json:
         print_view(told)
         return
-    did = outcome(told, context_of(app).ledger.now())
+    did = outcome(told, context_of(app).now())
     click.secho(f"{job} {did} {'at' if len(when) > 10 else 'on'} {one_line(when)}.", bold=True)
     for text in told.notes:
         click.echo(one_line(text))

@@ -1,8 +1,10 @@
 """How a watch looks: the settings that `[probes.NAME]` and a request for a watch share."""
 
 import re
-from collections.abc import Iterator
-from typing import Annotated, Self
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from datetime import timedelta
+from os import PathLike
+from typing import Annotated, Self, TypedDict
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
@@ -18,11 +20,11 @@ from stipt.config.fields import (
     Timeout,
     refusing,
 )
+from stipt.models.watches import Watch
 from stipt.rules.watches.expressions import check_expression
 from stipt.rules.watches.parameters import names_in
 from stipt.rules.watches.patterns import check_pattern
 
-PROBE_KINDS = ("file", "run", "http", "python")
 SHORTEST_INTERVAL = 10
 LARGEST_BUDGET = 1_000_000
 
@@ -57,8 +59,8 @@ HeaderLines = Annotated[
 ]
 
 
-class LookSettings(Settings):
-    """A probe, and how its looks are made and judged."""
+class ProbeKinds(Settings):
+    """The key of each kind of probe, which says what it looks at."""
 
     file: PathText | None = None
     """A path that is ready when it exists and has stopped changing."""
@@ -68,6 +70,13 @@ class LookSettings(Settings):
     """A URL that is ready on a 2xx other than 202. 202 and 404 mean "not yet"."""
     python: Function | None = None
     """A function, as package.module:function, that returns the answer, or None for "not yet"."""
+
+
+PROBE_KINDS = tuple(ProbeKinds.model_fields)
+
+
+class LookSettings(ProbeKinds):
+    """A probe, and how its looks are made and judged."""
 
     headers: HeaderLines = Field(default_factory=dict)
     """For http: headers to send. Give secrets as ${NAME}, which is never stored."""
@@ -133,5 +142,25 @@ class ProbeSettings(LookSettings):
         return sorted(names_in(self._templates()))
 
     def _templates(self) -> Iterator[str]:
-        for value in (self.file, self.run, self.http, self.check, *self.headers.values()):
+        for value in (*(getattr(self, kind) for kind in PROBE_KINDS), self.check, *self.headers.values()):
             yield from [value] if isinstance(value, str) else value or ()
+
+
+class LookKeywords(TypedDict, total=False):
+    """`LookSettings` as Python callers give them, for type checkers and editors."""
+
+    file: str | PathLike[str] | None
+    run: str | Sequence[str] | None
+    http: str | None
+    python: str | Callable[[Watch], object] | None
+    headers: Mapping[str, str] | Sequence[str]
+    header: Mapping[str, str] | Sequence[str]
+    stable_for: str | timedelta | None
+    until: str | None
+    until_output: str | None
+    fail_if: str | None
+    progress: str | None
+    check: str | Sequence[str] | None
+    budget: int | None
+    every: str | timedelta | None
+    look_timeout: str | timedelta | None

@@ -5,9 +5,9 @@ stored and shown without their secrets. The fields' docstrings are what editors 
 """
 
 import re
-from collections.abc import Collection, Iterable
-from datetime import UTC, datetime
-from typing import Annotated, Literal, Self
+from collections.abc import Collection, Iterable, Sequence
+from datetime import UTC, date, datetime, timedelta
+from typing import Annotated, Literal, Self, TypedDict
 
 from pydantic import AfterValidator, Field, model_validator
 
@@ -135,6 +135,25 @@ class FiringSettings(Settings):
             if parse_instant(end, UTC) + DAY * (len(civil) - 1) < parse_instant(start, UTC):
                 raise Refusal("it is before `starts_at`", None, "ends_at")
         return self
+
+
+class JobKeywords(TypedDict, total=False):
+    """`FiringSettings` as Python callers give them, for type checkers and editors."""
+
+    to: str | Sequence[str]
+    message: str | None
+    title: str | None
+    data: object
+    lookback: str | timedelta
+    catch_up: Literal["latest", "all"]
+    overlap: Literal["queue", "allow", "skip"]
+    once_per: Literal["instant", "day", "week", "month"]
+    starts_at: date | str | None
+    ends_at: date | str | None
+    timeout: str | timedelta | None
+    jitter: str | timedelta
+    on_uncovered: Literal["fire", "hold"]
+    label_from: str | None
 
 
 class JobSettings(FiringSettings):

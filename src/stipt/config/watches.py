@@ -1,12 +1,13 @@
 """What a request for a watch may say, and the part of it that is stored to look with."""
 
-from datetime import datetime
-from typing import Annotated, Any, Self
+from collections.abc import Mapping, Sequence
+from datetime import datetime, timedelta
+from typing import Annotated, Any, Self, TypedDict
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from stipt.config.fields import DurationSetting, Name, Refusal, Settings, Text, Texts, Timeout
-from stipt.config.probes import PROBE_KINDS, LookSettings
+from stipt.config.probes import PROBE_KINDS, LookKeywords, LookSettings
 from stipt.rules.redaction import printable
 from stipt.rules.watches.watch import DEFAULT_UNREAD_AFTER
 
@@ -134,3 +135,31 @@ class WatchRequest(Asking, LookSettings):
         return {
             key: value for key in LookSettings.model_fields if (value := getattr(self, key)) not in (None, {})
         }
+
+
+class DeadlineKeywords(TypedDict, total=False):
+    """A `Deadline` as Python callers give it, for type checkers and editors."""
+
+    expires_at: datetime | str | None
+    expires_in: str | timedelta | None
+    expires_on: str | None
+    tz: str | None
+    calendar: str | Sequence[str]
+    kind: str | None
+    size: float | None
+    detach: bool
+
+
+class WatchKeywords(DeadlineKeywords, LookKeywords, total=False):
+    """A `WatchRequest` as Python callers give it."""
+
+    probe: str | None
+    params: Mapping[str, str | float]
+    param: Mapping[str, str | float] | Sequence[str]
+    signal: bool
+    requester: str | None
+    reply_to: str | Sequence[str]
+    linger: str | timedelta | None
+    unread_after: str | timedelta
+    name: str | None
+    key: str | None

@@ -123,7 +123,7 @@ TOOLS = (
         "Give a watch as it stands: its state, deadline, last observation and progress.",
         OneWatch,
         Watch,
-        _blocking(lambda remote, given: remote.desk.show(given.id)),
+        _blocking(lambda remote, given: remote.watches.show(given.id)),
         read_only=True,
     ),
     Tool(
@@ -133,7 +133,7 @@ TOOLS = (
         "`late_change` after expiry, `at_risk` (consider `extend`) or `degraded` (looks are failing).",
         Page,
         Inbox,
-        _blocking(lambda remote, given: Inbox(reports=remote.desk.inbox(remote.name, given.limit))),
+        _blocking(lambda remote, given: Inbox(reports=remote.watches.inbox(remote.name, given.limit))),
         read_only=True,
     ),
     Tool(
@@ -155,7 +155,7 @@ TOOLS = (
         "End a watch whose answer you no longer need.",
         OneWatch,
         Watch,
-        _blocking(lambda remote, given: remote.desk.cancel(given.id)),
+        _blocking(lambda remote, given: remote.watches.cancel(given.id)),
     ),
     Tool(
         "resolve",
@@ -163,7 +163,7 @@ TOOLS = (
         "If the watch has expired it stays so, and its requester is told of a late answer.",
         Resolve,
         Watch,
-        _blocking(lambda remote, given: remote.desk.resolve(given.id, given.answer)),
+        _blocking(lambda remote, given: remote.watches.resolve(given.id, given.answer)),
     ),
     Tool(
         "next",

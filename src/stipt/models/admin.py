@@ -1,6 +1,9 @@
-"""What came of moving or pruning a ledger."""
+"""What is told of a ledger as a whole."""
+
+from typing import NamedTuple
 
 from stipt.models.base import Moment, View
+from stipt.timeline.durations import Duration
 
 
 class Moved(View):
@@ -14,3 +17,20 @@ class Pruned(View):
     deliveries: int
     reports: int
     watches: int
+
+
+RECENT = 1000
+"""How many of the latest deliveries lateness is taken from."""
+
+
+class Metrics(NamedTuple):
+    """What a monitor reads. Each count by state has every state."""
+
+    lateness: list[Duration]
+    """Of the planned firings among the latest deliveries."""
+    deliveries: dict[str, int]
+    retries: int
+    watches: dict[str, int]
+    unread: dict[str, int]
+    unhealthy: set[str]
+    runways: dict[str, Duration]

@@ -3,7 +3,8 @@
 from pydantic import JsonValue
 
 from stipt.models.base import Moment, View
-from stipt.rules.deliveries.delivery import Origin, State
+from stipt.rules.deliveries.delivery import Origin
+from stipt.rules.deliveries.states import State
 
 
 class DeliveryView(View):
@@ -34,6 +35,10 @@ class Backfilled(View):
 
 
 class Tested(View):
+    """What came of testing a destination."""
+
+    __test__ = False  # Or pytest would take it for a test where it is imported.
+
     ok: bool
     key: str
     detail: str | None

@@ -1,6 +1,6 @@
 """A message as a Python function receives it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Literal
 
@@ -40,6 +40,8 @@ class ReportMessage(_Message):
 
 @dataclass(frozen=True, kw_only=True)
 class AlertMessage(_Message):
+    """Something has gone wrong, or is about to."""
+
     type: Literal["alert"] = "alert"
     event: str
     app: str | None = None
@@ -47,3 +49,15 @@ class AlertMessage(_Message):
 
 
 Message = Firing | ReportMessage | AlertMessage
+
+
+@dataclass(frozen=True)
+class Failure:
+    """A call of a Python function that raised or timed out during a simulation."""
+
+    firing: Firing
+    destination: str
+    """The name of the job or destination whose function it is."""
+    error: str
+    """One line, such as `ValueError: no such account`."""
+    traceback: str | None = field(repr=False)

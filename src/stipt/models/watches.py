@@ -4,6 +4,7 @@ from pydantic import Field
 
 from stipt.models.base import Moment, View
 from stipt.rules.watches import watch as rules
+from stipt.rules.watches.states import WatchState
 from stipt.rules.watches.waiting import Event
 
 OVERDUE = "overdue"
@@ -20,7 +21,7 @@ class Extension(View):
 class Watch(View):
     id: str
     name: str
-    state: rules.WatchState
+    state: WatchState
     requester: str
     reply_to: list[str]
     created_at: Moment

@@ -12,7 +12,8 @@ from stipt.errors import ScheduleError, StiptError
 from stipt.ledger.jobs.claimed import Claimed
 from stipt.plans.plan import EVALUATOR_VERSION
 from stipt.proof.history import History
-from stipt.rules.deliveries.delivery import WENT_WRONG, Origin, State
+from stipt.rules.deliveries.delivery import Origin
+from stipt.rules.deliveries.states import WENT_WRONG, State
 from stipt.rules.jobs.claim import firing_key, slot_of
 from stipt.rules.jobs.firing import EXPLANATIONS, Gap, Reason
 from stipt.rules.jobs.revision import END_OF_TIME, Revision

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import NamedTuple
 
 from stipt.timeline.instants import Instant
 
@@ -54,3 +55,16 @@ class Runner(Identity):
 
     def is_alive(self, now: Instant) -> bool:
         return self.seen_at - (self.alive_until - self.seen_at) < now < self.alive_until
+
+
+class Requirements(NamedTuple):
+    """What a watch asks of the runner that looks at it."""
+
+    place: str | None
+    commands: bool
+
+    @property
+    def runner(self) -> str:
+        """Such a runner, in words."""
+        words = "runner" + (f" of {self.place}" if self.place else "")
+        return words + " that runs stored commands" * self.commands

@@ -15,19 +15,24 @@ log = logging.getLogger("stipt")
 
 
 class HeartbeatLoop(Loop):
+    """Calls the `heartbeat` URL each minute, while `status` finds no problem."""
+
     def __init__(self, context: Context) -> None:
         super().__init__(context.ledger)
         self._context = context
-        self._beat_at: Instant | None = None
+        self._due_at: Instant = 0
+
+    def on_clock_set_back(self) -> None:
+        self._due_at = 0
 
     async def step(self) -> Instant | None:
         url, now = self._context.config.heartbeat, self.clock.now()
         if url is None:
             return None
-        if self._beat_at is None or not 0 <= now - self._beat_at < MINUTE:
-            self._beat_at = now
-            if (await in_thread(status, self.ledger, self._context.plans)).ok:
+        if now >= self._due_at:
+            self._due_at = now + MINUTE
+            if (await in_thread(status, self._context)).ok:
                 outcome = await ping(url, self.clock)
                 if outcome.result is not Result.ACCEPTED:
                     log.warning("the heartbeat was not accepted: %s", outcome.detail)
-        return self._beat_at + MINUTE
+        return self._due_at

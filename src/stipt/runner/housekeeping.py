@@ -12,22 +12,27 @@ from stipt.timeline.instants import Instant
 
 
 class HousekeepingLoop(Loop):
+    """Ends the calls of dead runners and the deliveries whose time is up, and alerts short runway."""
+
     topics = (Topic.JOBS,)
 
     def __init__(self, ledger: Ledger, lease: Lease) -> None:
         super().__init__(ledger)
         self._lease = lease
-        self._runway_checked_at: Instant | None = None
+        self._runway_due_at: Instant = 0
 
     def on_wake_up(self) -> None:
         """Runway is checked again at the next beat, however many jobs change before it."""
-        self._runway_checked_at = None
+        self._runway_due_at = 0
+
+    def on_clock_set_back(self) -> None:
+        self._runway_due_at = 0
 
     async def step(self) -> Instant | None:
         now = self.clock.now()
-        if self._runway_checked_at is None or abs(now - self._runway_checked_at) >= HOUR:
+        if now >= self._runway_due_at:
             await self.ledger.write_async(_alert_short_runway)
-            self._runway_checked_at = now
+            self._runway_due_at = now + HOUR
         return now if await self.ledger.write_async(self._sweep) else None
 
     def _sweep(self, tx: Transaction) -> bool:

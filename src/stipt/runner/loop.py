@@ -17,13 +17,17 @@ SLOW_AFTER = 10 * SECOND
 """How long a step may take before the log says so."""
 STUCK_AFTER = MINUTE
 """How long a step may take before the runner counts as not doing its work."""
+CLOCK_JITTER = SECOND
+"""A clock that goes back by less than this has not been set back."""
 _PAUSE_AFTER_FAULT = SECOND
 _FINAL_APPROACH: Duration = 20
 
 
 class Loop(ABC):
+    """One duty of a runner, done in steps: when it is due, when it is woken, and at every beat."""
+
     topics: tuple[Topic, ...] = ()
-    """The rings that wake it."""
+    """The wake-ups that it listens for."""
 
     def __init__(self, ledger: Ledger) -> None:
         self.ledger = ledger
@@ -36,6 +40,7 @@ class Loop(ABC):
         self._commits_at_trouble = 0
         self._failure: str | None = None
         self._busy_since: float | None = None
+        self._latest_seen: Instant = 0
 
     @abstractmethod
     async def step(self) -> Instant | None:
@@ -47,6 +52,9 @@ class Loop(ABC):
     def on_wake_up(self) -> None:
         """One of its topics has been announced."""
         self.wake()
+
+    def on_clock_set_back(self) -> None:  # noqa: B027
+        """Forget what was worked out from the time. It is called before the first step that would notice."""
 
     def stop(self) -> None:
         """End `run` after the step under way."""
@@ -72,6 +80,7 @@ class Loop(ABC):
                 listening.enter_context(self.ledger.wakeups.listening(topic, self.on_wake_up))
             while not self.stopping:
                 self._woken.clear()
+                self._check_clock()
                 until = await self._step_or_note_fault()
                 if self._failure:
                     await self._pause_after_fault()
@@ -80,12 +89,18 @@ class Loop(ABC):
 
     @property
     def _name(self) -> str:
-        return type(self).__name__.lower()
+        return type(self).__name__.removesuffix("Loop").lower()
 
     @property
     def _busy_for(self) -> float:
         since = self._busy_since
         return 0 if since is None else (asyncio.get_running_loop().time() - since) * SECOND
+
+    def _check_clock(self) -> None:
+        now = self.clock.now()
+        if set_back := now < self._latest_seen - CLOCK_JITTER:
+            self.on_clock_set_back()
+        self._latest_seen = now if set_back else max(now, self._latest_seen)
 
     async def _pause_after_fault(self) -> None:
         with suppress(TimeoutError):

@@ -1,14 +1,13 @@
 """A runner: its loops, started and stopped together."""
 
 import asyncio
-import gc
 import logging
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator, Awaitable, Iterable
 from contextlib import asynccontextmanager, suppress
-from typing import Any
 
 from stipt.errors import LedgerRetired, LedgerUnavailable
 from stipt.rules.runners import Role
+from stipt.runner.background import Background
 from stipt.runner.deliveries.loop import DeliveryLoop
 from stipt.runner.heartbeat import HeartbeatLoop
 from stipt.runner.housekeeping import HousekeepingLoop
@@ -30,28 +29,15 @@ DRAIN = 30 * SECOND
 LAST_WORDS = 5 * SECOND
 """How long it waits for a ledger that does not answer, when no call depends on that."""
 _RECORDED_YET = 20
-_COLLECT_AFTER = 10_000
-
-
-def _collect_less_often() -> None:
-    """At Python's usual 700 allocations, the garbage collector takes a third of a burst of firings."""
-    allocations, *others = gc.get_threshold()
-    if 0 < allocations < _COLLECT_AFTER:
-        gc.set_threshold(_COLLECT_AFTER, *others)
 
 
 def _say_draining() -> None:
     log.info("stopping: waiting up to %ds for the calls under way", DRAIN // SECOND)
 
 
-async def _cancel(tasks: list[asyncio.Task[Any]]) -> list[object]:
-    """Cancel the tasks, and give what each ended with."""
-    for task in tasks:
-        task.cancel()
-    return list(await asyncio.gather(*tasks, return_exceptions=True))
-
-
 class Runner:
+    """Fires jobs, looks at watches and makes calls, each in a loop of its own, under one lease."""
+
     def __init__(self, context: Context, role: Role = Role.RUNNER) -> None:
         self._ledger = ledger = context.ledger
         self._lease = Lease(ledger, role, runs_commands=context.runs_stored_commands, faults=self.fault)
@@ -73,6 +59,7 @@ class Runner:
         )
         self._loops = (*self._sources, self._deliver, self._lease)
         self._tasks: dict[Loop, asyncio.Task[None]] = {}
+        self._failure: Exception | None = None
         self.has_started = False
         """Until it has, it holds nothing, and may be cancelled at no loss."""
         self.stop_asked = asyncio.Event()
@@ -95,57 +82,51 @@ class Runner:
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
         """Run in the background. On the way out, start nothing new and wait for the calls under way."""
-        async with self._present(), self._ledger.wakeups.hearing_others():
-            self._tasks = {loop: asyncio.create_task(self._run(loop)) for loop in self._loops}
-            watching = asyncio.create_task(self._watch_loops())
+        async with self._present(), self._ledger.wakeups.hearing_others(), Background() as tasks:
+            self._tasks = {loop: tasks.start(self._stop_if_it_fails(loop.run())) for loop in self._loops}
+            tasks.start(self._watch_loops())
             log.info("running %s on %s as %s", self._ledger.app, self._ledger.name, self._lease.id)
             try:
                 yield
             finally:
                 self._start_nothing_new()
-                looks = asyncio.create_task(self._end_looks())
-                try:
+                async with Background() as closing:
+                    looks = closing.start(self._end_looks())
                     sources = [self._tasks[loop] for loop in self._sources]
                     await self._drain(self._tasks[self._deliver], also=[looks, *sources])
-                finally:
-                    ends = await _cancel([*self._tasks.values(), watching])
                     await looks
-        for end in ends:
-            if isinstance(end, LedgerRetired):
-                raise end
+        if self._failure:
+            raise self._failure
 
     async def once(self) -> None:
         """One attempt or look for all that is due, and for the alerts and reports that they cause.
 
         If it is asked to stop, it ends as `running` does.
         """
-        async with self._present():
-            work, beating = asyncio.create_task(self._do_all_due()), asyncio.create_task(self._lease.run())
-            asked = asyncio.create_task(self.stop_asked.wait())
-            try:
-                await asyncio.wait([work, asked], return_when=asyncio.FIRST_COMPLETED)
-                if work.done():  # If it has failed, it may have left calls under way.
-                    await self._deliver.calls_ended(DRAIN)
-                else:
-                    self._start_nothing_new()
-                    await self._drain(work)
-            finally:
-                ends = await _cancel([work, beating, asked])
-        for end in ends:
-            if isinstance(end, Exception):
-                raise end
+        async with self._present(), Background() as tasks:
+            tasks.start(self._stop_if_it_fails(self._lease.run()))
+            work = tasks.start(self._stop_if_it_fails(self._do_all_due()))
+            await asyncio.wait(
+                [work, tasks.start(self.stop_asked.wait())], return_when=asyncio.FIRST_COMPLETED
+            )
+            if work.done():  # If it has failed, it may have left calls under way.
+                await self._deliver.calls_ended(DRAIN)
+            else:
+                self._start_nothing_new()
+                await self._drain(work)
+        if self._failure:
+            raise self._failure
 
     @asynccontextmanager
     async def _present(self) -> AsyncIterator[None]:
-        _collect_less_often()
+        """Publish the jobs, and hold a lease while the block lasts."""
         await self._reload.start()
         try:
-            await self._lease.step()
-            self.has_started = True
-            yield
+            async with self._deliver.open(), self._look.open():
+                await self._lease.step()
+                self.has_started = True
+                yield
         finally:
-            self._deliver.taking = False
-            await self._deliver.aclose()
             await self._leave()
 
     async def _leave(self) -> None:
@@ -169,14 +150,15 @@ class Runner:
             for loop in self._loops:
                 loop.say_if_slow()
 
-    async def _run(self, loop: Loop) -> None:
+    async def _stop_if_it_fails(self, work: Awaitable[None]) -> None:
+        """The other loops go on until the calls under way are drained, and the failure is raised then."""
         try:
-            await loop.run()
-        except LedgerRetired as error:
-            if not self.stop_asked.is_set():
-                log.error("%s", error)
+            await work
+        except Exception as error:
+            if self._tasks and not self.stop_asked.is_set():
+                log.error("%s", error, exc_info=not isinstance(error, LedgerRetired))
+            self._failure = self._failure or error
             self.stop_asked.set()
-            raise
 
     def _start_nothing_new(self) -> None:
         self._deliver.taking = False
@@ -187,8 +169,8 @@ class Runner:
         """Wait until `recorder` has recorded every call, and for a short while for the other tasks."""
         loop = asyncio.get_running_loop()
         give_up_at = loop.time() + DRAIN / SECOND
-        recorded = asyncio.create_task(self._all_recorded(recorder))
-        try:
+        async with Background() as tasks:
+            recorded = tasks.start(self._all_recorded(recorder))
             if said := self._deliver.busy:
                 _say_draining()
             await asyncio.wait([recorded, *also], timeout=LAST_WORDS / SECOND)
@@ -196,8 +178,6 @@ class Runner:
                 if not said:
                     _say_draining()
                 await asyncio.wait([recorded], timeout=give_up_at - loop.time())
-        finally:
-            recorded.cancel()
 
     async def _all_recorded(self, recorder: asyncio.Task[None]) -> None:
         await self._deliver.calls_ended()
@@ -207,7 +187,8 @@ class Runner:
     async def _end_looks(self) -> None:
         """Let go of the watches at once, so that another runner has them while this one drains."""
         await asyncio.wait([looking := self._tasks[self._look]], timeout=LAST_WORDS / SECOND / 2)
-        await _cancel([looking])
+        looking.cancel()
+        await asyncio.wait([looking])
         with suppress(Exception):  # The lease lapses by itself.
             await asyncio.wait_for(self._look.drain(), LAST_WORDS / SECOND)
 

@@ -11,6 +11,8 @@ T = TypeVar("T")
 
 
 class Timetable(Generic[T]):
+    """Gives out items in the order of their instants, and of their arrival among equals."""
+
     def __init__(self) -> None:
         self._heap: list[tuple[Instant, int, T]] = []
         self._order = count()

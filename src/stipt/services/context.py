@@ -3,21 +3,29 @@
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import cached_property
+from os import PathLike, environ
 from pathlib import Path
 
 from stipt.calls.call import Destination
+from stipt.clock import Clock
+from stipt.config.load import database_url, find_config, load_config
 from stipt.config.schedules import catalog_of
 from stipt.config.secrets import secrets_of
 from stipt.config.settings import Config
+from stipt.ledger import apps
 from stipt.ledger.db.database import Ledger
 from stipt.ledger.jobs.publishing import Declared
 from stipt.ledger.jobs.snapshots import Plans
 from stipt.rules.redaction import Redactor
+from stipt.timeline.instants import Instant
 
 
 @dataclass
 class Context:
-    """`config` and `catalog` are replaced together on a reload, so read them when they are needed."""
+    """An app's ledger, config, and what its program has declared.
+
+    `config` and `catalog` are replaced together on a reload, so read them when they are needed.
+    """
 
     ledger: Ledger
     config: Config
@@ -43,6 +51,15 @@ class Context:
     def _secrets(self, config: Config) -> set[str]:
         return secrets_of(config, self.ledger.url.render_as_string(hide_password=False))
 
+    def now(self) -> Instant:
+        """The time by the ledger's clock."""
+        return self.ledger.now()
+
+    @property
+    def ledger_name(self) -> str:
+        """Where the ledger is, without its password."""
+        return self.ledger.name
+
     @property
     def runs_stored_commands(self) -> bool:
         return self.ledger.is_sqlite or self.config.run_stored_commands
@@ -52,3 +69,26 @@ class Context:
 
     def has_destination(self, name: str) -> bool:
         return name in self.code_destinations or name in self.config.destinations
+
+
+def make_context(
+    config: Config, path: Path | None, database: str | PathLike[str] | None, clock: Clock | None = None
+) -> Context:
+    path = path and path.absolute()
+    url = database_url(
+        str(database) if database else environ.get("STIPT_DATABASE"), config, path and path.parent
+    )
+    return Context(Ledger(url, config.app, clock), config, path)
+
+
+def open_context(config_path: Path | None, database: str | None, clock: Clock | None = None) -> Context:
+    """The context that a command's options name: the config's, or else the only one in the named ledger."""
+    path = find_config(config_path)
+    context = make_context(load_config(path) if path else Config(), path, database, clock)
+    if path is None and database:
+        with context.ledger.read() as tx:
+            names = apps.names(tx)
+        if len(names) == 1:
+            context.ledger.close()
+            context = make_context(Config(app=names[0]), None, database, clock)
+    return context

@@ -1,5 +1,6 @@
 """Testing an app's jobs without waiting for them."""
 
-from stipt.testing.simulation import simulate
+from stipt.models.messages import Failure
+from stipt.testing.simulation import Simulation, simulate
 
-__all__ = ["simulate"]
+__all__ = ["Failure", "Simulation", "simulate"]

@@ -12,8 +12,9 @@ from stipt.models.base import View
 from stipt.models.deliveries import Backfilled, DeliveryView
 from stipt.models.jobs import JobView
 from stipt.models.status import Status
+from stipt.services.jobs.coming import feed
+from stipt.services.jobs.listing import find_job
 from stipt.web.api_watches import After, PageSize
-from stipt.web.jobs import feed, find_job
 from stipt.web.site import ThisSite
 
 router = APIRouter()

@@ -66,13 +66,13 @@ def list_watches(
     limit: PageSize = DEFAULT_PAGE,
 ) -> Watches:
     """Newest first."""
-    found = caller.desk.watches(requester, state, after, limit + 1)
+    found = caller.watches.watches(requester, state, after, limit + 1)
     return Watches(watches=found[:limit], next=found[limit - 1].id if len(found) > limit else None)
 
 
 @router.get("/watches/{id}")
 def show_watch(caller: ThisCaller, id: str) -> Watch:
-    return caller.desk.show(id)
+    return caller.watches.show(id)
 
 
 @router.get("/watches/{id}/wait")
@@ -90,12 +90,12 @@ async def extend_watch(caller: ThisCaller, id: str, deadline: Deadline, limit: O
 
 @router.post("/watches/{id}/cancel")
 def cancel_watch(caller: ThisCaller, id: str) -> Watch:
-    return caller.desk.cancel(id)
+    return caller.watches.cancel(id)
 
 
 @router.post("/watches/{id}/resolve")
 def resolve_watch(caller: ThisCaller, id: str, given: Answer | None = None) -> Watch:
-    return caller.desk.resolve(id, given.answer if given else None)
+    return caller.watches.resolve(id, given.answer if given else None)
 
 
 @router.get("/inbox")
@@ -103,7 +103,7 @@ def read_inbox(
     caller: ThisCaller, requester: str | None = None, after: After = None, limit: PageSize = DEFAULT_PAGE
 ) -> Reports:
     """The unread reports, oldest first. Only an admin may name another requester."""
-    found = caller.desk.inbox(requester or caller.name, limit + 1, after)
+    found = caller.watches.inbox(requester or caller.name, limit + 1, after)
     return Reports(reports=found[:limit], next=found[limit - 1].id if len(found) > limit else None)
 
 

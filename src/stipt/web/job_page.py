@@ -6,18 +6,17 @@ from typing import NamedTuple
 
 from stipt.app import App
 from stipt.app.base import context_of
-from stipt.app.proving import history_of
 from stipt.errors import ScheduleError
 from stipt.models.deliveries import DeliveryView
 from stipt.models.jobs import JobView
 from stipt.proof.audit import JobAudit, Row
 from stipt.proof.history import LedgerHistory
-from stipt.rules.jobs.firing import leading
-from stipt.rules.jobs.revision import Revision
+from stipt.services.audits import history_of
+from stipt.services.jobs.coming import coming
+from stipt.services.jobs.listing import find_job
+from stipt.services.jobs.months import Month, months
 from stipt.timeline.durations import DAY, SECOND
 from stipt.timeline.instants import Instant, to_datetime
-from stipt.web.jobs import find_job
-from stipt.web.months import Month, months
 
 PAST_POINTS = 40
 COMING_POINTS = 6
@@ -40,26 +39,34 @@ class Mark(NamedTuple):
         return min(log10(max(self.lateness_ms or 1, 1)) * 20, 100)
 
 
+class RevisionLine(NamedTuple):
+    starts_at: datetime
+    fingerprint: str
+    to: tuple[str, ...]
+    paused: bool
+    current: bool
+
+
 class JobPage(NamedTuple):
     job: JobView
     marks: list[Mark]
     now_x: float
     months: list[Month]
-    revisions: list[tuple[Revision, datetime]]
+    revisions: list[RevisionLine]
     deliveries: list[DeliveryView]
 
 
 def job_page(app: App, name: str) -> JobPage:
     job, logged = find_job(context_of(app), name), app.logs(name, limit=_LOGGED)
-    with history_of(app, name) as history:
+    with history_of(context_of(app), name) as history:
         current, now = history.revisions[name][-1], history.now
         try:
             plan = history.plan(current.fingerprint)
             lo, hi = current.window(now, now + _FARTHEST)
-            coming = leading(plan, lo, hi, COMING_POINTS)
+            ahead = coming(current, plan, lo, hi, COMING_POINTS)
             start = _recent_start(history, name)
             audit = JobAudit(
-                history, name, to_datetime(start), to_datetime(coming[-1][0] + 1 if coming else now + 1)
+                history, name, to_datetime(start), to_datetime(ahead[-1][0] + 1 if ahead else now + 1)
             )
             rows = [row for rows in audit.slices() for row in rows][-4 * (PAST_POINTS + COMING_POINTS) :]
             calendar = months(plan, lo, lo if current.paused else hi, now)
@@ -67,7 +74,14 @@ def job_page(app: App, name: str) -> JobPage:
             return JobPage(job, [], 0, [], [], logged)
     zone = plan.zone.tzinfo
     revisions = [
-        (each, to_datetime(each.starts_at, zone)) for each in reversed(history.revisions[name][-20:])
+        RevisionLine(
+            to_datetime(each.starts_at, zone),
+            each.fingerprint,
+            each.policy.to,
+            each.paused,
+            each.ends_at is None,
+        )
+        for each in reversed(history.revisions[name][-20:])
     ]
     first, last = (
         min([now, *(row.scheduled_at for row in rows[:1])]),

@@ -8,9 +8,8 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from prometheus_client.core import GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
-from stipt.ledger.admin.metrics import RECENT, read_metrics
-from stipt.rules.deliveries.delivery import State
-from stipt.rules.watches.watch import WatchState
+from stipt.models.admin import RECENT
+from stipt.services import admin
 from stipt.timeline.durations import DAY, SECOND
 from stipt.web.problems import Refused
 from stipt.web.site import Site, ThisSite
@@ -37,8 +36,7 @@ class _Metrics(Collector):
 
     def collect(self) -> Iterator[Metric]:
         context = self._site.context
-        with context.ledger.read() as tx:
-            now = read_metrics(tx)
+        now = admin.metrics(context)
         yield GaugeMetricFamily(
             "stipt_ok", "Whether `stipt status` finds no problem.", self._site.app.status().ok
         )
@@ -46,15 +44,11 @@ class _Metrics(Collector):
             str(q): float(np.quantile(now.lateness, q)) / SECOND for q in (0.5, 0.99, 1) if now.lateness
         }
         yield _by("quantile", "stipt_lateness_seconds", f"Of the last {RECENT} deliveries.", quantiles)
-        yield _by(
-            "state", "stipt_deliveries", "In the ledger.", {s.value: now.deliveries.get(s, 0) for s in State}
-        )
+        yield _by("state", "stipt_deliveries", "In the ledger.", now.deliveries)
         yield GaugeMetricFamily(
             "stipt_retries", "Repeated calls of the deliveries in the ledger.", now.retries
         )
-        yield _by(
-            "state", "stipt_watches", "In the ledger.", {s.value: now.watches.get(s, 0) for s in WatchState}
-        )
+        yield _by("state", "stipt_watches", "In the ledger.", now.watches)
         yield GaugeMetricFamily("stipt_unread_reports", "In all inboxes.", sum(now.unread.values()))
         healthy = {name: name not in now.unhealthy for name in sorted(context.destination_names())}
         yield _by("destination", "stipt_destination_healthy", "0 after three failures in a row.", healthy)

@@ -12,13 +12,11 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from stipt.config.fields import validate
 from stipt.config.preview import Question
 from stipt.errors import NotFound, StiptError
-from stipt.ledger.watches import reports
-from stipt.ledger.watches import store as watches
 from stipt.proof.why import outcome
+from stipt.services.jobs.months import play
 from stipt.timeline.durations import SECOND, roughly
 from stipt.web.access import Caller
 from stipt.web.job_page import job_page
-from stipt.web.months import play
 from stipt.web.problems import ProblemDetails, Refused
 from stipt.web.site import Site, ThisCaller, ThisSite, site_of
 
@@ -98,8 +96,7 @@ def overview(site: ThisSite, request: Request, after: str = "", token: str | Non
     if token is not None:
         return _signed_in(site, request, request.user)
     jobs = site.app.jobs(after=after, limit=PAGE + 1)
-    with site.context.ledger.read() as tx:
-        states, unread = watches.count_by_state(tx), sum(reports.count_unread(tx).values())
+    states, unread = site.remote(request.user).watches.counts()
     more = jobs[PAGE - 1].name if len(jobs) > PAGE else None
     status = site.app.status()
     return _page(
@@ -122,22 +119,22 @@ def job(site: ThisSite, request: Request, name: str) -> Response:
 @router.get("/jobs/{name}/why")
 def why(site: ThisSite, request: Request, name: str, when: str) -> Response:
     told = site.app.why(name, when)
-    return _page(request, "why.html", told=told, outcome=outcome(told, site.context.ledger.now()))
+    return _page(request, "why.html", told=told, outcome=outcome(told, site.context.now()))
 
 
 @router.get("/watches")
 def all_watches(
     caller: ThisCaller, request: Request, state: str | None = None, after: str | None = None
 ) -> Response:
-    found = caller.desk.watches(None, state, after, PAGE + 1)
+    found = caller.watches.watches(None, state, after, PAGE + 1)
     more = found[PAGE - 1].id if len(found) > PAGE else None
-    unread = caller.desk.inbox(None, PAGE)
+    unread = caller.watches.inbox(None, PAGE)
     return _page(request, "watches.html", watches=found[:PAGE], more=more, state=state, unread=unread)
 
 
 @router.get("/watches/{id}")
 def watch(caller: ThisCaller, request: Request, id: str) -> Response:
-    return _page(request, "watch.html", watch=caller.desk.show(id))
+    return _page(request, "watch.html", watch=caller.watches.show(id))
 
 
 @router.get("/playground")
@@ -157,7 +154,7 @@ async def playground(site: ThisSite, request: Request) -> Response:
     try:
         if form["text"].strip():
             question = validate(Question, {name: value for name, value in asked.items() if value}, "")
-            played = await site.previews.run(play, await site.previews.prepare(question))
+            played = await site.remotes.previews.run(play, await site.remotes.previews.prepare(question))
     except StiptError as fault:
         error = fault
     return _page(request, "playground.html", form=form, played=played, error=error)
@@ -165,15 +162,15 @@ async def playground(site: ThisSite, request: Request) -> Response:
 
 @router.post("/do/{action}")
 def act(site: ThisSite, caller: ThisCaller, request: Request, action: str, form: Form) -> Response:
-    app, desk = site.app, caller.desk
+    app, watches = site.app, caller.watches
     actions: dict[str, Callable[[str], object]] = {
         "pause": app.pause,
         "resume": app.resume,
         "trigger": app.trigger,
         "resend": app.resend,
         "dismiss": app.dismiss,
-        "cancel": desk.cancel,
-        "ack": lambda report: desk.ack([report]),
+        "cancel": watches.cancel,
+        "ack": lambda report: watches.ack([report]),
     }
     if action not in actions:
         raise NotFound("there is no such action")

@@ -19,7 +19,7 @@ from anyio.to_thread import current_default_thread_limiter
 from stipt.app import App
 from stipt.app.base import context_of
 from stipt.app.limits import Limits
-from stipt.runner.runner import Runner
+from stipt.app.running import Running
 from stipt.web.access import Keyring
 from stipt.web.address import Address
 from stipt.web.routes import make_application
@@ -64,11 +64,11 @@ class Server:
         return f"{self.address.url}/?token={made.token}" if made else None
 
     @asynccontextmanager
-    async def serving(self, runner: Runner) -> AsyncIterator[None]:
+    async def serving(self, runner: Running) -> AsyncIterator[None]:
         self._runner, self._runner_loop = runner, asyncio.get_running_loop()
         with self._listener, _tuned(), ThreadPoolExecutor(1, "stipt-web") as thread:
             served = self._runner_loop.run_in_executor(thread, partial(self._uvicorn.run, [self._listener]))
-            served.add_done_callback(lambda _: runner.stop_asked.set())
+            served.add_done_callback(lambda _: runner.stop())
             self._announce()
             try:
                 yield
@@ -105,9 +105,9 @@ class _Uvicorn(uvicorn.Server):
         await super().startup(sockets)
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
-        self._site.endings.close()
+        self._site.remotes.endings.close()
         await super().shutdown(sockets)
-        await self._site.previews.aclose()
+        await self._site.remotes.previews.aclose()
 
 
 @contextmanager

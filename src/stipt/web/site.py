@@ -9,10 +9,7 @@ from fastapi import Depends, Request
 from stipt.app import App
 from stipt.app.base import context_of
 from stipt.app.limits import Limits
-from stipt.app.previews import Previews
-from stipt.app.remote import Remote
-from stipt.ledger.db.batcher import WriteBatcher
-from stipt.runner.watches.waiter import Endings
+from stipt.app.remote import Remote, Remotes
 from stipt.web.access import Caller, Keyring
 from stipt.web.address import Address
 
@@ -27,22 +24,11 @@ class Site:
 
     def __post_init__(self) -> None:
         self.context = context_of(self.app)
-        self.previews = Previews(self.app)
-        self.endings = Endings(self.context.ledger)
-        self.writes = WriteBatcher(self.context.ledger)
+        self.remotes = Remotes(self.app, self.limits)
         self.cookie = f"stipt-{self.address.port}"
 
     def remote(self, caller: Caller) -> Remote:
-        return Remote(
-            self.app,
-            caller.name,
-            self.previews,
-            self.endings,
-            self.writes,
-            self.limits,
-            caller.admin,
-            caller.admin,
-        )
+        return Remote(self.remotes, caller.name, admin=caller.admin, sees_jobs=caller.admin)
 
 
 def site_of(request: Request) -> Site:

@@ -8,22 +8,49 @@ import zlib
 from pathlib import Path
 
 from stipt.calls.probes.observations import error
+from stipt.calls.probes.probe import Probe, ProbeCall
 from stipt.calls.threads import Owner, in_thread
+from stipt.config.environment import expand
 from stipt.rules.watches.conditions import MOST_READ, Observation, Readiness
+from stipt.rules.watches.looking import gets_a_second_glance, is_unsettled
 
+_SECOND_GLANCE_SECONDS = 0.2
 _ABSENT = Observation(Readiness.NOT_YET, detail="the file is not there", mark="absent")
 
 
-class Files:
-    """The looks of one moment share a thread, since a thread for each would cost more than the look.
+class FileProbe(Probe):
+    """Ready when a path exists and has stopped changing.
 
-    Paths that start differently get different threads, so that a hung mount holds up only its own.
+    The looks of one moment share a thread, since a thread for each would cost more than the look. Paths that
+    start differently get different threads, so that a hung mount holds up only its own.
     """
+
+    is_local = True
+    takes_a_place = False
 
     def __init__(self) -> None:
         self._batches: dict[tuple[str, ...], tuple[list[str], asyncio.Task[dict[str, Observation]]]] = {}
 
-    async def look(self, path: str) -> Observation:
+    @staticmethod
+    def anchored(subject: str) -> str:
+        return str(Path(subject).expanduser().absolute())
+
+    async def look(self, call: ProbeCall) -> Observation:
+        return await call.by_deadline(self._settled(call))
+
+    async def _settled(self, call: ProbeCall) -> Observation:
+        spec, stable_for = call.spec, call.spec.settings.get("stable_for")
+        path = str(spec.folder / (expand(spec.subject) if spec.name else spec.subject))
+        found = await self._glance(path)
+        if not is_unsettled(call.watch, found, stable_for, call.started_at):
+            return found
+        if gets_a_second_glance(call.watch, stable_for, call.started_at):
+            await asyncio.sleep(_SECOND_GLANCE_SECONDS)
+            if (await self._glance(path)).mark == found.mark:
+                return found
+        return found._replace(readiness=Readiness.NOT_YET, detail="the file had not settled")
+
+    async def _glance(self, path: str) -> Observation:
         mount = tuple(path.split("/", 3)[:-1])
         if mount not in self._batches:
             self._batches[mount] = [], asyncio.create_task(self._look_together(mount))

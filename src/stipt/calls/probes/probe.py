@@ -1,107 +1,100 @@
-"""A probe as the ledger stores it, and as a runner makes it ready to look."""
+"""What every kind of probe is given, and what it has to offer."""
 
-import json
-from collections.abc import Mapping
+import asyncio
+from abc import ABC, abstractmethod
+from collections.abc import Awaitable, Callable, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import Any, ClassVar, NamedTuple
 
-from stipt.config.probes import LookSettings, ProbeSettings
-from stipt.errors import NotFound, nearest
+from stipt.calls.probes.observations import error
+from stipt.clock import Clock
+from stipt.models import watches as models
 from stipt.rules.watches import parameters
-from stipt.rules.watches.conditions import Conditions
-from stipt.timeline.durations import Duration
-
-Command = str | list[str]
-
-_PACE = ("every", "look_timeout", "budget", "stable_for", "progress")
-
-
-class StoredProbe(NamedTuple):
-    """A named probe is stored by its name alone: what it runs always comes from a runner's own config."""
-
-    settings: dict[str, Any]
-    """What the request itself said, in the keys of `LookSettings`."""
-    folder: str | None
-    name: str | None
-    params: dict[str, str]
-
-    def encode(self) -> str:
-        return json.dumps(self._asdict(), sort_keys=True)
-
-    @classmethod
-    def decode(cls, text: str) -> Self:
-        return cls(**json.loads(text))
-
-    @property
-    def meaning(self) -> str:
-        """Equal for two probes that wait for the same thing, however often and patiently they look."""
-        what = {key: value for key, value in self.settings.items() if key not in _PACE}
-        folder = self.folder if what.keys() & {"run", "check"} and not self.name else None
-        return self._replace(settings=what, folder=folder).encode()
+from stipt.rules.watches.conditions import Conditions, Observation
+from stipt.rules.watches.watch import Watch
+from stipt.timeline.durations import SECOND
+from stipt.timeline.instants import Instant
 
 
 @dataclass(frozen=True, slots=True)
-class Probe:
-    """Parameters are filled in, and `${NAME}` is not yet."""
+class ProbeSpec:
+    """What one watch looks at, and how. Parameters are filled in, and `${NAME}` is not yet."""
 
+    kind: str
+    settings: Mapping[str, Any]
+    """In the keys of `LookSettings`."""
     folder: Path
     conditions: Conditions
-    file: str | None
-    run: Command | None
-    http: str | None
-    python: str | None
-    check: Command | None
-    headers: Mapping[str, str]
-    stable_for: Duration | None
     env: Mapping[str, str]
     name: str | None
+    """If it is a named probe. Only those may use `${NAME}` in a path or a command."""
 
     @property
-    def from_config(self) -> bool:
-        return self.name is not None
+    def subject(self) -> Any:
+        """The path, command, URL or function: the value of its kind's own key."""
+        return self.settings[self.kind]
 
 
-def named(name: str, probes: Mapping[str, ProbeSettings]) -> ProbeSettings:
-    if name not in probes:
-        hint = nearest(name, probes) or f"the config has {', '.join(probes) or 'no [probes.NAME]'}"
-        raise NotFound(f"there is no probe `{name}`", hint)
-    return probes[name]
+class ProbeCall(NamedTuple):
+    """One run of a probe."""
+
+    spec: ProbeSpec
+    watch: Watch
+    started_at: Instant
+    deadline: Instant
+    clock: Clock
+    view: Callable[[Watch], Awaitable[models.Watch]]
+    """Reads a watch as users see it."""
+
+    async def by_deadline(self, look: Awaitable[Observation]) -> Observation:
+        try:
+            async with asyncio.timeout((self.deadline - self.clock.now()) / SECOND):
+                return await look
+        except TimeoutError:
+            return error("timed out")
 
 
-def settings_of(stored: StoredProbe, probes: Mapping[str, ProbeSettings]) -> dict[str, Any]:
-    """The request's own settings, over those of the probe that it names."""
-    if stored.name is None:
-        return stored.settings
-    probe = named(stored.name, probes)
-    parameters.check_values(stored.name, probe.parameters, stored.params)
-    settings = {key: getattr(probe, key) for key in LookSettings.model_fields}
+class Probe(ABC):
+    """One kind of probe. A runner has one of each, which serves all of its watches."""
 
-    def fill(template: str) -> str:
-        return parameters.fill(template, stored.params.__getitem__)
+    is_local: ClassVar[bool] = False
+    """Whether only a runner of the user and host that made a watch can look at it."""
+    executes: ClassVar[bool] = False
+    """Whether its subject is code, which a ledger that others can write to must be trusted for."""
+    takes_a_place: ClassVar[bool] = True
+    """False if its looks cost so little that any number may be under way."""
 
-    for key in ("file", "http"):
-        settings[key] = settings[key] and fill(settings[key])
-    for key in ("run", "check"):
-        if command := settings[key]:
-            shell = isinstance(command, str)
-            settings[key] = parameters.with_variables(command) if shell else [*map(fill, command)]
-    settings["headers"] = {name: fill(value) for name, value in probe.headers.items()}
-    return settings | stored.settings
+    @abstractmethod
+    async def look(self, call: ProbeCall) -> Observation:
+        """Look once, and return by the deadline. The texts are as they came: the runner redacts them."""
 
+    @staticmethod
+    def anchored(subject: Any) -> Any:
+        """A request's subject, so that it means the same in another folder."""
+        return subject
 
-def prepare(stored: StoredProbe, probes: Mapping[str, ProbeSettings], config_folder: Path) -> Probe:
-    get = settings_of(stored, probes).get
-    return Probe(
-        Path(stored.folder) if stored.folder and not stored.name else config_folder,
-        Conditions(*map(get, Conditions._fields)),
-        get("file"),
-        get("run"),
-        get("http"),
-        get("python"),
-        get("check"),
-        get("headers", {}),
-        get("stable_for"),
-        {parameters.variable(name): value for name, value in stored.params.items()},
-        stored.name,
-    )
+    @staticmethod
+    def filled(subject: Any, params: Mapping[str, str]) -> Any:
+        """A named probe's subject, with a request's parameters in it."""
+        return parameters.fill(subject, params.__getitem__)
+
+    @staticmethod
+    def needs_this_script(subject: Any) -> bool:
+        """Whether only the program that made the request can look."""
+        return False
+
+    def target(self, spec: ProbeSpec) -> str:
+        """What its looks have in common with others that would hang if they did."""
+        return spec.name or str(spec.subject)
+
+    def host(self, spec: ProbeSpec) -> str | None:
+        """The name under which it shares a health with other watches, if it does."""
+        return None
+
+    def secrets(self, spec: ProbeSpec) -> Iterable[str]:
+        """Those that the request itself brings, beside the config's."""
+        return ()
+
+    async def aclose(self) -> None:  # noqa: B027
+        """Let go of connections."""

@@ -1,20 +1,33 @@
 """Calling a function that is a probe."""
 
 import json
-from pathlib import Path
 
 from stipt.calls.call import current_deadline
 from stipt.calls.functions import FunctionFailed, call_function, import_function
 from stipt.calls.probes.observations import error, observed
+from stipt.calls.probes.probe import Probe, ProbeCall
 from stipt.calls.threads import Owner, in_thread
 from stipt.rules.watches.conditions import MOST_READ, Observation, Readiness
-from stipt.timeline.instants import Instant
 
 
-async def call(path: str, folder: Path, watch: object, deadline: Instant, owner: Owner) -> Observation:
-    """None and False are "not yet". Any other result is the answer, as JSON unless it is text."""
-    function = await in_thread(import_function, path, folder, owner=owner)
-    inherited = current_deadline.set(deadline)
+class PythonProbe(Probe):
+    """Ready when a function returns anything but None or False. That is the answer, as JSON unless text."""
+
+    is_local = True
+    executes = True
+
+    @staticmethod
+    def needs_this_script(subject: str) -> bool:
+        return subject.startswith("__main__:")
+
+    async def look(self, call: ProbeCall) -> Observation:
+        return await call.by_deadline(_call(call, await call.view(call.watch)))
+
+
+async def _call(call: ProbeCall, watch: object) -> Observation:
+    owner = Owner((call.spec.subject, call.watch.request.requester), call.watch.id)
+    function = await in_thread(import_function, call.spec.subject, call.spec.folder, owner=owner)
+    inherited = current_deadline.set(call.deadline)
     try:
         result = await call_function(function, watch, owner)
         if result is None or result is False:

@@ -1,30 +1,56 @@
 """Running a probe's command, or a check."""
 
+from collections.abc import Mapping
+
 from stipt.calls.probes.observations import error, observed
-from stipt.calls.probes.probe import Command, Probe
+from stipt.calls.probes.probe import Probe, ProbeCall, ProbeSpec
 from stipt.calls.process import run_process
-from stipt.clock import Clock
 from stipt.config.environment import expand
+from stipt.rules.watches import parameters
 from stipt.rules.watches.conditions import Observation, Readiness
-from stipt.timeline.instants import Instant, to_datetime
+from stipt.timeline.instants import to_datetime
 
 _READINESS = {0: Readiness.READY, 1: Readiness.NOT_YET, 75: Readiness.NOT_YET}
 _CANNOT_RUN = (126, 127)
 """How a shell says that a command is not executable, or not found."""
 
 
-async def run(
-    command: Command, probe: Probe, watch_id: str, deadline: Instant, clock: Clock, stdin: bytes = b""
-) -> Observation:
-    if probe.from_config and not isinstance(command, str):
+Command = str | list[str]
+
+
+class CommandProbe(Probe):
+    """Ready when a command exits 0."""
+
+    is_local = True
+    executes = True
+
+    @staticmethod
+    def filled(subject: Command, params: Mapping[str, str]) -> Command:
+        """A shell gets the parameters as variables, so that they stay text."""
+        if isinstance(subject, str):
+            return parameters.with_variables(subject)
+        return [Probe.filled(part, params) for part in subject]
+
+    async def look(self, call: ProbeCall) -> Observation:
+        return await run(call.spec.subject, call)
+
+    def target(self, spec: ProbeSpec) -> str:
+        words: list[str] = spec.subject.split() if isinstance(spec.subject, str) else spec.subject
+        return spec.name or words[0]
+
+
+async def run(command: Command, call: ProbeCall, stdin: bytes = b"") -> Observation:
+    spec = call.spec
+    if spec.name and not isinstance(command, str):
         command = [expand(part) for part in command]
-    told = {
-        "STIPT_WATCH": watch_id,
-        "STIPT_DEADLINE": to_datetime(deadline).isoformat(timespec="milliseconds"),
+    env = {
+        **spec.env,
+        "STIPT_WATCH": call.watch.id,
+        "STIPT_DEADLINE": to_datetime(call.deadline).isoformat(timespec="milliseconds"),
     }
     try:
         finished = await run_process(
-            command, cwd=probe.folder, env={**probe.env, **told}, deadline=deadline, clock=clock, stdin=stdin
+            command, cwd=spec.folder, env=env, deadline=call.deadline, clock=call.clock, stdin=stdin
         )
     except OSError as fault:
         lasting = isinstance(fault, FileNotFoundError | PermissionError | NotADirectoryError)

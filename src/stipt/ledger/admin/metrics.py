@@ -1,7 +1,5 @@
 """The numbers that a monitor reads. They come from the ledger, so every runner gives the same."""
 
-from typing import NamedTuple
-
 from sqlalchemy import case, func, select
 
 from stipt.ledger.db.schema.firing import deliveries
@@ -10,21 +8,10 @@ from stipt.ledger.deliveries import health
 from stipt.ledger.jobs import revisions
 from stipt.ledger.watches import reports
 from stipt.ledger.watches import store as watches
+from stipt.models.admin import RECENT, Metrics
 from stipt.rules.deliveries.delivery import Origin
-from stipt.timeline.durations import Duration
-
-RECENT = 1000
-
-
-class Metrics(NamedTuple):
-    lateness: list[Duration]
-    """Of the planned firings among the latest deliveries."""
-    deliveries: dict[str, int]
-    retries: int
-    watches: dict[str, int]
-    unread: dict[str, int]
-    unhealthy: set[str]
-    runways: dict[str, Duration]
+from stipt.rules.deliveries.states import State
+from stipt.rules.watches.states import WatchState
 
 
 def read_metrics(tx: Transaction) -> Metrics:
@@ -42,9 +29,9 @@ def read_metrics(tx: Transaction) -> Metrics:
             for app, origin, late in tx.execute(recent)
             if (app, origin) == (tx.app, Origin.PLAN) and late is not None
         ],
-        {state: count for state, count, _ in states},
+        dict.fromkeys(map(str, State), 0) | {state: count for state, count, _ in states},
         sum(int(each) for *_, each in states),
-        watches.count_by_state(tx),
+        dict.fromkeys(map(str, WatchState), 0) | watches.count_by_state(tx),
         reports.count_unread(tx),
         {name for name, its in health.failing(tx, "destination").items() if its.unhealthy},
         {each.source: each.ends_at - tx.now for each in reversed(revisions.runways(tx))},

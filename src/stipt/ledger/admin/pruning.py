@@ -9,7 +9,7 @@ from stipt.ledger.db.schema import base, firing, waiting
 from stipt.ledger.jobs import revisions
 from stipt.ledger.jobs.publishing import DeclaredIn
 from stipt.ledger.jobs.snapshots import Plans
-from stipt.rules.deliveries.delivery import OPEN
+from stipt.rules.deliveries.states import OPEN
 from stipt.rules.jobs.revision import policy_from_stored
 from stipt.timeline.durations import DAY
 from stipt.timeline.instants import Instant

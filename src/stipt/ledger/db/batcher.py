@@ -17,7 +17,10 @@ _MOST_TOGETHER = 16
 
 
 class WriteBatcher:
-    """It belongs to one event loop."""
+    """Commits small writes that arrive together in one transaction.
+
+    It belongs to one event loop.
+    """
 
     def __init__(self, ledger: Ledger) -> None:
         self._ledger = ledger

@@ -1,4 +1,4 @@
-"""How a write in one process wakes the loops of all. A ring may be lost, so loops also look by themselves."""
+"""How a write in one process wakes the loops of all."""
 
 import asyncio
 import sqlite3
@@ -23,6 +23,8 @@ _COUNT = (
 
 
 class WakeUps:
+    """Tells loops that a topic has changed. A wake-up may be lost, so they also look at every beat."""
+
     def __init__(self, url: URL, app: str, clock: Clock, threads: Executor) -> None:
         self._url = url
         self._app = app
@@ -42,7 +44,7 @@ class WakeUps:
 
     @asynccontextmanager
     async def hearing_others(self) -> AsyncIterator[None]:
-        """Listen for the rings of other processes. The ledger must exist already."""
+        """Listen for the wake-ups of other processes. The ledger must exist already."""
         task = asyncio.create_task(self._poll() if self._url.drivername == "sqlite" else self._listen())
         try:
             yield
@@ -51,6 +53,7 @@ class WakeUps:
             await asyncio.wait([task])
 
     def announce(self, tx: Transaction) -> None:
+        """Have other processes woken when this transaction commits."""
         for topic in tx.topics:
             if tx.is_postgresql:
                 tx.execute(select(func.pg_notify(_CHANNEL, f"{topic} {tx.app}")))

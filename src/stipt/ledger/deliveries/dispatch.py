@@ -10,9 +10,11 @@ from stipt.ledger.db.bulk import among_bound
 from stipt.ledger.db.schema.firing import READY, deliveries
 from stipt.ledger.db.transaction import Transaction
 from stipt.ledger.deliveries import health
+from stipt.ledger.deliveries.changes import changing
 from stipt.rules.deliveries.admission import Due, Room, admit
-from stipt.rules.deliveries.delivery import Origin, Sending, State
+from stipt.rules.deliveries.delivery import Origin, Sending
 from stipt.rules.deliveries.health import BUDGET_PERIOD, closed_until
+from stipt.rules.deliveries.states import Change
 from stipt.timeline.durations import Duration
 from stipt.timeline.instants import Instant
 
@@ -34,9 +36,9 @@ _DUE = (
 _DUE_EXCEPT = _DUE.where(_d.destination.not_in(bindparam("closed")))
 _NEXT = select(func.min(_d.due_at)).where(_READY, _d.due_at > bindparam("now"))
 _START = (
-    update(deliveries)
+    changing(Change.TAKEN)
     .where(among_bound(_d.id, "ids"))
-    .values(state=State.SENDING, fence=_d.fence + 1, attempts=_d.attempts + 1, calls=_d.calls + 1)
+    .values(fence=_d.fence + 1, attempts=_d.attempts + 1, calls=_d.calls + 1)
     .values(started_at=func.coalesce(_d.started_at, bindparam("now")), finished_at=None)
     .values(called_at=bindparam("now"))
     .values(expires_at=_d.start_by + func.coalesce(_d.timeout, bindparam("usual_timeout")))
@@ -45,7 +47,7 @@ _POSTPONE = update(deliveries).where(_d.id == bindparam("of_id"))
 
 
 class CallTraits(NamedTuple):
-    """How a runner can serve a destination."""
+    """What has to be known of a destination before a call to it is taken."""
 
     idempotent: bool
     timeout: Duration
@@ -53,6 +55,8 @@ class CallTraits(NamedTuple):
 
 @dataclass(frozen=True)
 class Capacity:
+    """What one runner can take now."""
+
     runner: str
     most: int
     room: Room
@@ -73,6 +77,7 @@ class Taken:
 
 
 def take(tx: Transaction, capacity: Capacity) -> Taken:
+    """Put the deliveries that may start now under the runner's lease."""
     restricted = health.restricted(tx)
     waiting = {name: until for name, state in restricted.items() if (until := closed_until(state, tx.now))}
     closed = [*capacity.closed, *waiting]

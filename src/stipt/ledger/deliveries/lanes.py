@@ -10,9 +10,11 @@ from typing import NamedTuple
 from sqlalchemy import ColumnElement, bindparam, exists, select, update
 
 from stipt.ledger.db.bulk import among, among_bound
-from stipt.ledger.db.schema.firing import ACTIVE, PENDING, QUEUED, READY, deliveries, jobs
+from stipt.ledger.db.schema.firing import ACTIVE, QUEUED, READY, deliveries, jobs
 from stipt.ledger.db.transaction import Transaction
-from stipt.rules.deliveries.delivery import Origin, State
+from stipt.ledger.deliveries.changes import changing
+from stipt.rules.deliveries.delivery import Origin
+from stipt.rules.deliveries.states import Change
 from stipt.timeline.instants import Instant
 
 
@@ -37,7 +39,7 @@ _ADVANCE = (
     .where(_d.id == _HEAD.scalar_subquery(), ~select(_d.id).where(_IN_LANE, ACTIVE).correlate(None).exists())
     .values(queued=False)
 )
-_SKIP = update(deliveries).values(state=State.SKIPPED, queued=False, finished_at=bindparam("now"))
+_SKIP = changing(Change.PASSED_OVER).values(queued=False, finished_at=bindparam("now"))
 _UNTOUCHED = _d.attempts == 0
 _OVERTAKEN = (
     _IN_LANE & (_d.scheduled_at < bindparam("point")) & (_d.origin == Origin.PLAN) & _d.resent_at.is_(None)
@@ -91,7 +93,7 @@ def skip_scheduled_after(tx: Transaction, instant: Instant, why: str) -> None:
 
 
 def _skip(tx: Transaction, which: ColumnElement[bool], why: str) -> None:
-    statement = _SKIP.where(_d.app == tx.app, PENDING, which).returning(_d.job, _d.destination)
+    statement = _SKIP.where(_d.app == tx.app, which).returning(_d.job, _d.destination)
     advance(tx, {Lane(*row) for row in tx.execute(statement, now=tx.now, detail=why)})
 
 

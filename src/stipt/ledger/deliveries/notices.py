@@ -2,16 +2,21 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from sqlalchemy import select, update
+from sqlalchemy import bindparam, select, update
 
 from stipt.ledger.db.bulk import among
 from stipt.ledger.db.schema.firing import deliveries
 from stipt.ledger.db.schema.waiting import UNREAD, reports
 from stipt.ledger.db.transaction import Topic, Transaction
-from stipt.rules.deliveries.delivery import NOTICE_LIFETIME, Origin, State
+from stipt.rules.deliveries.delivery import NOTICE_LIFETIME, Origin
+from stipt.rules.deliveries.states import State
 from stipt.rules.messages import encode, make_key
+from stipt.timeline.instants import Instant
 
 _r = reports.c
+
+Unread = Mapping[str, Instant | None]
+"""The ids of unread reports, each with the instant at which that becomes a problem."""
 
 
 def send_notice(
@@ -38,8 +43,19 @@ def send_notice(
 
 
 def mark_read(tx: Transaction, ids: Sequence[str]) -> None:
-    """A report that was read in another inbox stays in the requester's, but is no longer a problem."""
+    """Mark reports as read. Reading a copy leaves the requester's own unread, but no longer a problem."""
     named = among(_r.id, ids)
     tx.execute(update(reports).where(_r.app == tx.app, named, UNREAD).values(read_at=tx.now))
     originals = tx.execute(select(_r.original).where(named)).scalars().all()
     tx.execute(update(reports).where(among(_r.id, originals)).values(read_by=None))
+
+
+def unread_among(tx: Transaction, ids: Sequence[str]) -> Unread:
+    return dict(
+        tx.execute(select(_r.id, _r.read_by).where(among(_r.id, ids), UNREAD).with_for_update()).all()
+    )
+
+
+def mark_unread(tx: Transaction, unread: Unread) -> None:
+    rows = [{"of_id": id_, "read_at": None, "read_by": read_by} for id_, read_by in unread.items()]
+    tx.execute_many(update(reports).where(_r.id == bindparam("of_id")), rows)

@@ -10,35 +10,30 @@ from sqlalchemy import ColumnElement, bindparam, func, select, update
 
 from stipt.ledger import runners
 from stipt.ledger.db import isolation
-from stipt.ledger.db.bulk import among_bound
+from stipt.ledger.db.bulk import among, among_bound
 from stipt.ledger.db.schema.firing import ACTIVE, PENDING, SENDING, deliveries
 from stipt.ledger.db.transaction import Topic, Transaction
 from stipt.ledger.deliveries import alerts, dispatch, health, lanes, notices
+from stipt.ledger.deliveries.changes import changing
 from stipt.ledger.deliveries.lanes import Lane
 from stipt.rules.deliveries import alerts as alerting
-from stipt.rules.deliveries.delivery import (
-    CLOCK_WAS_WRONG,
-    WENT_WRONG,
-    Origin,
-    Outcome,
-    Result,
-    Sending,
-    State,
-    run_out,
-    settle,
-)
+from stipt.rules.deliveries.delivery import CLOCK_WAS_WRONG, Origin, Outcome, Result, Sending, run_out, settle
 from stipt.rules.deliveries.health import after_call, after_trial_starts, budget_renews_at
+from stipt.rules.deliveries.states import TRANSITIONS, WENT_WRONG, State, after
 from stipt.timeline.instants import Instant
 
 _d = deliveries.c
 _MOST_EXPIRED_AT_ONCE = 5000
 _HELD = select(_d.id, _d.fence, _d.state).where(among_bound(_d.id, "ids")).order_by(_d.id).with_for_update()
-_UPDATE = update(deliveries).where(_d.id == bindparam("of_id"))
-_SETTLE = _UPDATE.values(
-    started_at=func.coalesce(bindparam("first_started_at", type_=_d.started_at.type), _d.started_at),
-    due_at=func.coalesce(bindparam("again_at", type_=_d.due_at.type), _d.due_at),
-    expires_at=func.coalesce(bindparam("again_by", type_=_d.expires_at.type), _d.expires_at),
-)
+_OUTCOME = {
+    "started_at": func.coalesce(bindparam("first_started_at", type_=_d.started_at.type), _d.started_at),
+    "due_at": func.coalesce(bindparam("again_at", type_=_d.due_at.type), _d.due_at),
+    "expires_at": func.coalesce(bindparam("again_by", type_=_d.expires_at.type), _d.expires_at),
+}
+_SETTLE = {
+    change: changing(change).where(_d.id == bindparam("of_id")).values(_OUTCOME)
+    for change in TRANSITIONS[State.SENDING]
+}
 _SENDING = select(*(_d.expires_at if each.name == "deadline" else _d[each.name] for each in fields(Sending)))
 
 
@@ -70,14 +65,13 @@ def _record_bare(tx: Transaction, call: Finished, fault: Exception) -> Iterable[
 
 
 def _record(tx: Transaction, calls: Sequence[Finished]) -> Iterable[tuple[int, State]]:
-    states, rows = {}, []
+    states, rows = {}, defaultdict(list)
     for sending, outcome, started_at, finished_at, *_ in calls:
         settlement = settle(sending, outcome, finished_at)
         state = states[sending.id] = settlement.state
-        rows.append(
+        rows[settlement.change].append(
             {
                 "of_id": sending.id,
-                "state": state,
                 "attempts": settlement.attempts,
                 "again_at": settlement.again_at,
                 "again_by": settlement.again_by,
@@ -91,7 +85,8 @@ def _record(tx: Transaction, calls: Sequence[Finished]) -> Iterable[tuple[int, S
         if state in WENT_WRONG and sending.origin is not Origin.ALERT:
             about = (sending.key, sending.fence, sending.job, sending.destination, outcome.detail)
             alerts.raise_alert(tx, alerting.went_wrong(state, *about))
-    tx.execute_many(_SETTLE, rows)
+    for change, alike in rows.items():
+        tx.execute_many(_SETTLE[change], alike)
     lanes.advance(
         tx, {Lane(call.sending.job, call.sending.destination) for call in calls if call.sending.job}
     )
@@ -160,12 +155,13 @@ def expire_overdue(tx: Transaction) -> bool:
         for row in tx.execute(overdue.with_for_update(skip_locked=True))
         if not row.job or row.job in locked
     ]
-    ended = {"queued": False, "finished_at": tx.now}
-    tx.execute_many(_UPDATE, [{"of_id": row.id, "state": run_out(row.attempts), **ended} for row in rows])
+    for change in {run_out(row.attempts) for row in rows}:
+        ids = [row.id for row in rows if run_out(row.attempts) is change]
+        tx.execute(changing(change).where(among(_d.id, ids)).values(queued=False, finished_at=tx.now))
     alike = defaultdict(list)
     for row in rows:
         if row.origin != Origin.ALERT:
-            alike[run_out(row.attempts), row.job, row.destination].append(row)
+            alike[after(State.PENDING, run_out(row.attempts)), row.job, row.destination].append(row)
     for (state, job, destination), (first, *others) in alike.items():
         about = (first.key, first.fence, job, destination, first.detail, len(others))
         alerts.raise_alert(tx, alerting.went_wrong(state, *about))

@@ -8,11 +8,13 @@ from sqlalchemy import ColumnElement, Executable, Select, func, select, update
 
 from stipt.errors import NotFound
 from stipt.ledger.db.bulk import among
-from stipt.ledger.db.schema.firing import READY, TROUBLED, deliveries
+from stipt.ledger.db.schema.firing import READY, TROUBLED, deliveries, jobs
 from stipt.ledger.db.transaction import Topic, Transaction
 from stipt.ledger.deliveries import lanes
+from stipt.ledger.deliveries.changes import changing
 from stipt.ledger.deliveries.lanes import Lane
-from stipt.rules.deliveries.delivery import NOTICE_LIFETIME, OPEN, Origin, State
+from stipt.rules.deliveries.delivery import NOTICE_LIFETIME, Origin
+from stipt.rules.deliveries.states import Change, State
 from stipt.timeline.instants import Instant
 
 _d = deliveries.c
@@ -58,9 +60,20 @@ def find(tx: Transaction, key: str) -> Delivery:
     raise NotFound(f"there is no delivery with the key `{key}`", "`stipt logs JOB` lists a job's keys")
 
 
+def is_job(tx: Transaction, name: str) -> bool:
+    """Whether a job of this name has been published, even if it has since been removed."""
+    return (
+        tx.execute(select(jobs.c.name).where(jobs.c.app == tx.app, jobs.c.name == name)).first() is not None
+    )
+
+
 def newest(tx: Transaction, job: str, limit: int, before: Instant | None = None) -> list[Delivery]:
     query = _select(tx, _d.job == job, *([] if before is None else [_d.scheduled_at < before]))
     return _fetch(tx, query.order_by(_d.scheduled_at.desc(), _d.id.desc()).limit(limit))
+
+
+def last(tx: Transaction, job: str) -> Delivery | None:
+    return next(iter(newest(tx, job, 1)), None)
 
 
 def in_slots(tx: Transaction, job: str, slots: Sequence[str]) -> list[Delivery]:
@@ -89,8 +102,7 @@ def resend(tx: Transaction, ended: Sequence[Delivery]) -> None:
     """Make them pending again, with their keys and messages, behind whatever their lanes are sending."""
     in_lanes = {Lane(each.job, each.destination) for each in ended if each.job}
     lanes.lock_jobs(tx, {lane.job for lane in in_lanes})
-    again = update(deliveries).values(
-        state=State.PENDING,
+    again = changing(Change.RESENT).values(
         queued=_d.job.is_not(None),
         calls=0,
         called_at=None,
@@ -101,7 +113,7 @@ def resend(tx: Transaction, ended: Sequence[Delivery]) -> None:
         finished_at=None,
         dismissed_at=None,
     )
-    tx.execute(again.where(among(_d.key, [each.key for each in ended]), _d.state.not_in(OPEN)))
+    tx.execute(again.where(among(_d.key, [each.key for each in ended])))
     lanes.advance(tx, in_lanes)
     tx.wake(Topic.DELIVERIES)
 

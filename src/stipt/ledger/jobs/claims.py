@@ -12,15 +12,15 @@ from stipt.ledger.db.transaction import Transaction
 from stipt.ledger.deliveries import alerts, lanes
 from stipt.ledger.deliveries.lanes import Lane
 from stipt.ledger.jobs import gaps, revisions
-from stipt.rules.deliveries.delivery import Origin, State
+from stipt.rules.deliveries.states import State
+from stipt.rules.jobs import overlap
 from stipt.rules.jobs.alerts import unclaimed
 from stipt.rules.jobs.claim import Claim
-from stipt.rules.jobs.firing import EXPLANATIONS, Decision, Gap, Reason
+from stipt.rules.jobs.firing import EXPLANATIONS, Decision, Reason
 from stipt.rules.jobs.revision import Revision
 from stipt.timeline.instants import Instant
 
 _HELD = 'its tables do not cover that day, and `on_uncovered` is "hold"'
-_OVERLAPPED = 'the previous firing had not finished, and `overlap` is "skip"'
 
 
 def write_decisions(tx: Transaction, decisions: Sequence[Decision], woken_at: Instant) -> dict[int, Revision]:
@@ -48,7 +48,7 @@ def write_decisions(tx: Transaction, decisions: Sequence[Decision], woken_at: In
 def _write(tx: Transaction, woken_at: Instant, decisions: Sequence[Decision]) -> list[Revision]:
     new = write_claims(tx, [claim for decision in decisions for claim in decision.claims], woken_at)
     for decision in decisions:
-        for gap in (*decision.gaps, *_used_up(decision, new)):
+        for gap in (*decision.gaps, *overlap.used_up(decision, new)):
             gaps.add(tx, decision.revision, gap)
         for alert in decision.alerts:
             alerts.raise_alert(tx, alert)
@@ -91,28 +91,10 @@ def write_claims(tx: Transaction, claims: Sequence[Claim], woken_at: Instant) ->
 
 
 def _make_way(tx: Transaction, lane: Lane, claims: Sequence[Claim]) -> None:
-    if not claims or claims[-1].origin is not Origin.PLAN:
-        return
-    policy = claims[-1].revision.policy
-    if policy.catch_up == "latest":
-        lanes.skip_overtaken(tx, lane, claims[-1].scheduled_at, EXPLANATIONS[Reason.CATCH_UP])
-    if policy.overlap == "skip" and lane in lanes.busy(tx, [lane.job]):
-        lanes.skip_keys(tx, [claim.key for claim in claims], _OVERLAPPED)
-
-
-def _used_up(decision: Decision, new: set[str]) -> list[Gap]:
-    """The points whose `once_per` period another firing had taken."""
-    if decision.revision.policy.once_per == "instant":
-        return []
-    refused = {claim.scheduled_at for claim in decision.claims if claim.key not in new}
-    first = {claim.key: claim.scheduled_at for claim in reversed(decision.claims)}
-    refused |= {claim.scheduled_at for claim in decision.claims if first[claim.key] != claim.scheduled_at}
-    start, found = max((gap.ends_at for gap in decision.gaps), default=decision.revision.cursor), []
-    for point in sorted({claim.scheduled_at for claim in decision.claims}):
-        if point in refused:
-            found.append(Gap(start, point + 1, Reason.ONCE_PER))
-        start = point + 1
-    return found
+    if (newest := overlap.overtakes(claims)) is not None:
+        lanes.skip_overtaken(tx, lane, newest, EXPLANATIONS[Reason.CATCH_UP])
+    if overlap.gives_way(claims) and lane in lanes.busy(tx, [lane.job]):
+        lanes.skip_keys(tx, [claim.key for claim in claims], overlap.OVERLAPPED)
 
 
 def _row(tx: Transaction, claim: Claim, woken_at: Instant, crowded: bool) -> dict[str, object]:
@@ -132,7 +114,7 @@ def _row(tx: Transaction, claim: Claim, woken_at: Instant, crowded: bool) -> dic
         "claimed_at": tx.now,
         "state": State.SKIPPED if held else State.PENDING,
         "detail": _HELD if held else None,
-        "queued": crowded and not held and revision.policy.overlap != "allow",
+        "queued": overlap.waits_its_turn(claim, crowded=crowded),
         "due_at": claim.due_at,
         "start_by": claim.start_by,
         "expires_at": claim.start_by,

@@ -13,7 +13,7 @@ from stipt.ledger.db.transaction import Transaction
 from stipt.ledger.deliveries import alerts
 from stipt.ledger.jobs import gaps
 from stipt.plans.plan import Plan
-from stipt.rules.deliveries.delivery import State
+from stipt.rules.deliveries.states import State
 from stipt.rules.jobs import firing
 from stipt.rules.jobs.firing import EXPLANATIONS, Gap, Reason
 from stipt.rules.jobs.revision import Revision

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cache
+from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, Executable, bindparam, case, func, select, update
 
@@ -13,8 +14,9 @@ from stipt.ledger.db.transaction import Topic, Transaction
 from stipt.ledger.deliveries import alerts
 from stipt.ledger.watches import store
 from stipt.rules.deliveries.alerts import unrecorded
+from stipt.rules.runners import Requirements
 from stipt.rules.watches import waiting
-from stipt.rules.watches.sharing import Group, Requirements
+from stipt.rules.watches.sharing import Group
 from stipt.rules.watches.watch import TALLY, Watch, with_tally
 from stipt.timeline.durations import SECOND
 from stipt.timeline.instants import Instant
@@ -30,6 +32,12 @@ _SORT = (_w.runner, _w.place, _w.commands)
 _CENSUS = select(*_SORT, func.count()).where(_OF_APP, OPEN).group_by(*_SORT)
 _ANY_STALE = select(_w.number).where(_OF_APP, STALE, _w.runner == bindparam("runner")).limit(1)
 _TALLY = update(watches).where(_w.id == bindparam("of_id"), _w.runner == bindparam("of_runner"))
+
+
+class Unserved(NamedTuple):
+    id: str
+    expires_at: Instant
+    requirements: Requirements
 
 
 def census(tx: Transaction) -> list[Group]:
@@ -51,6 +59,17 @@ def take(tx: Transaction, runner: str, needs: Requirements, limit: int) -> list[
 def take_these(tx: Transaction, runner: str, ids: Sequence[str]) -> list[Watch]:
     """Hold those of them that no live runner holds."""
     return _hold(tx, runner, among(_w.id, ids) & _abandoned(tx), len(ids))
+
+
+def unserved(tx: Transaction, ids: Sequence[str]) -> list[Unserved]:
+    """Those of them that are waiting, and that no working runner holds or will take."""
+    working = [runner for runner in runners.live(tx) if not runner.fault]
+    unheld = _w.runner.is_(None) | _w.runner.not_in([runner.id for runner in working])
+    rows = tx.execute(
+        select(_w.id, _w.expires_at, _w.place, _w.commands).where(among(_w.id, ids), WAITING, unheld)
+    )
+    found = (Unserved(id_, expires_at, Requirements(*needs)) for id_, expires_at, *needs in rows)
+    return [each for each in found if not any(runner.serves(*each.requirements) for runner in working)]
 
 
 def has_free(tx: Transaction, needs: Requirements) -> bool:
@@ -92,14 +111,14 @@ def has_stale(tx: Transaction, runner: str) -> bool:
 def refresh(tx: Transaction, runner: str) -> list[Watch]:
     """Those that were extended, cancelled or resolved since their holder last read them."""
     stale = update(watches).where(_w.app == tx.app, STALE, _w.runner == runner).values(stale=False)
-    return [Watch(*row) for row in tx.execute(stale.returning(*store.COLUMNS))]
+    return [store.from_row(row) for row in tx.execute(stale.returning(*store.COLUMNS))]
 
 
 def lock_held(tx: Transaction, runner: str, ids: Sequence[str]) -> list[Watch]:
     """Those of them that the runner still holds."""
     query = select(*store.COLUMNS, _w.runner).where(among(_w.id, ids))
     rows = tx.execute(query.order_by(_w.id).with_for_update()) if ids else ()
-    return [Watch(*fields) for *fields, holder in rows if holder == runner]
+    return [store.from_row(fields) for *fields, holder in rows if holder == runner]
 
 
 def tally(tx: Transaction, runner: str, looked: Collection[Watch]) -> set[str]:
@@ -131,7 +150,7 @@ def spend_check(tx: Transaction, runner: str, watch: Watch) -> Watch | None:
     unchanged = (_w.id == watch.id) & (_w.runner == runner) & WAITING & (_w.budget_used < _w.budget)
     spend = update(watches).where(unchanged).values(budget_used=_w.budget_used + 1, checked_at=tx.now)
     row = tx.execute(spend.returning(*store.COLUMNS)).first()
-    return with_tally(Watch(*row), watch) if row else None
+    return with_tally(store.from_row(row), watch) if row else None
 
 
 def next_end_at(tx: Transaction, needs: Requirements) -> Instant | None:

@@ -44,10 +44,16 @@ class Unread(NamedTuple):
 def file(tx: Transaction, told: Sequence[tuple[Watch, Event, str]]) -> None:
     rows, to_send = [], []
     for watch, event, text in told:
-        reply_to: list[str] = json.loads(watch.reply_to)
-        inboxes = [watch.requester, *(to.removeprefix(INBOX) for to in reply_to if to.startswith(INBOX))]
+        reply_to: list[str] = json.loads(watch.request.reply_to)
+        inboxes = [
+            watch.request.requester,
+            *(to.removeprefix(INBOX) for to in reply_to if to.startswith(INBOX)),
+        ]
         ids = {inbox: make_key("r", watch.id, event, watch.expires_at, inbox) for inbox in inboxes}
-        original, read_by = ids[watch.requester], None if event in WARNINGS else tx.now + watch.unread_after
+        original, read_by = (
+            ids[watch.request.requester],
+            None if event in WARNINGS else tx.now + watch.request.unread_after,
+        )
         shared = {"app": tx.app, "original": original, "watch": watch.id, "event": event, "text": text}
         made = {"made_at": tx.now, "alerted": False}
         rows += [

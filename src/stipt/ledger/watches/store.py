@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from typing import Any
 
 from sqlalchemy import ColumnElement, Select, bindparam, func, insert, select, update
 
@@ -11,12 +12,14 @@ from stipt.ledger.db.schema.waiting import WAITING, extensions, watches
 from stipt.ledger.db.transaction import Topic, Transaction
 from stipt.ledger.watches import measurements, reports
 from stipt.ledger.watches.measurements import Measured
+from stipt.rules.watches.states import WatchState
 from stipt.rules.watches.waiting import Step
-from stipt.rules.watches.watch import INBOX, Watch, WatchState
+from stipt.rules.watches.watch import INBOX, Request, Watch
 from stipt.timeline.instants import Instant
 
 _w = watches.c
-COLUMNS = [_w[name] for name in Watch._fields]
+_CHANGING = Watch._fields[1:]
+COLUMNS = [_w[name] for name in (*Request._fields, *_CHANGING)]
 _BY_ID = select(*COLUMNS).where(_w.id == bindparam("id"), _w.app == bindparam("app"))
 _BY_KEY = select(*COLUMNS).where(*(_w[name] == bindparam(name) for name in ("app", "requester", "key")))
 _ENDED = select(_w.id).where(among_bound(_w.id, "ids"), ~WAITING)
@@ -24,14 +27,19 @@ _COUNT_WAITING = select(func.count()).where(
     _w.app == bindparam("app"), _w.requester == bindparam("requester"), WAITING
 )
 _SAVE = update(watches).where(_w.id == bindparam("of_id"))
-_CHANGING = ("expires_at", "deadline_basis", "deadline_reason", *Watch._field_defaults)
+
+
+def from_row(row: Sequence[Any]) -> Watch:
+    """The watch in a row of `COLUMNS`."""
+    fixed = len(Request._fields)
+    expires_at, basis, reason, state, *rest = row[fixed:]
+    return Watch(Request(*row[:fixed]), expires_at, basis, reason, WatchState(state), *rest)
 
 
 def add(tx: Transaction, watch: Watch, key: str | None) -> bool:
-    """False if the requester already has a watch with that key."""
-    added = tx.execute(
-        tx.insert_new(watches, returning=_w.id), app=tx.app, key=key, stale=False, **watch._asdict()
-    ).first()
+    """Store a new watch. Gives False if its requester already has one with that key."""
+    row = {"app": tx.app, "key": key, "stale": False, **watch.request._asdict(), **_changing(watch)}
+    added = tx.execute(tx.insert_new(watches, returning=_w.id), **row).first()
     tx.wake(Topic.WATCHES)
     return added is not None
 
@@ -39,7 +47,7 @@ def add(tx: Transaction, watch: Watch, key: str | None) -> bool:
 def get(tx: Transaction, watch_id: str, *, lock: bool = False) -> Watch:
     query = _BY_ID.with_for_update() if lock else _BY_ID
     if watch_id.isprintable() and (row := tx.execute(query, id=watch_id, app=tx.app).first()):
-        return Watch(*row)
+        return from_row(row)
     raise not_found(watch_id)
 
 
@@ -49,7 +57,7 @@ def not_found(watch_id: str) -> NotFound:
 
 def by_key(tx: Transaction, requester: str, key: str) -> Watch | None:
     row = tx.execute(_BY_KEY, app=tx.app, requester=requester, key=key).first()
-    return Watch(*row) if row else None
+    return from_row(row) if row else None
 
 
 def rows(tx: Transaction, *where: ColumnElement[bool]) -> Select[*tuple[object, ...]]:
@@ -57,7 +65,7 @@ def rows(tx: Transaction, *where: ColumnElement[bool]) -> Select[*tuple[object, 
 
 
 def fetch(tx: Transaction, query: Select[*tuple[object, ...]]) -> list[Watch]:
-    return [Watch(*row) for row in tx.execute(query)]
+    return [from_row(row) for row in tx.execute(query)]
 
 
 def several(tx: Transaction, ids: Sequence[str]) -> list[Watch]:
@@ -102,12 +110,14 @@ def count_by_state(tx: Transaction) -> dict[str, int]:
 
 def save(tx: Transaction, steps: Sequence[Step], *, by_holder: bool = False) -> None:
     """Write locked watches together with their reports and measurements."""
-    changes = [
-        {"of_id": watch.id, **{name: getattr(watch, name) for name in _CHANGING}} for watch, *_ in steps
-    ]
+    changes = [{"of_id": watch.id, **_changing(watch)} for watch, *_ in steps]
     tx.execute_many(_SAVE.values(stale=False if by_holder else _w.runner.is_not(None) & _w.open), changes)
     reports.file(tx, [(watch, *report) for watch, report, _ in steps if report])
-    measured = [Measured(w.kind, took, w.id, w.measures_for) for w, _, took in steps if w.kind and took]
+    measured = [
+        Measured(w.request.kind, took, w.id, w.request.measures_for)
+        for w, _, took in steps
+        if w.request.kind and took
+    ]
     measurements.record(tx, measured)
     if steps and not by_holder:
         tx.wake(Topic.WATCHES)
@@ -115,3 +125,7 @@ def save(tx: Transaction, steps: Sequence[Step], *, by_holder: bool = False) -> 
 
 def record_extension(tx: Transaction, watch: Watch, to: Instant, by: str) -> None:
     tx.execute(insert(extensions), app=tx.app, watch=watch.id, at=tx.now, by=by, old=watch.expires_at, new=to)
+
+
+def _changing(watch: Watch) -> dict[str, object]:
+    return dict(zip(_CHANGING, watch[1:], strict=True))

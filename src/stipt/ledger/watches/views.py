@@ -27,7 +27,11 @@ def views_of(tx: Transaction, found: Sequence[rules.Watch], *, new: bool = False
         at, old, later = map(to_datetime, (row.at, row.old, row.new))
         extended[row.watch].append(Extension(at=at, by=row.by, old=old, new=later))
     live = [runner for runner in runners.live(tx) if not runner.fault]
-    served = {each.id for each in found if any(runner.serves(each.place, each.commands) for runner in live)}
+    served = {
+        each.id
+        for each in found
+        if any(runner.serves(each.request.place, each.request.commands) for runner in live)
+    }
     if live and (others := [watch.id for watch in found if watch.id not in served]):
         held = among(watches.c.id, others) & watches.c.runner.in_([runner.id for runner in live])
         served.update(tx.execute(select(watches.c.id).where(held)).scalars())
@@ -38,8 +42,8 @@ def _view(watch: rules.Watch, extended: list[Extension], served: bool, now: Inst
     overdue = overdue_by(watch, now)
     cause = "its last look has not ended" if served else "nothing is looking"
     converted = {
-        "reply_to": json.loads(watch.reply_to),
-        "created_at": to_datetime(watch.created_at),
+        "reply_to": json.loads(watch.request.reply_to),
+        "created_at": to_datetime(watch.request.created_at),
         "expires_at": to_datetime(watch.expires_at),
         "ended_at": moment(watch.ended_at),
         "estimated_finish": moment(rules.estimated_finish(watch) if watch.waiting else None),
@@ -47,4 +51,6 @@ def _view(watch: rules.Watch, extended: list[Extension], served: bool, now: Inst
         if overdue
         else [],
     }
-    return Watch.model_validate({**watch._asdict(), **converted, "extensions": extended, "served": served})
+    return Watch.model_validate(
+        {**watch.request._asdict(), **watch._asdict(), **converted, "extensions": extended, "served": served}
+    )

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from stipt.rules.deliveries.delivery import State
 from stipt.rules.deliveries.health import FAILURES_TOLERATED
+from stipt.rules.deliveries.states import State
 
 Event = Literal[
     "failed",

@@ -1,9 +1,10 @@
-"""The life of a delivery: its states, and what the outcome of a call makes of it."""
+"""What the outcome of a call makes of a delivery."""
 
 import hashlib
 from dataclasses import dataclass
 from enum import StrEnum
 
+from stipt.rules.deliveries.states import Change, State, after
 from stipt.timeline.durations import DAY, MINUTE, SECOND, Duration
 from stipt.timeline.instants import Instant
 
@@ -14,28 +15,6 @@ NOTICE_LIFETIME = DAY
 """How long a report, an alert, or a firing asked for by hand may wait to be started."""
 CLOCK_WAS_WRONG = DAY
 """A clock that goes back further than this had the wrong date, and is not just being trimmed."""
-
-
-class State(StrEnum):
-    PENDING = "pending"
-    """Claimed and waiting for its turn. Entered by a claim, a repeat or a resend."""
-    SENDING = "sending"
-    """A runner holds the lease and is making the call. Left by the outcome, or when the lease lapses."""
-    DELIVERED = "delivered"
-    """The destination accepted it."""
-    FAILED = "failed"
-    """The destination answered with an error, and it may not be repeated."""
-    EXPIRED = "expired"
-    """Its time ran out, and no call was taken."""
-    SKIPPED = "skipped"
-    """Not sent, on purpose: by `catch_up`, `overlap`, `on_uncovered`, a pause or a removal."""
-    UNKNOWN = "unknown"
-    """A call may have taken effect, and it may not be repeated."""
-
-
-OPEN = (State.PENDING, State.SENDING)
-WENT_WRONG = (State.FAILED, State.EXPIRED, State.UNKNOWN)
-NEVER_TAKEN = (State.SKIPPED, State.EXPIRED)
 
 
 class Origin(StrEnum):
@@ -102,14 +81,20 @@ class Sending:
 
 @dataclass(frozen=True, slots=True)
 class Settlement:
-    state: State
+    """What follows from a call."""
+
+    change: Change
     attempts: int
     again_at: Instant | None = None
     again_by: Instant | None = None
     """The latest that the repeat may start."""
 
+    @property
+    def state(self) -> State:
+        return after(State.SENDING, self.change)
 
-_ENDINGS = {Result.ACCEPTED: State.DELIVERED, Result.ERROR: State.FAILED, Result.UNKNOWN: State.UNKNOWN}
+
+_ENDINGS = {Result.ACCEPTED: Change.ACCEPTED, Result.ERROR: Change.REFUSED, Result.UNKNOWN: Change.NO_ANSWER}
 
 
 def settle(sending: Sending, outcome: Outcome, now: Instant) -> Settlement:
@@ -119,10 +104,10 @@ def settle(sending: Sending, outcome: Outcome, now: Instant) -> Settlement:
         again_at = sending.scheduled_at
     if outcome.result is Result.NOT_TAKEN:
         until = sending.start_by
-        return Settlement(State.PENDING, sending.attempts - 1, min(again_at, until + 1), until)
+        return Settlement(Change.TO_BE_REPEATED, sending.attempts - 1, min(again_at, until + 1), until)
     repeatable = sending.idempotent and sending.attempts < ATTEMPTS and again_at < sending.deadline
     if outcome.result is not Result.ACCEPTED and repeatable:
-        return Settlement(State.PENDING, sending.attempts, again_at, sending.deadline)
+        return Settlement(Change.TO_BE_REPEATED, sending.attempts, again_at, sending.deadline)
     return Settlement(_ENDINGS[outcome.result], sending.attempts)
 
 
@@ -136,9 +121,9 @@ def call_deadline(sending: Sending, job_timeout: Duration | None, usual: Duratio
     return min(sending.deadline, now + (job_timeout or usual))
 
 
-def run_out(attempts: int) -> State:
-    """What a pending delivery becomes when its time is up: only one that was never taken has `expired`."""
-    return State.UNKNOWN if attempts else State.EXPIRED
+def run_out(attempts: int) -> Change:
+    """What happens to a pending delivery whose time is up. Only one that was never taken has `expired`."""
+    return Change.TIME_UP_AFTER_A_CALL if attempts else Change.TIME_UP
 
 
 def back_off(key: str, calls: int) -> Duration:

@@ -1,11 +1,12 @@
 """What a look, a signal or the deadline does to a watch, and what its requester is told."""
 
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, cast
 
 from stipt.errors import Conflict
 from stipt.rules.watches.conditions import Observation, Readiness, storable
 from stipt.rules.watches.estimate import Measurement
-from stipt.rules.watches.watch import Watch, WatchState, estimated_finish, is_last_look
+from stipt.rules.watches.states import Change, WatchState
+from stipt.rules.watches.watch import Basis, Watch, estimated_finish, is_last_look
 from stipt.timeline.durations import SECOND, Duration, roughly
 from stipt.timeline.instants import Instant, format_instant
 
@@ -36,12 +37,15 @@ class LookResult(NamedTuple):
 
 
 class Step(NamedTuple):
+    """A watch as a rule leaves it, with what is to be reported and measured in the same transaction."""
+
     watch: Watch
     report: tuple[Event, str] | None = None
     measurement: Measurement | None = None
 
 
 def after_look(watch: Watch, seen: LookResult, now: Instant) -> Step:
+    """What follows from a look: an ending, a warning, or only that it is counted."""
     if not watch.open:
         return Step(watch)
     noted = _note(watch, seen, now)
@@ -51,17 +55,17 @@ def after_look(watch: Watch, seen: LookResult, now: Instant) -> Step:
     late = seen.after_downtime or seen.started_at > watch.expires_at + ON_TIME
     late = late and is_last_look(watch, seen.started_at)
     if failed := next((each for each in found if each.readiness is Readiness.FAILED), None):
-        return _end(noted._replace(late=late), WatchState.FAILED, f"the work failed: {failed.detail}", now)
-    verdict = seen.check if watch.has_check else seen.probe
+        return _end(noted._replace(late=late), Change.WORK_FAILED, f"the work failed: {failed.detail}", now)
+    verdict = seen.check if watch.request.has_check else seen.probe
     if verdict and verdict.readiness is Readiness.READY:
         return _complete(noted, verdict.text, now, late=late)
     if broken := next((each for each in found if each.readiness is Readiness.BROKEN), None):
-        return _end(noted, WatchState.FAILED, f"could not look, and never will: {broken.detail}", now)
+        return _end(noted, Change.CANNOT_LOOK, f"could not look, and never will: {broken.detail}", now)
     return _expire(noted, now) if is_last_look(watch, seen.started_at) else _warn(noted, now)
 
 
 def expire_unseen(watch: Watch, why: str, now: Instant) -> Step:
-    """The deadline has passed, and the runner that says so cannot look."""
+    """End a watch whose time has run out, for a runner that cannot look at it."""
     if not watch.waiting:
         return Step(watch._replace(open=False))
     return _expire(watch._replace(error=why), now)
@@ -70,16 +74,15 @@ def expire_unseen(watch: Watch, why: str, now: Instant) -> Step:
 def cancel(watch: Watch, by: str, now: Instant) -> Step:
     if watch.state == WatchState.CANCELLED:
         return Step(watch)
-    refuse_if_ended(watch)
-    return _end(watch, WatchState.CANCELLED, f"cancelled by {by}", now)
+    return _end(watch, Change.CANCELLED, f"cancelled by {by}", now)
 
 
 def abandon(watch: Watch, fault: str, now: Instant) -> Step:
-    """What came of a look, or of the deadline, cannot be recorded."""
+    """End a watch for which what came of a look, or of the deadline, cannot be recorded."""
     if not watch.waiting:
         return Step(watch._replace(open=False))
     return _end(
-        watch, WatchState.FAILED, f"could not look: the ledger cannot record what was seen ({fault})", now
+        watch, Change.CANNOT_LOOK, f"could not look: the ledger cannot record what was seen ({fault})", now
     )
 
 
@@ -96,15 +99,12 @@ def resolve(watch: Watch, answer: str | None, now: Instant, *, answered_late: bo
         raise Conflict(f"the watch {watch.id} has expired, and already has a late answer", "that one stands")
     if watch.state == WatchState.EXPIRED:
         return _late(watch, "late_answer", answer, now, "its answer came")
-    refuse_if_ended(watch)
     if now <= watch.expires_at:
         return _complete(watch, answer, now, late=False)
     reason = (
         f"the answer came {roughly(now - watch.expires_at)} after the deadline, before anything had ended it"
     )
-    return _end(
-        watch._replace(answer=answer and storable(answer), late=True), WatchState.COMPLETED, reason, now
-    )
+    return _end(watch._replace(answer=answer and storable(answer), late=True), Change.ANSWERED, reason, now)
 
 
 def overdue_by(watch: Watch, now: Instant) -> Duration | None:
@@ -112,9 +112,19 @@ def overdue_by(watch: Watch, now: Instant) -> Duration | None:
     return now - watch.expires_at if watch.waiting and now > watch.expires_at + ON_TIME else None
 
 
-def refuse_if_ended(watch: Watch) -> None:
-    if not watch.waiting:
-        raise Conflict(f"the watch {watch.id} has ended as {watch.state}", "an ending is final")
+def extend(watch: Watch, to: Instant, basis: Basis, reason: str) -> Step:
+    """Move the deadline of a waiting watch. It can only go later."""
+    watch = watch.after(Change.EXTENDED)
+    if to < watch.expires_at:
+        raise Conflict(
+            f"{format_instant(to)} is before the deadline {format_instant(watch.expires_at)}",
+            "a duration counts from now. To end a watch early, cancel it",
+        )
+    if to == watch.expires_at:
+        return Step(watch)
+    return Step(
+        watch._replace(expires_at=to, deadline_basis=basis, deadline_reason=reason, told_at_risk=False)
+    )
 
 
 def _note(watch: Watch, seen: LookResult, now: Instant) -> Watch:
@@ -133,7 +143,7 @@ def _note(watch: Watch, seen: LookResult, now: Instant) -> Watch:
     if fault := check or (None if probe.saw else probe):
         error = f"the check failed: {fault.detail}" if check else fault.detail
         return watch._replace(errors=watch.errors + 1, error=error)
-    undecided = watch.has_check and watch.mark != watch.checked_mark
+    undecided = watch.request.has_check and watch.mark != watch.checked_mark
     return watch._replace(errors=0, error=None) if watch.errors and not undecided else watch
 
 
@@ -168,7 +178,7 @@ def _warn(watch: Watch, now: Instant) -> Step:
 def _bad_outlook(watch: Watch, now: Instant) -> str | None:
     if watch.progress is None:
         return None
-    spent = (now - watch.created_at) / (watch.expires_at - watch.created_at)
+    spent = (now - watch.request.created_at) / (watch.expires_at - watch.request.created_at)
     if (finish := estimated_finish(watch)) is None:
         return "half of the time has passed" if spent > 1 / 2 else None
     if finish > watch.expires_at and spent >= _EARLIEST_WARNING:
@@ -183,29 +193,33 @@ def _complete(watch: Watch, answer: str | None, now: Instant, *, late: bool) -> 
             f"the answer was found {roughly(now - watch.expires_at)} late. Nothing was looking at the "
             "deadline, so it may have come after it"
         )
-        return _end(watch, WatchState.COMPLETED, reason, now)
-    step = _end(watch, WatchState.COMPLETED, f"the answer came after {roughly(now - watch.created_at)}", now)
-    return step._replace(measurement=Measurement(now - watch.created_at, True, watch.size))
+        return _end(watch, Change.ANSWERED, reason, now)
+    step = _end(
+        watch, Change.ANSWERED, f"the answer came after {roughly(now - watch.request.created_at)}", now
+    )
+    return step._replace(measurement=Measurement(now - watch.request.created_at, True, watch.request.size))
 
 
 def _expire(watch: Watch, now: Instant) -> Step:
     deadline, known_until = format_instant(watch.expires_at), watch.seen_at
-    if watch.every is None:
+    if watch.request.every is None:
         reason, known_until = f"it did not happen: no signal came by {deadline}", watch.expires_at
     elif watch.error:
         reason = f"could not look at the deadline, {deadline}, so it may or may not be done: {watch.error}"
-    elif watch.has_check and watch.mark != watch.checked_mark:
+    elif watch.request.has_check and watch.mark != watch.checked_mark:
         reason = f"could not look at the deadline, {deadline}: no check was left for the last change"
     else:
         reason = f"it did not happen by {deadline}" + (f" ({watch.detail})" if watch.detail else "")
-    step = _end(watch, WatchState.EXPIRED, reason, now)
-    at_least = known_until and Measurement(min(known_until, now) - watch.created_at, False, watch.size)
+    step = _end(watch, Change.TIME_UP, reason, now)
+    at_least = known_until and Measurement(
+        min(known_until, now) - watch.request.created_at, False, watch.request.size
+    )
     return Step(step.watch._replace(open=now < watch.lingers_until), step.report, at_least or None)
 
 
 def _while_lingering(before: Watch, watch: Watch, seen: LookResult, now: Instant) -> Step:
     probe = seen.probe
-    if probe and probe.saw and watch.has_check:
+    if probe and probe.saw and watch.request.has_check:
         if before.mark not in (None, probe.mark):
             return _late(watch, "late_change", None, now, "its probe saw a change, not checked,")
     elif probe and probe.readiness is Readiness.READY:
@@ -215,19 +229,23 @@ def _while_lingering(before: Watch, watch: Watch, seen: LookResult, now: Instant
 
 
 def _late(watch: Watch, event: Event, answer: str | None, now: Instant, what: str) -> Step:
-    watch = watch._replace(answer=answer and storable(answer), open=False)
+    watch = watch.after(Change.ANSWERED_LATE)._replace(answer=answer and storable(answer), open=False)
     text = f"{_title(watch)} had expired, and {what} {roughly(now - watch.expires_at)} after the deadline."
-    return Step(watch, (event, text + _quote(watch)), Measurement(now - watch.created_at, True, watch.size))
+    return Step(
+        watch,
+        (event, text + _quote(watch)),
+        Measurement(now - watch.request.created_at, True, watch.request.size),
+    )
 
 
-def _end(watch: Watch, state: WatchState, reason: str, now: Instant) -> Step:
-    watch = watch._replace(state=state, open=False, ended_at=now, reason=reason)
-    verb = "was" if state is WatchState.CANCELLED else f"{state}:"
-    return Step(watch, (state.value, f"{_title(watch)} {verb} {reason}.{_quote(watch)}"))  # type: ignore[arg-type]
+def _end(watch: Watch, change: Change, reason: str, now: Instant) -> Step:
+    watch = watch.after(change)._replace(open=False, ended_at=now, reason=reason)
+    verb = "was" if change is Change.CANCELLED else f"{watch.state}:"
+    return Step(watch, (cast(Event, watch.state.value), f"{_title(watch)} {verb} {reason}.{_quote(watch)}"))
 
 
 def _title(watch: Watch) -> str:
-    return f"Watch {watch.id} ({watch.name})"
+    return f"Watch {watch.id} ({watch.request.name})"
 
 
 def _quote(watch: Watch) -> str:

@@ -1,10 +1,12 @@
 """A watch, and when it next needs attention."""
 
-from enum import StrEnum
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Self
 
+from stipt.errors import Conflict
+from stipt.rules.runners import Requirements
 from stipt.rules.watches.budget import next_check_at
 from stipt.rules.watches.conditions import Observation
+from stipt.rules.watches.states import TRANSITIONS, Change, WatchState
 from stipt.timeline.durations import HOUR, MINUTE, SECOND, Duration
 from stipt.timeline.instants import Instant
 
@@ -24,16 +26,8 @@ _LINGER_SLOWDOWN = 4
 Basis = Literal["measured", "stated", "inherited"]
 
 
-class WatchState(StrEnum):
-    WAITING = "waiting"
-    COMPLETED = "completed"
-    FAILED = "failed"
-    EXPIRED = "expired"
-    CANCELLED = "cancelled"
-
-
-class Watch(NamedTuple):
-    """A row of the ledger."""
+class Request(NamedTuple):
+    """What was asked for. It never changes."""
 
     id: str
     name: str
@@ -56,11 +50,26 @@ class Watch(NamedTuple):
     kind: str | None
     size: float | None
     created_at: Instant
+    remote: bool = False
+    """Whether it was made over HTTP or MCP, so that what it measures is its requester's alone."""
+
+    @property
+    def requirements(self) -> Requirements:
+        return Requirements(self.place, self.commands)
+
+    @property
+    def measures_for(self) -> str | None:
+        """Whose measurement it makes. None: the operator's."""
+        return self.requester if self.remote else None
+
+
+class Watch(NamedTuple):
+    """A request, and all that has come of it so far."""
+
+    request: Request
     expires_at: Instant
     deadline_basis: Basis
     deadline_reason: str
-    remote: bool = False
-    """Whether it was made over HTTP or MCP, so that what it measures is its requester's alone."""
 
     state: WatchState = WatchState.WAITING
     open: bool = True
@@ -94,23 +103,28 @@ class Watch(NamedTuple):
     told_degraded: bool = False
     told_at_risk: bool = False
 
+    def after(self, change: Change) -> Self:
+        """The watch in the state that a change leads to. Raises `Conflict` if it has ended for good."""
+        if change not in TRANSITIONS[self.state]:
+            raise Conflict(f"the watch {self.id} has ended as {self.state}", "an ending is final")
+        return self._replace(state=TRANSITIONS[self.state][change])
+
+    @property
+    def id(self) -> str:
+        return self.request.id
+
     @property
     def waiting(self) -> bool:
         return self.state == WatchState.WAITING
 
     @property
-    def measures_for(self) -> str | None:
-        """Whose measurement it makes. None: the operator's."""
-        return self.requester if self.remote else None
-
-    @property
     def lingers_until(self) -> Instant:
-        return self.expires_at + self.linger
+        return self.expires_at + self.request.linger
 
     @property
     def ends_by(self) -> Instant:
         """When a last look that began on time, and its check, must be over."""
-        return self.expires_at + LAST_LOOK + self.look_timeout * self.has_check
+        return self.expires_at + LAST_LOOK + self.request.look_timeout * self.request.has_check
 
 
 TALLY = ("looks", "looked_at", "seen_at")
@@ -123,11 +137,11 @@ def with_tally(watch: Watch, of: Watch) -> Watch:
 
 def next_look_at(watch: Watch, now: Instant) -> Instant:
     end = watch.expires_at if watch.waiting else watch.lingers_until
-    if watch.every is None:
+    if watch.request.every is None:
         return end
     if watch.looked_at is None or watch.looked_at > now:
         return now
-    pause = max(watch.every, (watch.looked_at - watch.expires_at) // _LINGER_SLOWDOWN)
+    pause = max(watch.request.every, (watch.looked_at - watch.expires_at) // _LINGER_SLOWDOWN)
     return min(max(watch.looked_at + pause, watch.resume_at), end)
 
 
@@ -138,10 +152,10 @@ def is_last_look(watch: Watch, started_at: Instant) -> bool:
 def look_deadline(watch: Watch, started_at: Instant, *, check: bool = False) -> Instant:
     """A look or check before the deadline is cut off there, to make way for the last one."""
     if is_last_look(watch, started_at) and not check:
-        return started_at + min(watch.look_timeout, LAST_LOOK)
+        return started_at + min(watch.request.look_timeout, LAST_LOOK)
     if watch.waiting and started_at < watch.expires_at:
-        return min(started_at + watch.look_timeout, watch.expires_at)
-    return started_at + watch.look_timeout
+        return min(started_at + watch.request.look_timeout, watch.expires_at)
+    return started_at + watch.request.look_timeout
 
 
 def waits_for_a_place_until(
@@ -150,13 +164,13 @@ def waits_for_a_place_until(
     """None for a last look, which waits only while the queue moves."""
     if watch.waiting and started_at < watch.expires_at:
         return watch.expires_at
-    return None if watch.waiting and not check else now + watch.look_timeout
+    return None if watch.waiting and not check else now + watch.request.look_timeout
 
 
 def check_is_due(watch: Watch, observed: Observation, started_at: Instant) -> bool:
     """The check that is kept for the last look is spent even if the probe saw no change, or could not see."""
-    allowed_at = next_check_at(watch.budget, watch.budget_used, watch.checked_at, watch.expires_at)
-    if not (watch.has_check and watch.waiting) or allowed_at is None or allowed_at > started_at:
+    allowed_at = next_check_at(watch.request.budget, watch.budget_used, watch.checked_at, watch.expires_at)
+    if not (watch.request.has_check and watch.waiting) or allowed_at is None or allowed_at > started_at:
         return False
     return is_last_look(watch, started_at) or (observed.saw and observed.mark != watch.checked_mark)
 
@@ -172,8 +186,10 @@ def estimated_finish(watch: Watch) -> Instant | None:
     """A straight line through the first and the latest progress, or from zero while they are the same."""
     if not watch.progress or watch.seen_at is None:
         return None
-    since, start = watch.created_at, 0.0
+    since, start = watch.request.created_at, 0.0
     if watch.first_progress_at and watch.first_progress is not None and watch.progress > watch.first_progress:
         since, start = watch.first_progress_at, watch.first_progress
     left = (watch.seen_at - since) * (1 - watch.progress) / (watch.progress - start)
-    return watch.seen_at + round(min(left, 1000 * (watch.expires_at - watch.created_at), 100_000 * HOUR))
+    return watch.seen_at + round(
+        min(left, 1000 * (watch.expires_at - watch.request.created_at), 100_000 * HOUR)
+    )

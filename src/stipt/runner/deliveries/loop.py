@@ -3,7 +3,8 @@
 import asyncio
 import logging
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
 from typing import TypeVar
 
 from stipt.calls.call import Call, Destination, make_call
@@ -13,7 +14,9 @@ from stipt.ledger.deliveries import dispatch, outcomes
 from stipt.ledger.deliveries.dispatch import CallTraits, Capacity, Taken
 from stipt.ledger.deliveries.outcomes import Finished
 from stipt.rules.deliveries.admission import Room
-from stipt.rules.deliveries.delivery import Outcome, Result, Sending, State, call_deadline, is_too_late
+from stipt.rules.deliveries.delivery import Outcome, Result, Sending, call_deadline, is_too_late
+from stipt.rules.deliveries.states import State
+from stipt.runner.background import Background
 from stipt.runner.lease import Lease
 from stipt.runner.loop import Loop
 from stipt.services.context import Context
@@ -28,6 +31,8 @@ _TAKEN_AT_ONCE = 500
 
 
 class DeliveryLoop(Loop):
+    """Takes the deliveries that are due, makes their calls, and records the outcomes."""
+
     topics = (Topic.DELIVERIES,)
 
     def __init__(self, context: Context, lease: Lease) -> None:
@@ -36,7 +41,9 @@ class DeliveryLoop(Loop):
         self._runner = lease.id
         self._destinations: list[Destinations] = []
         self._foreign: set[str] = set()
+        self._tasks = Background()
         self._calls: dict[int, asyncio.Task[None]] = {}
+        """By the id of the delivery."""
         self._load: Counter[str] = Counter()
         self._finished: list[Finished] = []
         self._one_pass = asyncio.Lock()
@@ -49,8 +56,19 @@ class DeliveryLoop(Loop):
     def busy(self) -> bool:
         return bool(self._calls or self._finished)
 
+    @asynccontextmanager
+    async def open(self) -> AsyncIterator[None]:
+        """Calls can be started inside this block. Those that outlast it are stopped, and are unknown."""
+        try:
+            async with self._tasks:
+                yield
+        finally:
+            self.taking = False
+            for destinations in self._destinations:
+                await destinations.aclose()
+
     def use(self, destinations: Destinations) -> None:
-        """Calls under way finish on the destinations that they started with."""
+        """Call these destinations from now on. Calls under way finish on those that they started with."""
         self._destinations.append(destinations)
         self._foreign.clear()
         self.wake()
@@ -86,11 +104,6 @@ class DeliveryLoop(Loop):
                 task.cancel()
             await asyncio.gather(*late, return_exceptions=True)
 
-    async def aclose(self) -> None:
-        await self.calls_ended(0)
-        for destinations in self._destinations:
-            await destinations.aclose()
-
     async def _pass(self, first: Callable[[Transaction], T], at: Instant = 0) -> T:
         load, taking = self._load.copy(), self.taking
         held = [*self._calls, *(call.sending.id for call in self._finished)] if self._in_doubt else None
@@ -109,7 +122,7 @@ class DeliveryLoop(Loop):
         for sending, timeout in taken.started:
             if destination := self._destination(sending.destination):
                 self._load[sending.destination] += 1
-                self._calls[sending.id] = asyncio.create_task(self._call(sending, destination, timeout))
+                self._calls[sending.id] = self._tasks.start(self._call(sending, destination, timeout))
             else:  # A reload has just removed it.
                 self._in_doubt = True
         if taken.started:

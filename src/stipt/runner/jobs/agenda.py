@@ -15,6 +15,8 @@ LEAD = 10 * SECOND
 
 @dataclass(slots=True, eq=False)
 class Entry:
+    """A revision, and how far its next claim has been worked out."""
+
     revision: Revision
     due: Instant
     """No point comes before this."""
@@ -24,7 +26,10 @@ class Entry:
 
 
 class Agenda:
-    """Each entry waits either to be decided or to be written. One that has been replaced drops out unseen."""
+    """An entry for each unfinished revision, which waits either to be decided or to be written.
+
+    One that has been replaced is passed over when its turn comes.
+    """
 
     def __init__(self) -> None:
         self.entries: dict[int, Entry] = {}
@@ -51,7 +56,10 @@ class Agenda:
             self.to_write.keep_only(self.is_live)
 
     def expect(self, entry: Entry, due: Instant | None, now: Instant) -> None:
-        """Halfway at most, which keeps a frequent job's next decision away from the call just started."""
+        """Have an entry decided shortly before it is next due, or drop it if it never is.
+
+        That is no earlier than halfway there, which keeps a frequent job's decision away from its last call.
+        """
         entry.decision = None
         if due is None:
             del self.entries[entry.revision.id]

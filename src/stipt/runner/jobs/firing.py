@@ -17,6 +17,8 @@ _WHILE_LOCKED = 40
 
 
 class FiringLoop(Loop):
+    """Writes the decisions that planning has made, each at its instant."""
+
     def __init__(
         self, context: Context, agenda: Agenda, deliver: DeliveryLoop, written: Callable[[], None]
     ) -> None:

@@ -12,21 +12,22 @@ from stipt.rules.jobs import alerts as alerting
 from stipt.rules.jobs.firing import Decision, decide
 from stipt.rules.jobs.revision import Revision, rewound
 from stipt.runner.jobs.agenda import LEAD, Agenda, Entry
-from stipt.runner.loop import Loop
+from stipt.runner.loop import CLOCK_JITTER, Loop
 from stipt.services.context import Context
 from stipt.services.jobs.declaring import explained
-from stipt.timeline.durations import MINUTE, SECOND
+from stipt.timeline.durations import MINUTE
 from stipt.timeline.instants import Instant
 
 _AT_ONCE = 500
 _BROKEN_PAUSE = 5 * MINUTE
-_CLOCK_JITTER = SECOND
 
 Forecast = Decision | Instant | ScheduleError | None
 """A decision, if the revision is due soon. Else when it is due, if ever, or why that cannot be said."""
 
 
 class PlanningLoop(Loop):
+    """Follows the ledger's revisions, and has each one's next claim decided before its instant."""
+
     topics = (Topic.JOBS,)
 
     def __init__(self, context: Context, agenda: Agenda, decided: Callable[[], None]) -> None:
@@ -36,22 +37,24 @@ class PlanningLoop(Loop):
         self._decided = decided
         self._version: int | None = None
         self._check_at: Instant | None = None
-        self._latest_seen: Instant = 0
+        self._must_rewind = False
         self._running_since: Instant | None = None
 
     def on_wake_up(self) -> None:
         self._check_at = None
         self.wake()
 
+    def on_clock_set_back(self) -> None:
+        self._must_rewind = True
+
     async def step(self) -> Instant | None:
         now = self.clock.now()
         self._running_since = min(now, self._running_since or now)
-        if now < self._latest_seen - _CLOCK_JITTER:
+        if self._must_rewind:
             await self._rewind()
         if self._check_at is None or now >= self._check_at:
             self._check_at = now + self.clock.pace.beat
             await self._follow_ledger()
-        self._latest_seen = max(self._latest_seen, now)
 
         entries = [each for each in self._agenda.to_decide.take(now, _AT_ONCE) if self._agenda.is_live(each)]
         if entries:
@@ -64,7 +67,7 @@ class PlanningLoop(Loop):
             for entry, forecast in zip(entries, forecasts, strict=True):
                 self._file(entry, forecast)
             self._decided()
-        return now if now < self._latest_seen - _CLOCK_JITTER else self._agenda.to_decide.next_at
+        return self._agenda.to_decide.next_at
 
     async def _follow_ledger(self) -> None:
         self._version, changed = await self.ledger.read_async(self._changes)
@@ -72,7 +75,7 @@ class PlanningLoop(Loop):
         for revision in changed:
             self._agenda.replace(revision, now)
             self._plans.forget_due(revision)
-        if any(rewound(revision, now) < revision.cursor - _CLOCK_JITTER for revision in changed):
+        if any(rewound(revision, now) < revision.cursor - CLOCK_JITTER for revision in changed):
             await self._rewind()
 
     def _changes(self, tx: Transaction) -> tuple[int, list[Revision]]:
@@ -90,9 +93,9 @@ class PlanningLoop(Loop):
             return apps.jobs_version(tx), revisions.unfinished(tx)
 
         self._version, unfinished = await self.ledger.write_async(rewind)
-        self._latest_seen, self._check_at = self.clock.now(), None
+        self._must_rewind, self._check_at, now = False, None, self.clock.now()
         for revision in unfinished:
-            self._agenda.replace(revision, self._latest_seen)
+            self._agenda.replace(revision, now)
 
     def _examine(self, entries: Sequence[Entry]) -> list[Forecast]:
         self._plans.prefetch(entry.revision for entry in entries if entry.plan is None)

@@ -39,7 +39,10 @@ Stamp = tuple[int, int, int] | None
 
 
 class ReloadLoop(Loop):
-    """A fault stops the start. Later, whatever is at fault keeps its last good form, and is alerted."""
+    """Publishes the declared jobs, and again whenever their files or tables change.
+
+    A fault stops the start. Later, whatever is at fault keeps its last good form, and is alerted.
+    """
 
     def __init__(self, context: Context, use_destinations: Callable[[Destinations], None]) -> None:
         super().__init__(context.ledger)

@@ -1,22 +1,16 @@
 """The health of probed hosts, which all watches and all runners share."""
 
-from urllib.parse import urlsplit
-
-from stipt.config.environment import expand
 from stipt.ledger.db.database import Ledger
 from stipt.ledger.db.transaction import Transaction
 from stipt.ledger.deliveries import health
 from stipt.rules.deliveries.health import Health, after_call, after_trial_starts, cooling_until
-from stipt.rules.messages import make_key
-
-
-def host_of(url: str) -> str:
-    """A digest, since the host may come from a secret."""
-    return make_key("h", urlsplit(expand(url)).netloc.rpartition("@")[2].lower())
 
 
 class Hosts:
-    """A host that answers costs no write."""
+    """Keeps looks away from a host that is failing, but for one trial in each cool-down.
+
+    A host that answers costs no write.
+    """
 
     def __init__(self, ledger: Ledger) -> None:
         self._ledger = ledger

@@ -1,20 +1,20 @@
 """The loop that looks at the watches which this runner holds."""
 
 import asyncio
-import heapq
-from collections.abc import Awaitable, Sequence
-from contextlib import suppress
+from collections.abc import AsyncIterator, Awaitable, Collection
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
-from functools import partial
 
 from stipt.errors import LedgerRetired, LedgerUnavailable
 from stipt.ledger.db.transaction import Topic, Transaction
 from stipt.ledger.watches import leases
-from stipt.rules.watches.sharing import Requirements
+from stipt.rules.runners import Requirements
 from stipt.rules.watches.waiting import LookResult, after_look
 from stipt.rules.watches.watch import Watch, next_look_at, with_tally
+from stipt.runner.background import Background
 from stipt.runner.lease import Lease
 from stipt.runner.loop import Loop
+from stipt.runner.timetable import Timetable
 from stipt.runner.watches.prober import Prober
 from stipt.runner.watches.share import WaiterShare, WatchShare
 from stipt.services.context import Context
@@ -37,55 +37,82 @@ class _Held:
     since: Instant
     due_at: Instant | None = None
     """None from the start of a look until its result is in."""
-    task: asyncio.Task[tuple[Watch, LookResult]] | None = None
+    task: asyncio.Task[None] | None = None
 
 
 class WatchLoop(Loop):
-    """What it remembers of a watch is only a copy: every change is worked out again on the locked row."""
+    """Takes this runner's share of the watches, starts each look when it is due, and records the results.
+
+    What it remembers of a watch is only a copy: every change is worked out again on the locked row. With
+    `only`, its share is those ids, as they stand at any time.
+    """
 
     topics = (Topic.WATCHES,)
 
-    def __init__(self, context: Context, lease: Lease, only: Sequence[str] = ()) -> None:
+    def __init__(self, context: Context, lease: Lease, only: Collection[str] | None = None) -> None:
         super().__init__(context.ledger)
         self._id = lease.id
         self._prober = Prober(context, lease.id)
-        self._share = WaiterShare(self.ledger, lease, only) if only else WatchShare(self.ledger, lease)
+        self._share = (
+            WatchShare(self.ledger, lease) if only is None else WaiterShare(self.ledger, lease, only)
+        )
         self._held: dict[str, _Held] = {}
-        self._queue: list[tuple[Instant, str]] = []
-        self._tasks: set[asyncio.Task[tuple[Watch, LookResult]]] = set()
+        self._due = Timetable[tuple[Instant, str]]()
+        self._looks = Background()
         self._eventful: dict[str, tuple[Watch, LookResult]] = {}
         self._empty: dict[str, Watch] = {}
         self._tally_at: Instant = 0
-        self._stepped_at: Instant = 0
+        self._review_at: Instant = 0
+        self._share_changed = False
         self._news, self._news_at = True, 0
         self._in_doubt = False
-        self._fault: BaseException | None = None
+        self._fault: Exception | None = None
+
+    @asynccontextmanager
+    async def open(self) -> AsyncIterator[None]:
+        """Looks can be started inside this block, and none outlasts it."""
+        try:
+            async with self._looks:
+                yield
+        finally:
+            await self._prober.aclose()
+
+    def review_now(self) -> None:
+        """Its share has changed."""
+        self._share_changed = True
+        self.wake()
 
     def on_wake_up(self) -> None:
         if not self._news:
             self._news = True
             self.wake()
 
+    def on_clock_set_back(self) -> None:
+        self._review_at = self._tally_at = self._news_at = 0
+        for held in self._held.values():
+            if held.due_at is not None:
+                self._plan(held)
+
     async def step(self) -> Instant | None:
         await self._keep_up()
         self._start_due(self.clock.now())
         await self._write(tally=self.clock.now() >= self._tally_at)
-        due_at = self._queue[0][0] if self._queue else self._share.due_at
+        due_at = self._due.next_at or self._review_at
         if len(self._held) > _CROWD and due_at > self.clock.now():
             due_at += -due_at % _CROWD_STEP
         chores = (self._tally_at if self._empty else due_at, self._news_at if self._news else due_at)
-        return min(due_at, self._share.due_at, *chores)
+        return min(due_at, self._review_at, *chores)
 
     async def once(self) -> None:
         """One look at each watch that is due."""
         try:
-            while self._news or self._share.due_at <= self.clock.now():
+            while self._news or self._review_at <= self.clock.now():
                 await self._keep_up()
             now = self.clock.now()
             due = [held for held in self._held.values() if held.due_at is not None and held.due_at <= now]
             for held in due:
                 self._start(held)
-            while self._tasks:
+            while any(held.task for held in due):
                 await self._woken.wait()
                 self._woken.clear()
                 await self._write(tally=False)
@@ -96,25 +123,19 @@ class WatchLoop(Loop):
 
     async def drain(self) -> None:
         """Break off the looks under way, which the next holder repeats, and let go of every watch."""
-        tasks = list(self._tasks)
-        for task in tasks:
-            task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)
-        await self._prober.aclose()
+        for held in self._held.values():
+            if held.task:
+                held.task.cancel()
         with suppress(LedgerUnavailable, LedgerRetired):  # The lease lapses by itself.
             await self._write(tally=True)
             await self.ledger.write_async(leases.release, self._id)
 
     async def _keep_up(self) -> None:
         now = self.clock.now()
-        if now < self._stepped_at - SECOND:  # The clock was set back.
-            self._share.due_at = self._tally_at = self._news_at = now
-            for held in self._held.values():
-                if held.due_at is not None:
-                    self._plan(held)
-        self._stepped_at = now
-        if now >= self._share.due_at:
-            await self._hand_on(await self._share.review())
+        if now >= self._review_at or self._share_changed:
+            self._share_changed = False
+            surplus, self._review_at = await self._share.review()
+            await self._hand_on(surplus)
             if self._held:
                 await self.ledger.read_async(self._prober.hosts.refresh)
             self._news = True
@@ -152,7 +173,7 @@ class WatchLoop(Loop):
         ids = []
         for needs, count in surplus.items():
             idle = (held.watch for held in self._held.values() if held.due_at is not None)
-            ids += [watch.id for watch in idle if (watch.place, watch.commands) == needs][:count]
+            ids += [watch.id for watch in idle if watch.request.requirements == needs][:count]
         if ids:
             await self._write(tally=True)
             await self.ledger.write_async(leases.release, self._id, ids)
@@ -161,7 +182,7 @@ class WatchLoop(Loop):
 
     def _plan(self, held: _Held) -> None:
         held.due_at = next_look_at(held.watch, self.clock.now())
-        heapq.heappush(self._queue, (held.due_at, held.watch.id))
+        self._due.add(held.due_at, (held.due_at, held.watch.id))
 
     def _replace(self, watch: Watch) -> None:
         if not watch.open:
@@ -174,31 +195,29 @@ class WatchLoop(Loop):
     def _forget(self, watch_id: str) -> None:
         if (held := self._held.pop(watch_id, None)) and held.task:
             held.task.cancel()
+            held.task = None
 
     def _start_due(self, now: Instant) -> None:
-        for _ in range(_MOST_STARTED):
-            if not self._queue or self._queue[0][0] > now:
-                return
-            due_at, watch_id = heapq.heappop(self._queue)
+        for due_at, watch_id in self._due.take(now, _MOST_STARTED):
             if (held := self._held.get(watch_id)) and held.due_at == due_at:
                 self._start(held)
 
     def _start(self, held: _Held) -> None:
-        held.due_at, held.task = None, asyncio.create_task(self._prober.look(held.watch))
-        self._tasks.add(held.task)
-        held.task.add_done_callback(partial(self._looked, held, held.watch))
+        held.due_at, held.task = None, self._looks.start(self._look(held))
 
-    def _looked(self, held: _Held, before: Watch, task: asyncio.Task[tuple[Watch, LookResult]]) -> None:
-        self._tasks.discard(task)
-        held.task = None
-        self.wake()
-        if task.cancelled():
-            return
-        if fault := task.exception():
+    async def _look(self, held: _Held) -> None:
+        before = held.watch
+        try:
+            self._note(held, before, *await self._prober.look(before))
+        except Exception as fault:  # The ledger is away. The next step says so.
             self._fault = fault
             self._plan(held)
-            return
-        watch, seen = task.result()
+        finally:
+            held.task = None
+            self.wake()
+
+    def _note(self, held: _Held, before: Watch, watch: Watch, seen: LookResult) -> None:
+        """An empty look is only counted. Any other is for the ledger to work out."""
         with suppress(Exception):  # The ledger meets the same fault, and ends this watch alone for it.
             step = after_look(watch, seen, self.clock.now())
             if held.watch is before and with_tally(step.watch, before) == before:

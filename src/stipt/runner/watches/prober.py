@@ -1,37 +1,30 @@
 """One look at one watch: the probe, its conditions, and the check if that is due."""
 
-import asyncio
 import json
 import logging
 import traceback
 from collections.abc import Awaitable, Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
-from stipt.calls.probes import python
-from stipt.calls.probes.file import Files
+from stipt.calls.probes.kinds import KINDS
 from stipt.calls.probes.observations import error
-from stipt.calls.probes.probe import Probe, StoredProbe, prepare
+from stipt.calls.probes.probe import ProbeCall, ProbeSpec
 from stipt.calls.probes.run import run
-from stipt.calls.threads import NoThread, Owner, in_thread
-from stipt.config.environment import expand
-from stipt.config.secrets import secrets_in
+from stipt.calls.probes.stored import StoredProbe, prepare
+from stipt.calls.threads import NoThread, in_thread
 from stipt.errors import LedgerRetired, LedgerUnavailable, StiptError
 from stipt.ledger.watches import leases
 from stipt.ledger.watches.views import views_of
+from stipt.models import watches as models
+from stipt.rules.watches import looking
 from stipt.rules.watches import watch as rules
-from stipt.rules.watches.conditions import Observation, Readiness, judge, needs_judging, redacted, storable
+from stipt.rules.watches.conditions import Observation, judge, needs_judging, redacted, storable
 from stipt.rules.watches.places import Claimant
 from stipt.rules.watches.waiting import LookResult
 from stipt.rules.watches.watch import Watch
-from stipt.runner.watches.hosts import Hosts, host_of
+from stipt.runner.watches.hosts import Hosts
 from stipt.runner.watches.places import NoPlace, Places
 from stipt.services.context import Context
-from stipt.timeline.durations import SECOND, Duration
-from stipt.timeline.instants import Instant
-
-if TYPE_CHECKING:
-    from stipt.calls.http import Client
 
 log = logging.getLogger("stipt")
 
@@ -39,190 +32,108 @@ MOST_AT_ONCE = 256
 """Commands, requests and functions. Last looks have as many places again, so that they never queue behind."""
 MOST_JUDGED_AT_ONCE = 4
 """Conditions keep a processor busy, which firings need too."""
-_SECOND_GLANCE: Duration = 200
 _CROWDED_OUT = error("too many looks were under way")
+_LEFT_ALONE = error("the host keeps failing, and is left alone")
 
 
 class Prober:
+    """Makes the looks of one runner."""
+
     def __init__(self, context: Context, runner: str) -> None:
         self._context = context
         self._ledger = context.ledger
         self._clock = context.ledger.clock
         self._runner = runner
-        self._files = Files()
-        self._client: Client | None = None
+        self._probes = {name: kind() for name, kind in KINDS.items()}
         self._places = {last: Places(MOST_AT_ONCE, self._clock) for last in (False, True)}
         self._judges = Places(MOST_JUDGED_AT_ONCE, self._clock)
         self.hosts = Hosts(context.ledger)
 
     async def look(self, watch: Watch) -> tuple[Watch, LookResult]:
-        """Look once, and give what was seen with the watch, whose budget a check may have drawn on.
+        """Look once, and give the result with the watch, whose budget a check may have drawn on.
 
         Whatever goes wrong is an error of this look, unless it is the ledger that is away.
         """
-        started_at = self._clock.now()
-        if watch.every is None or (started_at > watch.lingers_until + watch.every and not watch.waiting):
+        context, started_at = self._context, self._clock.now()
+        if not looking.is_looked_for(watch, started_at):
             return watch, LookResult(started_at, None)
-        last = rules.is_last_look(watch, started_at)
         try:
-            probe = prepare(
-                StoredProbe.decode(watch.probe), self._context.config.probes, self._context.folder
-            )
-            if probe.http and not last and not await self.hosts.may_call(host_of(probe.http)):
-                return watch, LookResult(
-                    started_at, error("the host keeps failing, and is left alone"), looked=False
-                )
-            observed = await self._probe(watch, probe, started_at)
-            if observed is None or not self._needs_check(watch, probe, observed, started_at):
-                return watch, LookResult(started_at, observed, _veto(watch, probe, observed))
-            return await self._check(watch, probe, LookResult(started_at, observed))
+            spec = prepare(StoredProbe.decode(watch.request.probe), context.config.probes, context.folder)
+            deadline = rules.look_deadline(watch, started_at)
+            return await self._look(ProbeCall(spec, watch, started_at, deadline, self._clock, self._view))
         except (LedgerUnavailable, LedgerRetired):
             raise
         except (StiptError, ValueError, NoThread) as fault:
-            return watch, LookResult(started_at, error(self._context.redact.line(str(fault))))
+            return watch, LookResult(started_at, error(context.redact.line(str(fault))))
         except Exception as fault:
-            log.error(
-                "watch %s: a look broke down: %s", watch.id, self._context.redact(traceback.format_exc())
-            )
+            log.error("watch %s: a look broke down: %s", watch.id, context.redact(traceback.format_exc()))
             return watch, LookResult(started_at, error(f"the look broke down: {type(fault).__name__}"))
 
     async def aclose(self) -> None:
-        if self._client:
-            await self._client.aclose()
+        for probe in self._probes.values():
+            await probe.aclose()
 
-    async def _probe(self, watch: Watch, probe: Probe, started_at: Instant) -> Observation | None:
-        if probe.file:
-            path = str(probe.folder / (expand(probe.file) if probe.from_config else probe.file))
-            look = self._settled_file(watch, probe, path, started_at)
-            found = await self._until(rules.look_deadline(watch, started_at), look)
-        else:
-            found = await self._in_a_place(
-                watch, _target(probe), started_at, partial(self._call, watch, probe)
-            )
-            if probe.http and found is not _CROWDED_OUT and not self._was_cut_off(watch, started_at, found):
-                await self.hosts.called(host_of(probe.http), not found.host_failed)
-        if needs_judging(probe.conditions, found):
-            found = await self._judge(watch, probe, found)
-        return None if self._was_cut_off(watch, started_at, found) else self._for_the_record(probe, found)
+    async def _look(self, call: ProbeCall) -> tuple[Watch, LookResult]:
+        spec, watch, started_at = call.spec, call.watch, call.started_at
+        probe = self._probes[spec.kind]
+        host = probe.host(spec)
+        if host and not rules.is_last_look(watch, started_at) and not await self.hosts.may_call(host):
+            return watch, LookResult(started_at, _LEFT_ALONE, looked=False)
+        found = await (self._in_a_place(call, probe.look) if probe.takes_a_place else probe.look(call))
+        if host and found is not _CROWDED_OUT and not self._was_cut_off(call, found):
+            await self.hosts.called(host, not found.host_failed)
+        if needs_judging(spec.conditions, found):
+            found = await self._judge(call, found)
+        if self._was_cut_off(call, found):
+            return watch, LookResult(started_at, None)
+        found = self._for_the_record(spec, found)
+        if looking.needs_check(watch, spec.conditions, found, started_at):
+            return await self._check(call, found)
+        return watch, LookResult(started_at, found, looking.veto(watch, spec.conditions, found))
 
-    async def _judge(self, watch: Watch, probe: Probe, found: Observation) -> Observation:
-        until = rules.look_deadline(watch, self._clock.now())
+    async def _judge(self, call: ProbeCall, found: Observation) -> Observation:
+        claimant = Claimant(call.watch.request.requester, call.spec.conditions)
         try:
-            async with self._judges.hold(Claimant(watch.requester, probe.conditions), until):
-                return await in_thread(judge, probe.conditions, found)
+            async with self._judges.hold(claimant, rules.look_deadline(call.watch, self._clock.now())):
+                return await in_thread(judge, call.spec.conditions, found)
         except NoPlace:
             return _CROWDED_OUT
 
-    async def _settled_file(self, watch: Watch, probe: Probe, path: str, started_at: Instant) -> Observation:
-        """A file that may still be being written is not ready. With a check, the check decides that."""
-        found = await self._files.look(path)
-        if found.readiness is not Readiness.READY or watch.has_check:
-            return found
-        seen_for = rules.unchanged_for(watch, found, started_at)
-        if probe.stable_for is not None:
-            settled = max(seen_for or 0, found.unchanged_for) >= probe.stable_for
-        else:
-            settled = seen_for is not None or found.unchanged_for >= max(
-                watch.every or 0, rules.DEFAULT_EVERY
-            )
-            if not settled and rules.is_last_look(watch, started_at):
-                await asyncio.sleep(_SECOND_GLANCE / SECOND)
-                settled = (await self._files.look(path)).mark == found.mark
-        return (
-            found
-            if settled
-            else found._replace(readiness=Readiness.NOT_YET, detail="the file had not settled")
-        )
-
-    async def _call(self, watch: Watch, probe: Probe, deadline: Instant) -> Observation:
-        if probe.run:
-            return await run(probe.run, probe, watch.id, deadline, self._clock)
-        if probe.python:
-            (view,) = await self._ledger.read_async(views_of, [watch])
-            owner = Owner((probe.python, watch.requester), watch.id)
-            return await self._until(deadline, python.call(probe.python, probe.folder, view, deadline, owner))
-        from stipt.calls.http import Client
-        from stipt.calls.probes.http import get
-
-        self._client = self._client or Client(reuse=True)
-        return await get(self._client, probe.http or "", probe, deadline, self._clock)
-
-    def _needs_check(self, watch: Watch, probe: Probe, observed: Observation, started_at: Instant) -> bool:
-        hopeless = observed.readiness in (Readiness.FAILED, Readiness.BROKEN) or _is_gated(probe, observed)
-        return not hopeless and rules.check_is_due(watch, observed, started_at)
-
-    async def _check(self, watch: Watch, probe: Probe, seen: LookResult) -> tuple[Watch, LookResult]:
-        paid = await self._ledger.write_async(leases.spend_check, self._runner, watch)
-        if paid is None or probe.check is None or seen.probe is None:
-            return watch, seen
-        observation = seen.probe.text and storable(seen.probe.text) if seen.probe.saw else watch.observation
-        (view,) = await self._ledger.read_async(views_of, [paid._replace(observation=observation)])
+    async def _check(self, call: ProbeCall, found: Observation) -> tuple[Watch, LookResult]:
+        unchecked = LookResult(call.started_at, found)
+        paid = await self._ledger.write_async(leases.spend_check, self._runner, call.watch)
+        if paid is None or not (command := call.spec.settings.get("check")):
+            return call.watch, unchecked
+        observation = found.text and storable(found.text) if found.saw else call.watch.observation
+        view = await self._view(paid._replace(observation=observation))
         stdin = json.dumps({"watch": view.model_dump(mode="json"), "observation": observation}) + "\n"
-        check = partial(run, probe.check, probe, watch.id, clock=self._clock, stdin=stdin.encode())
-        found = await self._in_a_place(paid, ("check", _target(probe)), seen.started_at, check, check=True)
-        found = self._for_the_record(probe, found)
-        return paid, seen if self._was_cut_off(paid, seen.started_at, found) else seen._replace(check=found)
-
-    def _for_the_record(self, probe: Probe, found: Observation) -> Observation:
-        redact = self._context.redact
-        if probe.http:
-            redact = redact.plus(secrets_in({"http": probe.http, "headers": probe.headers}))
-        return redacted(found, redact)
+        call = call._replace(watch=paid)
+        verdict = await self._in_a_place(call, partial(run, command, stdin=stdin.encode()), check=True)
+        if self._was_cut_off(call, verdict):
+            return paid, unchecked
+        return paid, unchecked._replace(check=self._for_the_record(call.spec, verdict))
 
     async def _in_a_place(
-        self,
-        watch: Watch,
-        target: object,
-        started_at: Instant,
-        call: Callable[[Instant], Awaitable[Observation]],
-        check: bool = False,
+        self, call: ProbeCall, look: Callable[[ProbeCall], Awaitable[Observation]], check: bool = False
     ) -> Observation:
-        last = rules.is_last_look(watch, started_at)
-        early = watch.waiting and not last
-        until = rules.waits_for_a_place_until(watch, started_at, self._clock.now(), check=check)
+        """Wait for a place, and count the look's time from when it has one."""
+        watch, last = call.watch, rules.is_last_look(call.watch, call.started_at)
+        claimant = Claimant(watch.request.requester, (self._probes[call.spec.kind].target(call.spec), check))
+        until = rules.waits_for_a_place_until(watch, call.started_at, self._clock.now(), check=check)
         try:
-            async with self._places[last].hold(Claimant(watch.requester, target), until):
-                now = min(self._clock.now(), watch.expires_at - 1) if early else self._clock.now()
-                return await call(rules.look_deadline(watch, now, check=check))
+            async with self._places[last].hold(claimant, until):
+                now = self._clock.now()
+                since = min(now, watch.expires_at - 1) if watch.waiting and not last else now
+                return await look(call._replace(deadline=rules.look_deadline(watch, since, check=check)))
         except NoPlace:
             return _CROWDED_OUT
 
-    async def _until(self, deadline: Instant, look: Awaitable[Observation]) -> Observation:
-        try:
-            async with asyncio.timeout((deadline - self._clock.now()) / SECOND):
-                return await look
-        except TimeoutError:
-            return error("timed out")
+    async def _view(self, watch: Watch) -> models.Watch:
+        (view,) = await self._ledger.read_async(views_of, [watch])
+        return view
 
-    def _was_cut_off(self, watch: Watch, started_at: Instant, found: Observation) -> bool:
-        """An error at the deadline, of a look that began before it, is left for the last look to repeat."""
-        cut = watch.waiting and started_at < watch.expires_at <= self._clock.now() + 1
-        return cut and found.readiness is Readiness.ERROR
+    def _for_the_record(self, spec: ProbeSpec, found: Observation) -> Observation:
+        return redacted(found, self._context.redact.plus(self._probes[spec.kind].secrets(spec)))
 
-
-def _target(probe: Probe) -> str:
-    """What its looks have in common with those of others that would hang if it did."""
-    if probe.http:
-        return host_of(probe.http)
-    if probe.run and not probe.name:
-        return probe.run.split()[0] if isinstance(probe.run, str) else probe.run[0]
-    return probe.name or probe.python or "a file"
-
-
-def _is_gated(probe: Probe, observed: Observation) -> bool:
-    """Whether the watch's own conditions rule out that it is ready, whatever a check might say."""
-    return (
-        bool(probe.conditions.until or probe.conditions.until_output)
-        and observed.readiness is not Readiness.READY
-    )
-
-
-def _veto(watch: Watch, probe: Probe, observed: Observation | None) -> Observation | None:
-    """The verdict that stands in for a check which need not run."""
-    gated = (
-        watch.has_check
-        and observed
-        and observed.readiness is Readiness.NOT_YET
-        and _is_gated(probe, observed)
-    )
-    return observed if gated else None
+    def _was_cut_off(self, call: ProbeCall, found: Observation) -> bool:
+        return looking.was_cut_off(call.watch, found, call.started_at, self._clock.now())

@@ -1,82 +1,92 @@
-"""Waiting for a watch to end, and looking at it meanwhile if no runner does."""
+"""Waiting for watches to end, and looking at them meanwhile if no runner does."""
 
 import asyncio
-from collections.abc import AsyncIterator, Sequence
+from collections import Counter
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
+from functools import partial
 
 from stipt.errors import LedgerRetired, LedgerUnavailable
-from stipt.ledger.db.database import Ledger
-from stipt.ledger.db.transaction import Topic
-from stipt.ledger.watches import store as watches
 from stipt.rules.runners import Role
+from stipt.runner.background import Background
 from stipt.runner.lease import Lease
 from stipt.runner.watches.loop import WatchLoop
 from stipt.services.context import Context
-from stipt.timeline.durations import SECOND, Duration
+from stipt.services.watches.endings import Endings
+from stipt.timeline.durations import Duration
 
-_SETTLE_SECONDS = 0.02
 
+class Waiter:
+    """Looks at the watches that are waited for in this process, for as long as any is.
 
-class Endings:
-    """Wakes whoever waits for a watch to end. One read serves them all. It belongs to one event loop."""
+    All the waits on one event loop share a shift: one lease, one loop of looks and one poll for endings.
+    """
 
-    def __init__(self, ledger: Ledger) -> None:
-        self._ledger = ledger
-        self._waiting: dict[asyncio.Future[None], str] = {}
-        self._news = asyncio.Event()
-        self._task: asyncio.Task[None] | None = None
+    def __init__(self, context: Context, *, trusted: bool) -> None:
+        self._new_shift = partial(_Shift, context, trusted or context.runs_stored_commands)
+        self._shifts: dict[asyncio.AbstractEventLoop, _Shift] = {}
 
-    async def wait(self, watch_id: str, patience: Duration) -> None:
-        """Return when it has ended, when the time is up, or on `close`."""
-        ended = asyncio.get_running_loop().create_future()
-        self._waiting[ended] = watch_id
-        self._news.set()
-        if self._task is None or self._task.done():
-            self._task = asyncio.create_task(self._listen())
+    @asynccontextmanager
+    async def looking_at(self, watch_id: str) -> AsyncIterator[Callable[[Duration], Awaitable[None]]]:
+        """Gives a function that returns when the watch has ended, or after a while."""
+        loop = asyncio.get_running_loop()
+        if (shift := self._shifts.get(loop)) is None or shift.task.done():
+            shift = self._shifts[loop] = self._new_shift()
+        shift.add(watch_id)
         try:
-            await asyncio.wait([ended], timeout=patience / SECOND)
+            yield partial(shift.ended, watch_id)
         finally:
-            self._waiting.pop(ended, None)
-            if not self._waiting:
-                self._news.set()
-
-    def close(self) -> None:
-        self._wake(set(self._waiting.values()))
-
-    def _wake(self, ids: set[str]) -> None:
-        for future in [future for future, watch_id in self._waiting.items() if watch_id in ids]:
-            del self._waiting[future]
-            future.set_result(None)
-
-    async def _listen(self) -> None:
-        with self._ledger.wakeups.listening(Topic.REPORTS, self._news.set):
-            while self._waiting:
-                self._news.clear()
-                with suppress(LedgerUnavailable):
-                    self._wake(
-                        set(await self._ledger.read_async(watches.ended, list(self._waiting.values())))
-                    )
-                await asyncio.sleep(_SETTLE_SECONDS)
-                with suppress(TimeoutError):
-                    async with asyncio.timeout(self._ledger.clock.pace.beat / SECOND):
-                        await self._news.wait()
+            if not shift.remove(watch_id):
+                if self._shifts.get(loop) is shift:
+                    del self._shifts[loop]
+                await asyncio.wait([shift.task])
 
 
-@asynccontextmanager
-async def looking_at(context: Context, ids: Sequence[str], *, trusted: bool) -> AsyncIterator[None]:
-    """Look at watches in this process while no runner does. `trusted`: this process made them."""
-    ledger = context.ledger
-    lease = Lease(ledger, Role.WAITER, runs_commands=trusted or context.runs_stored_commands)
-    look = WatchLoop(context, lease, only=ids)
-    await lease.step()
-    async with ledger.wakeups.hearing_others():
-        tasks = [asyncio.create_task(loop.run()) for loop in (lease, look)]
+class _Shift:
+    """It starts when it is made, and ends when its last watch is removed."""
+
+    def __init__(self, context: Context, runs_commands: bool) -> None:
+        self._ledger = context.ledger
+        self._wanted = Counter[str]()
+        self._unwanted = asyncio.Event()
+        self._endings = Endings(self._ledger)
+        self._lease = Lease(self._ledger, Role.WAITER, runs_commands=runs_commands)
+        self._looks = WatchLoop(context, self._lease, only=self._wanted)
+        self.task = asyncio.create_task(self._run())
+        self.task.add_done_callback(lambda _: self._endings.close())
+
+    def add(self, watch_id: str) -> None:
+        self._wanted[watch_id] += 1
+        self._looks.review_now()
+
+    def remove(self, watch_id: str) -> bool:
+        """Gives whether any are left."""
+        self._wanted[watch_id] -= 1
+        if not self._wanted[watch_id]:
+            del self._wanted[watch_id]
+        if not self._wanted:
+            self._unwanted.set()
+        return bool(self._wanted)
+
+    async def ended(self, watch_id: str, patience: Duration) -> None:
+        """Return when the watch has ended or the time is up. Raises what has ended the shift early."""
+        if not self.task.done():
+            await self._endings.wait(watch_id, patience)
+        if self.task.done():
+            self.task.result()
+
+    async def _run(self) -> None:
+        await self._lease.step()
         try:
-            yield
+            async with self._ledger.wakeups.hearing_others(), self._looks.open(), Background() as tasks:
+                loops = [tasks.start(loop.run()) for loop in (self._lease, self._looks)]
+                await asyncio.wait(
+                    [tasks.start(self._unwanted.wait()), *loops], return_when="FIRST_COMPLETED"
+                )
+                self._lease.stop()
+                self._looks.stop()
+                await asyncio.wait(loops)
+                await self._looks.drain()
         finally:
-            look.stop()
-            lease.stop()
-            await asyncio.gather(*tasks, return_exceptions=True)
-            await look.drain()
             with suppress(LedgerUnavailable, LedgerRetired):
-                await lease.leave()
+                await self._lease.leave()

@@ -119,3 +119,10 @@ def _compare(context: Context, current: Revision, job: Declared, now: Instant) -
     except ScheduleError as error:
         log.info("job %s: a new snapshot, whose coming points were not counted: %s", job.name, error.message)
     return plan_changed(job.name, old, job.plan, now)
+
+
+def declared_job(context: Context, name: str) -> Declared | None:
+    """The job as this process's config or code has it, whatever the ledger holds."""
+    if job := context.config.jobs.get(name):
+        return declare(name, DeclaredIn.CONFIG, plan_of_job(name, job, context.folder, context.catalog), job)
+    return (context.code_jobs or {}).get(name)

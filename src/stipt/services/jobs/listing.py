@@ -1,19 +1,54 @@
-"""Jobs and deliveries as users see them."""
+"""Jobs as they stand: each with its next firing and its last delivery."""
 
-from stipt.errors import ScheduleError
+from stipt.errors import NotFound, ScheduleError
+from stipt.ledger.deliveries import store as deliveries
 from stipt.ledger.deliveries.store import Delivery
 from stipt.ledger.deliveries.views import delivery_view
+from stipt.ledger.jobs import revisions
 from stipt.models.base import moment
 from stipt.models.jobs import JobState, JobView
 from stipt.plans.plan import Plan
-from stipt.rules.jobs.revision import Policy
+from stipt.rules.jobs.revision import Policy, Revision
+from stipt.services.context import Context
+from stipt.services.jobs.declaring import declared_job
 from stipt.timeline.durations import DAY
 from stipt.timeline.instants import Instant
 
 _LOOK_AHEAD = 3660 * DAY
 
 
-def job_view(
+def list_jobs(context: Context, after: str = "", limit: int | None = None) -> list[JobView]:
+    declared = [name for name in (*context.config.jobs, *(context.code_jobs or ())) if name > after]
+    with context.ledger.read() as tx:
+        current = {each.job: each for each in revisions.current_page(tx, after, limit)}
+        names = sorted({*current, *declared})[:limit]
+        last = {name: deliveries.last(tx, name) for name in names}
+    context.plans.prefetch(current.values())
+    return [_job(context, name, current.get(name), tx.now, last[name]) for name in names]
+
+
+def find_job(context: Context, name: str) -> JobView:
+    """One job that has been published. Raises `NotFound`."""
+    with context.ledger.read() as tx:
+        revision, last = revisions.current(tx, name), deliveries.last(tx, name)
+    return _job(context, name, revision, tx.now, last)
+
+
+def _job(
+    context: Context, name: str, revision: Revision | None, now: Instant, last: Delivery | None
+) -> JobView:
+    try:
+        if revision:
+            state: JobState = "paused" if revision.paused else "active"
+            return _view(name, state, context.plans.get(revision.fingerprint), revision.policy, now, last)
+        if job := declared_job(context, name):
+            return _view(name, "unpublished", job.plan, job.policy, now, last)
+    except ScheduleError as error:
+        return JobView(name=name, state="broken", error=error.message)
+    raise NotFound(f"the job `{name}` has just been removed from the config")
+
+
+def _view(
     name: str, state: JobState, plan: Plan, policy: Policy, now: Instant, last: Delivery | None
 ) -> JobView:
     lo = now if policy.starts_at is None else max(now, policy.starts_at)

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 
 from stipt.errors import LedgerUnavailable, ScheduleError
 from stipt.ledger import runners
-from stipt.ledger.db.database import Ledger
 from stipt.ledger.db.transaction import Transaction
 from stipt.ledger.deliveries import alerts
 from stipt.ledger.deliveries import store as deliveries
@@ -18,6 +17,7 @@ from stipt.rules.deliveries.delivery import Origin
 from stipt.rules.jobs import alerts as alerting
 from stipt.rules.jobs.revision import Revision
 from stipt.rules.runners import Role, Runner
+from stipt.services.context import Context
 from stipt.services.status.watch_problems import watch_problems
 from stipt.timeline.durations import MINUTE, SECOND, roughly
 from stipt.timeline.instants import Instant, format_instant, to_datetime
@@ -35,10 +35,10 @@ _REMEDIES = {
 }
 
 
-def status(ledger: Ledger, plans: Plans, *, declares_jobs: bool = False) -> Status:
-    """`declares_jobs` says that there are jobs to run, even if no runner has ever published them."""
+def status(context: Context) -> Status:
+    declares_jobs = bool(context.config.jobs or context.code_jobs)
     try:
-        with ledger.read() as tx:
+        with context.ledger.read() as tx:
             known = [runner for runner in runners.known(tx) if runner.role is not Role.WAITER]
             unfinished = revisions.unfinished(tx)
             needed = declares_jobs or bool(unfinished) or watches.any_waiting(tx)
@@ -50,7 +50,7 @@ def status(ledger: Ledger, plans: Plans, *, declares_jobs: bool = False) -> Stat
                 *_runway_problems(tx),
                 *watch_problems(tx),
             ]
-        problems += _overdue(unfinished, plans, tx.now)
+        problems += _overdue(unfinished, context.plans, tx.now)
     except LedgerUnavailable as error:
         problem = Problem(kind="ledger", text=f"Nothing fires: {error}. Runners resume when it is back.")
         return Status(ok=False, problems=[problem], runners=[])

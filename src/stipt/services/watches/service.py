@@ -1,16 +1,12 @@
-"""The operations on watches, as whoever asks may do them. `App` and the remote fronts both stand on it."""
+"""The operations on watches and inboxes."""
 
 import json
 import secrets
-import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
-from stipt.app.limits import Limits
-from stipt.calls.probes.probe import StoredProbe, settings_of
+from stipt.calls.probes.stored import StoredProbe, settings_of
 from stipt.config.fields import check_name
-from stipt.config.probes import PROBE_KINDS
 from stipt.config.watches import LONGEST_LABEL, Deadline, WatchRequest
 from stipt.errors import Conflict, Forbidden, LimitReached, NotFound, StiptError, nearest
 from stipt.ledger.db.transaction import Transaction
@@ -19,15 +15,16 @@ from stipt.ledger.watches import reports, store
 from stipt.ledger.watches.views import views_of
 from stipt.models.watches import Report, Watch
 from stipt.rules.redaction import printable
-from stipt.rules.runners import place
+from stipt.rules.runners import Requirements, place
 from stipt.rules.watches import waiting
 from stipt.rules.watches import watch as rules
 from stipt.rules.watches.conditions import CUT_MARK, MOST_KEPT
-from stipt.rules.watches.sharing import Requirements
+from stipt.rules.watches.states import WatchState
 from stipt.services.context import Context
 from stipt.services.process import this_host, this_script, this_user
 from stipt.services.watches import deadlines
 from stipt.services.watches.deadlines import Reached
+from stipt.timeline.durations import Duration
 from stipt.timeline.instants import Instant, format_instant, to_datetime
 
 UNSERVED = "nothing is looking"
@@ -35,6 +32,8 @@ UNSERVED = "nothing is looking"
 
 @dataclass(frozen=True)
 class WatchService:
+    """Makes, reads and ends watches for one caller, within that caller's reach."""
+
     context: Context
     by: str
     """Who is asking, for the record."""
@@ -51,19 +50,24 @@ class WatchService:
         request: WatchRequest,
         point: Reached | None,
         limit: Instant | None,
-        remote: Limits | None = None,
+        most: int | None = None,
     ) -> Watch:
-        """It writes nothing if it refuses. `remote` is given for a caller over HTTP or MCP."""
+        """Make a watch within a transaction that others share. It writes nothing if it refuses.
+
+        `most` is given for a caller over HTTP or MCP: how many watches its requester may have waiting.
+        """
         if (requester := request.requester) is None:
             raise StiptError("a watch needs a requester, who is told how it ends", "give --requester NAME")
         self._check_replies(request.reply_to)
-        stored = _stored_probe(request)
+        stored = StoredProbe.of(request)
         if repeat := self._repeat(tx, request, stored):
             return repeat
-        if remote and store.count_waiting(tx, requester) >= remote.watches:
-            raise LimitReached(f"`{requester}` has {remote.watches:,} watches waiting", "cancel some")
+        remote = most is not None
+        if most is not None and store.count_waiting(tx, requester) >= most:
+            raise LimitReached(f"`{requester}` has {most:,} watches waiting", "cancel some")
         reached = deadlines.reach(tx, request, point, limit, requester if remote else None)
-        watch = self._new(request, requester, stored, reached, tx.now)._replace(remote=remote is not None)
+        fixed = self._request(request, requester, stored, reached.at - tx.now, tx.now)
+        watch = rules.Watch(fixed._replace(remote=remote), reached.at, reached.basis, reached.reason)
         if not store.add(tx, watch, request.key) and (repeat := self._repeat(tx, request, stored)):
             return repeat
         return self._with_warnings(tx, watch, reached.warnings, new=True)
@@ -75,52 +79,39 @@ class WatchService:
     def watches(
         self, requester: str | None, state: str | None, after: str | None, limit: int | None
     ) -> list[Watch]:
-        if state and state not in list(rules.WatchState):
-            raise StiptError(
-                f"a watch is never {state[:50]!r}", f"the states are {', '.join(rules.WatchState)}"
-            )
+        if state and state not in list(WatchState):
+            raise StiptError(f"a watch is never {state[:50]!r}", f"the states are {', '.join(WatchState)}")
         with self.context.ledger.read() as tx:
             whose = self._inbox(requester) if requester else self.only
-            return views_of(
-                tx, store.newest(tx, whose, rules.WatchState(state) if state else None, after, limit)
-            )
+            return views_of(tx, store.newest(tx, whose, WatchState(state) if state else None, after, limit))
 
     def extend(self, watch_id: str, asked: Deadline, point: Reached | None, limit: Instant | None) -> Watch:
         with self.context.ledger.write() as tx:
             watch = self._get(tx, watch_id, lock=True)
-            waiting.refuse_if_ended(watch)
-            reached = deadlines.reach(tx, asked, point, limit, watch.measures_for)
-            if reached.at < watch.expires_at:
-                raise Conflict(
-                    f"{format_instant(reached.at)} is before the deadline {format_instant(watch.expires_at)}",
-                    "a duration counts from now. To end a watch early, cancel it",
-                )
-            if reached.at > watch.expires_at:
+            reached = deadlines.reach(tx, asked, point, limit, watch.request.measures_for)
+            step = waiting.extend(watch, reached.at, reached.basis, reached.reason)
+            if step.watch != watch:
                 store.record_extension(tx, watch, reached.at, self.by)
-                watch = watch._replace(
-                    expires_at=reached.at,
-                    deadline_basis=reached.basis,
-                    deadline_reason=reached.reason,
-                    told_at_risk=False,
-                )
-                store.save(tx, [waiting.Step(watch)])
-            return self._with_warnings(tx, watch, reached.warnings)
+                store.save(tx, [step])
+            return self._with_warnings(tx, step.watch, reached.warnings)
 
     def cancel(self, watch_id: str) -> Watch:
         with self.context.ledger.write() as tx:
             return self._save(tx, waiting.cancel(self._get(tx, watch_id, lock=True), self.by, tx.now))
 
     def resolve(self, watch_id: str, answer: str | None) -> Watch:
+        if not isinstance(answer, str | None):
+            raise StiptError("an answer is text", "pass other values through json.dumps")
         answer = answer and self.context.redact.start(answer, 2 * MOST_KEPT, CUT_MARK)
         with self.context.ledger.write() as tx:
             watch = self._get(tx, watch_id, lock=True)
             filed = [] if watch.waiting else reports.of_watch(tx, watch.id)
             answered_late = any(report.event == "late_answer" for report in filed)
             view = self._save(tx, waiting.resolve(watch, answer, tx.now, answered_late=answered_late))
-        if view.late or view.state is rules.WatchState.EXPIRED:
+        if view.late or view.state is WatchState.EXPIRED:
             deadline = format_instant(watch.expires_at)
             view.warnings.append(
-                f"this answer is late: the deadline was {deadline}. {watch.requester} is told so"
+                f"this answer is late: the deadline was {deadline}. {watch.request.requester} is told so"
             )
         return view
 
@@ -147,7 +138,7 @@ class WatchService:
         ]
 
     def ack(self, ids: Sequence[str]) -> None:
-        """All, or none if one is not known."""
+        """Mark reports as read: all of them, or none if one is not known."""
         with self.context.ledger.write() as tx:
             found = reports.find(tx, [each for each in ids if each.isprintable()])
             known = {report.id for report in found if self.only in (None, report.inbox)}
@@ -155,11 +146,24 @@ class WatchService:
                 raise NotFound(f"there is no report {unknown[0][:100]!r}", "`stipt inbox NAME` lists them")
             notices.mark_read(tx, ids)
 
-    def read_ending(self, watch_id: str) -> None:
-        """The ending has been shown to whoever waited, which makes the warnings before it old news too."""
+    def read_ending(self, watch_id: str) -> notices.Unread:
+        """Mark a watch's ending as read, and the warnings before it. Gives what `unread_again` takes."""
         with self.context.ledger.write() as tx:
             filed = reports.of_watch(tx, self._get(tx, watch_id).id)
-            notices.mark_read(tx, [each.id for each in filed if not each.event.startswith("late_")])
+            ids = [each.id for each in filed if not each.event.startswith("late_")]
+            unread = notices.unread_among(tx, ids)
+            notices.mark_read(tx, ids)
+        return unread
+
+    def unread_again(self, unread: notices.Unread) -> None:
+        """Undo `read_ending`, for a reader who never got the ending after all."""
+        with self.context.ledger.write() as tx:
+            notices.mark_unread(tx, unread)
+
+    def counts(self) -> tuple[dict[str, int], int]:
+        """How many watches there are in each state, and how many reports are unread, of all requesters."""
+        with self.context.ledger.read() as tx:
+            return store.count_by_state(tx), sum(reports.count_unread(tx).values())
 
     def _save(self, tx: Transaction, step: waiting.Step) -> Watch:
         store.save(tx, [step])
@@ -167,7 +171,7 @@ class WatchService:
 
     def _get(self, tx: Transaction, watch_id: str, *, lock: bool = False) -> rules.Watch:
         watch = store.get(tx, watch_id, lock=lock)
-        if self.only not in (None, watch.requester):
+        if self.only not in (None, watch.request.requester):
             raise store.not_found(watch_id)
         return watch
 
@@ -191,41 +195,36 @@ class WatchService:
             request.key and request.requester and (watch := store.by_key(tx, request.requester, request.key))
         ):
             return None
-        renamed = request.signal and watch.name != (request.name or _subject(stored))
-        if renamed or StoredProbe.decode(watch.probe).meaning != stored.meaning:
+        renamed = request.signal and watch.request.name != (request.name or stored.summary)
+        if renamed or StoredProbe.decode(watch.request.probe).meaning != stored.meaning:
             message = (
                 f"the key {request.key!r} belongs to the watch {watch.id}, which waits for something else"
             )
             raise Conflict(message, "use another key")
         return self._with_warnings(tx, watch, ())
 
-    def _new(
-        self, request: WatchRequest, requester: str, stored: StoredProbe, reached: Reached, now: Instant
-    ) -> rules.Watch:
+    def _request(
+        self, asked: WatchRequest, requester: str, stored: StoredProbe, allowed: Duration, now: Instant
+    ) -> rules.Request:
         get = settings_of(stored, self.context.config.probes).get
-        commands = bool(request.run or request.check or request.python)
-        script = this_script() if (request.python or "").startswith("__main__:") else ""
-        allowed = min(reached.at - now, rules.LONGEST_DEFAULT_LINGER)
-        return rules.Watch(
+        script = this_script() if stored.needs_this_script else ""
+        return rules.Request(
             id=f"w_{secrets.token_hex(8)}",
-            name=request.name or printable(_subject(stored)[:LONGEST_LABEL]),
+            name=asked.name or printable(stored.summary[:LONGEST_LABEL]),
             requester=requester,
-            reply_to=json.dumps(request.reply_to),
+            reply_to=json.dumps(asked.reply_to),
             probe=stored.encode(),
-            place=place(this_user(), this_host(), script) if commands or request.file else None,
-            commands=commands,
-            every=None if request.signal else get("every") or rules.DEFAULT_EVERY,
+            place=place(this_user(), this_host(), script) if stored.is_local else None,
+            commands=stored.executes,
+            every=None if asked.signal else get("every") or rules.DEFAULT_EVERY,
             look_timeout=get("look_timeout") or rules.DEFAULT_LOOK_TIMEOUT,
             has_check=bool(get("check")),
             budget=get("budget") or rules.DEFAULT_BUDGET,
-            linger=allowed if request.linger is None else request.linger,
-            unread_after=request.unread_after,
-            kind=request.kind,
-            size=request.size,
+            linger=min(allowed, rules.LONGEST_DEFAULT_LINGER) if asked.linger is None else asked.linger,
+            unread_after=asked.unread_after,
+            kind=asked.kind,
+            size=asked.size,
             created_at=now,
-            expires_at=reached.at,
-            deadline_basis=reached.basis,
-            deadline_reason=reached.reason,
         )
 
     def _with_warnings(
@@ -233,23 +232,7 @@ class WatchService:
     ) -> Watch:
         (view,) = views_of(tx, [watch], new=new)
         if watch.waiting and not view.served:
-            needs = Requirements(watch.place, watch.commands and tx.is_postgresql)
+            needs = Requirements(watch.request.place, watch.request.commands and tx.is_postgresql)
             warnings = [*warnings, f"{UNSERVED}: no {needs.runner} is running"]
         view.warnings.extend(warnings)
         return view
-
-
-def _stored_probe(request: WatchRequest) -> StoredProbe:
-    settings = request.looking()
-    if request.file:
-        settings["file"] = str(Path(request.file).expanduser().absolute())
-    local = request.run or request.check or request.python or request.file
-    return StoredProbe(settings, str(Path.cwd()) if local else None, request.probe, request.params)
-
-
-def _subject(probe: StoredProbe) -> str:
-    """What is waited for, in a few words."""
-    if probe.name:
-        return " ".join([probe.name, *(f"{name}={value}" for name, value in sorted(probe.params.items()))])
-    target = next((probe.settings[kind] for kind in PROBE_KINDS if kind in probe.settings), "a signal")
-    return target if isinstance(target, str) else shlex.join(target)

@@ -3,7 +3,7 @@
 from sqlalchemy import BigInteger, Boolean, Column, Index, Integer, Table, Text, UniqueConstraint
 
 from stipt.ledger.db.schema.base import Serial, constant, metadata, partial_index
-from stipt.rules.deliveries.delivery import OPEN, WENT_WRONG, State
+from stipt.rules.deliveries.states import OPEN, WENT_WRONG, State
 
 # Manifests, tables and zone rules, each stored once under the digest of its text.
 snapshot_parts = Table(

@@ -1,4 +1,4 @@
-"""The tables of watches. `stipt.rules.watch.Watch` says what the columns mean."""
+"""The tables of watches. `Request` and `Watch` in `stipt.rules.watches.watch` say what the columns mean."""
 
 from sqlalchemy import (
     BigInteger,

@@ -1,0 +1,109 @@
+"""`AsyncApp`: the methods of `App`, for code on an event loop."""
+
+import asyncio
+import contextvars
+from collections.abc import Callable, Coroutine
+from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
+from functools import cached_property, partial, wraps
+from typing import Any, Concatenate, ParamSpec, Self, TypeVar
+
+from stipt.app.base import AppBase
+from stipt.app.blocking import App
+from stipt.app.running import run_on_this_loop
+from stipt.app.waiting import Waits
+from stipt.models.deliveries import Tested
+from stipt.models.watches import Watch
+from stipt.services import deliveries
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+THREADS = 4
+"""They wait for the ledger, and for nothing else. More would only queue for its lock."""
+
+
+def _awaitable(
+    method: Callable[Concatenate[App, P], T],
+) -> Callable[Concatenate["AsyncApp", P], Coroutine[Any, Any, T]]:
+    """A method of `App`, with its signature and docstring, that runs on one of the app's threads."""
+
+    @wraps(method)
+    async def awaited(self: "AsyncApp", /, *args: P.args, **kwargs: P.kwargs) -> T:
+        return await self._on_a_thread(partial(method, App._of(self._context), *args, **kwargs))
+
+    awaited.__qualname__ = f"AsyncApp.{method.__name__}"
+    return awaited
+
+
+class AsyncApp(AppBase):
+    """An `App` whose methods are awaited. They never block the event loop, nor use its default executor.
+
+    A method that is cancelled may still take effect, except for `wait`.
+    """
+
+    async def run(self, *, once: bool = False) -> None:
+        """Fire, look and deliver until cancelled, and then finish the calls under way.
+
+        SIGTERM stops it too, unless the program handles that itself. With `once`, make one attempt or look
+        for all that is due, and return.
+        """
+        await run_on_this_loop(self, once=once)
+
+    async def wait(self, watch_id: str, *, timeout: str | timedelta | None = None) -> Watch:  # noqa: ASYNC109
+        """Wait until the watch ends or `timeout` passes, looking here while no runner does.
+
+        The report of the ending counts as read, unless this is cancelled. Any number may wait at once.
+        """
+        return await self._waits.read_ending(watch_id, timeout)
+
+    async def test(self, destination: str) -> Tested:
+        """Make one real call with a sample firing. Nothing is recorded, but success restores health."""
+        return await deliveries.try_destination(self._context, destination)
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
+
+    close = _awaitable(App.close)
+    put_job = _awaitable(App.put_job)
+    remove_job = _awaitable(App.remove_job)
+    jobs = _awaitable(App.jobs)
+    pause = _awaitable(App.pause)
+    resume = _awaitable(App.resume)
+    trigger = _awaitable(App.trigger)
+    backfill = _awaitable(App.backfill)
+    logs = _awaitable(App.logs)
+    resend = _awaitable(App.resend)
+    dismiss = _awaitable(App.dismiss)
+    watch = _awaitable(App.watch)
+    watches = _awaitable(App.watches)
+    show = _awaitable(App.show)
+    extend = _awaitable(App.extend)
+    cancel = _awaitable(App.cancel)
+    resolve = _awaitable(App.resolve)
+    inbox = _awaitable(App.inbox)
+    ack = _awaitable(App.ack)
+    measure = _awaitable(App.measure)
+    status = _awaitable(App.status)
+    audit = _awaitable(App.audit)
+    why = _awaitable(App.why)
+    prove = _awaitable(App.prove)
+    move = _awaitable(App.move)
+    prune = _awaitable(App.prune)
+
+    @cached_property
+    def _waits(self) -> Waits:
+        return Waits(self._context, self._on_a_thread)
+
+    @cached_property
+    def _threads(self) -> ThreadPoolExecutor:
+        return ThreadPoolExecutor(THREADS, "stipt-app")
+
+    async def _on_a_thread(self, work: Callable[[], T]) -> T:
+        """The thread gets the caller's context, and so the deadline that a watch inherits."""
+        return await asyncio.get_running_loop().run_in_executor(
+            self._threads, contextvars.copy_context().run, work
+        )

@@ -1,0 +1,201 @@
+"""`App`: every operation, for code that may block."""
+
+from datetime import date, timedelta
+from os import PathLike
+from pathlib import Path
+from typing import Self, Unpack
+
+from stipt.app.base import AppBase
+from stipt.app.running import on_own_loop, run_once, run_until_signalled
+from stipt.app.waiting import Waits
+from stipt.config.settings import JobKeywords
+from stipt.config.watches import DeadlineKeywords, WatchKeywords
+from stipt.models.admin import Moved, Pruned
+from stipt.models.audits import Audit, Proved, Why
+from stipt.models.deliveries import Backfilled, DeliveryView, Tested
+from stipt.models.jobs import JobView
+from stipt.models.status import Status
+from stipt.models.watches import Record, Report, Watch
+from stipt.schedule import Schedule
+from stipt.services import admin, audits, deliveries
+from stipt.services.context import open_context
+from stipt.services.jobs import controls, listing, programs
+from stipt.services.status import status
+from stipt.services.watches import measuring, operator
+from stipt.services.watches.operator import as_operator
+
+
+class App(AppBase):
+    """Jobs and watches that share a name in a ledger, which is opened on first use.
+
+    It may be shared between threads. Its methods raise `StiptError`, and block while they wait for the
+    ledger. `AsyncApp` has the same methods for code on an event loop.
+    """
+
+    def run(self, *, once: bool = False) -> None:
+        """Fire, look and deliver until SIGTERM or SIGINT, and then finish the calls under way.
+
+        With `once`, make one attempt or look for all that is due, and return.
+        """
+        (run_once if once else run_until_signalled)(self)
+
+    def close(self) -> None:
+        """Let go of the ledger's connections."""
+        self._context.ledger.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    # Jobs
+
+    def put_job(self, name: str, schedule: Schedule, **settings: Unpack[JobKeywords]) -> None:
+        """Add or change a job that lives in the ledger: every runner sees it, and no reload drops it."""
+        programs.put_job(self._context, name, schedule, settings)
+
+    def remove_job(self, name: str) -> None:
+        """End a job that `put_job` made, and skip what it has waiting. Its history stays until pruned."""
+        programs.remove_job(self._context, name)
+
+    def jobs(self, *, after: str = "", limit: int | None = None) -> list[JobView]:
+        """The jobs whose names sort after `after`, each with its next firing and its last delivery."""
+        return listing.list_jobs(self._context, after, limit)
+
+    def pause(self, job: str) -> None:
+        """Skip the job's points, and what it has waiting, until it is resumed."""
+        controls.set_paused(self._context, job, True)
+
+    def resume(self, job: str) -> None:
+        """Fire again from now on. The points of the pause stay skipped."""
+        controls.set_paused(self._context, job, False)
+
+    def trigger(self, job: str) -> list[DeliveryView]:
+        """Fire now, outside the plan and under fresh keys, even if the job is paused."""
+        return controls.trigger(self._context, job)
+
+    def backfill(
+        self, job: str, start: date | str, end: date | str, *, dry_run: bool = False
+    ) -> list[Backfilled]:
+        """Fire the past points of the job's current plan in a window, but none that may have arrived."""
+        return controls.backfill(self._context, job, start, end, dry_run=dry_run)
+
+    # Deliveries
+
+    def logs(
+        self, job_or_key: str, *, limit: int = 20, before: date | str | None = None
+    ) -> list[DeliveryView]:
+        """One delivery by its key, or a job's latest deliveries, newest first."""
+        return deliveries.logs(self._context, job_or_key, limit=limit, before=before)
+
+    def resend(self, key: str) -> DeliveryView:
+        """Send a delivery that has ended once more, with the same key and message."""
+        return deliveries.resend(self._context, key)
+
+    def dismiss(self, key: str) -> int:
+        """Stop a failure or a gap from turning `status` red. A job's name stands for all of its own."""
+        return deliveries.dismiss(self._context, key)
+
+    def test(self, destination: str) -> Tested:
+        """Make one real call with a sample firing. Nothing is recorded, but success restores health."""
+        return on_own_loop("test", lambda: deliveries.try_destination(self._context, destination))
+
+    # Watches
+
+    def watch(self, **settings: Unpack[WatchKeywords]) -> Watch:
+        """Start waiting. The settings are the flags of `stipt watch`, with underscores.
+
+        `python` takes a function at the top level of a module, or its path as `package.module:function`.
+        """
+        return operator.watch(self._context, settings)
+
+    def watches(
+        self,
+        *,
+        requester: str | None = None,
+        state: str | None = None,
+        after: str | None = None,
+        limit: int | None = None,
+    ) -> list[Watch]:
+        """List watches, newest first. For the next page, pass the last id as `after`."""
+        return as_operator(self._context).watches(requester, state, after, limit)
+
+    def show(self, watch_id: str) -> Watch:
+        """A watch as it stands."""
+        return as_operator(self._context).show(watch_id)
+
+    def wait(self, watch_id: str, *, timeout: str | timedelta | None = None) -> Watch:
+        """Block until the watch ends or `timeout` passes, looking here while no runner does.
+
+        The report of the ending counts as read.
+        """
+        return on_own_loop("wait", lambda: Waits(self._context).read_ending(watch_id, timeout))
+
+    def extend(self, watch_id: str, **deadline: Unpack[DeadlineKeywords]) -> Watch:
+        """Move the deadline later. It is given as for `watch`, and a duration counts from now."""
+        return operator.extend(self._context, watch_id, deadline)
+
+    def cancel(self, watch_id: str) -> Watch:
+        """End a watch that is no longer wanted."""
+        return as_operator(self._context).cancel(watch_id)
+
+    def resolve(self, watch_id: str, *, answer: str | None = None) -> Watch:
+        """Give a watch its answer. If it has expired, that is a late answer, and `warnings` says so."""
+        return as_operator(self._context).resolve(watch_id, answer)
+
+    def inbox(self, requester: str) -> list[Report]:
+        """The unread reports, oldest first. They stay until they are acknowledged."""
+        return as_operator(self._context).inbox(requester)
+
+    def ack(self, *report_ids: str) -> None:
+        """Mark reports as read."""
+        as_operator(self._context).ack(report_ids)
+
+    def measure(self, kind: str, *, size: float | None = None, took: str | timedelta | None = None) -> Record:
+        """Record how long some work `took`, if that is given. Gives the kind's record."""
+        return measuring.measure(self._context, kind, size=size, took=took)
+
+    # The record
+
+    def status(self) -> Status:
+        """Whether all is well, and each problem with what to do about it."""
+        return status(self._context)
+
+    def audit(
+        self,
+        job: str | None = None,
+        *,
+        start: date | str | None = None,
+        end: date | str | None = None,
+        offset: int = 0,
+        limit: int | None = None,
+    ) -> Audit:
+        """Set the recomputed plan against the ledger, by default for all of the past.
+
+        `offset` and `limit` choose among the rows. The summary always counts all.
+        """
+        return audits.audit(self._context, job, start=start, end=end, offset=offset, limit=limit)
+
+    def why(self, job: str, when: date | str) -> Why:
+        """Why the job fired at an instant or on a date, or why not."""
+        return audits.why(self._context, job, when)
+
+    def prove(
+        self, path: str | PathLike[str], job: str | None = None, *, start: date | str, end: date | str
+    ) -> Proved:
+        """Write a file from which `stipt verify` recomputes this window, with no ledger."""
+        return audits.prove(self._context, path, job, start=start, end=end)
+
+    def move(self, to: str | PathLike[str]) -> Moved:
+        """Copy the ledger with all of its apps, check the copy, and retire the source."""
+        return admin.move(self._context, to)
+
+    def prune(self, before: date | str) -> Pruned:
+        """Delete the settled history before an instant. A date is in UTC."""
+        return admin.prune(self._context, before)
+
+
+def open_app(config_path: Path | None, database: str | None) -> App:
+    """The app that a command's options name."""
+    return App._of(open_context(config_path, database))

@@ -1,0 +1,67 @@
+"""Waiting and last looks for a front that is a process of its own, and may have no runner beside it."""
+
+import asyncio
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+
+from stipt.app.waiting import Waits
+from stipt.calls.threads import in_thread
+from stipt.config.watches import WatchRequest
+from stipt.models.watches import Report, Watch
+from stipt.rules.watches.watch import LAST_LOOK
+from stipt.runner.background import Background
+from stipt.services.watches.operator import bounds_of
+from stipt.services.watches.service import WatchService
+from stipt.timeline.durations import SECOND, Duration
+from stipt.timeline.instants import to_datetime
+
+_PATIENCE = LAST_LOOK + 5 * SECOND
+
+
+class LocalWatches:
+    """One caller's watches, at which this process looks by itself while no runner does.
+
+    It belongs to one event loop.
+    """
+
+    def __init__(self, watches: WatchService, last_looks: Background) -> None:
+        self._watches, self._context = watches, watches.context
+        self._last_looks = last_looks
+        self._made_here: set[str] = set()
+        self._waits = {trusted: Waits(self._context, trusted=trusted) for trusted in (False, True)}
+
+    async def watch(self, request: WatchRequest) -> Watch:
+        """Make one with the operator's rights."""
+        made = await in_thread(lambda: self._watches.create(request, *bounds_of(self._context, request)))
+        self._made_here.add(made.id)
+        return made
+
+    async def wait(self, watch_id: str, patience: Duration | None) -> Watch:
+        await in_thread(self._watches.show, watch_id)  # It may be out of the caller's reach.
+        return await self._waits[watch_id in self._made_here].ending(watch_id, patience)
+
+    async def show(self, watch_id: str) -> Watch:
+        await self._end_if_overdue([await in_thread(self._watches.show, watch_id)])
+        return await in_thread(self._watches.show, watch_id)
+
+    async def inbox(self, requester: str, limit: int) -> list[Report]:
+        await self._end_if_overdue(await in_thread(self._watches.overdue, requester))
+        return await in_thread(self._watches.inbox, requester, limit)
+
+    async def _end_if_overdue(self, watches: Sequence[Watch]) -> None:
+        """Make their last looks. A check that takes longer than a last look goes on by itself."""
+        now = to_datetime(await in_thread(self._context.now))
+        due = [each.id for each in watches if not (each.ended_at or each.served) and each.expires_at <= now]
+        if due:
+            await asyncio.wait([self._last_looks.start(self._end(due))], timeout=_PATIENCE / SECOND)
+
+    async def _end(self, ids: Sequence[str]) -> None:
+        """One that cannot be ended, as on a ledger that has been moved, is still shown as overdue."""
+        waits = (self._waits[each in self._made_here].ending(each, None) for each in ids)
+        await asyncio.gather(*waits, return_exceptions=True)
+
+
+@asynccontextmanager
+async def local_watches(watches: WatchService) -> AsyncIterator[LocalWatches]:
+    async with Background() as last_looks:
+        yield LocalWatches(watches, last_looks)

@@ -1,0 +1,47 @@
+"""What a job's firings do about each other: `overlap`, `catch_up` and `once_per`."""
+
+from collections.abc import Sequence
+
+from stipt.rules.deliveries.delivery import Origin
+from stipt.rules.jobs.claim import Claim
+from stipt.rules.jobs.firing import Decision, Gap, Reason
+from stipt.timeline.instants import Instant
+
+OVERLAPPED = 'the previous firing had not finished, and `overlap` is "skip"'
+
+
+def waits_its_turn(claim: Claim, *, crowded: bool) -> bool:
+    """Whether a delivery queues. `crowded` says that its job has another for the same destination."""
+    return crowded and not claim.held and claim.revision.policy.overlap != "allow"
+
+
+def overtakes(claims: Sequence[Claim]) -> Instant | None:
+    """The point before which a lane's waiting firings are skipped for these new ones, if there is one."""
+    newest = _planned(claims)
+    return newest.scheduled_at if newest and newest.revision.policy.catch_up == "latest" else None
+
+
+def gives_way(claims: Sequence[Claim]) -> bool:
+    """Whether these new firings are skipped if their lane is still busy with an earlier one."""
+    newest = _planned(claims)
+    return newest is not None and newest.revision.policy.overlap == "skip"
+
+
+def _planned(claims: Sequence[Claim]) -> Claim | None:
+    """The newest, unless they were asked for by hand: those displace nothing, and are never displaced."""
+    return claims[-1] if claims and claims[-1].origin is Origin.PLAN else None
+
+
+def used_up(decision: Decision, new: set[str]) -> list[Gap]:
+    """The points whose `once_per` period another firing had taken. `new` has the keys that were free."""
+    if decision.revision.policy.once_per == "instant":
+        return []
+    refused = {claim.scheduled_at for claim in decision.claims if claim.key not in new}
+    first = {claim.key: claim.scheduled_at for claim in reversed(decision.claims)}
+    refused |= {claim.scheduled_at for claim in decision.claims if first[claim.key] != claim.scheduled_at}
+    start, found = max((gap.ends_at for gap in decision.gaps), default=decision.revision.cursor), []
+    for point in sorted({claim.scheduled_at for claim in decision.claims}):
+        if point in refused:
+            found.append(Gap(start, point + 1, Reason.ONCE_PER))
+        start = point + 1
+    return found

@@ -1,0 +1,32 @@
+"""Moving and pruning a ledger, and the numbers that a monitor reads."""
+
+from contextlib import closing
+from datetime import UTC, date
+from os import PathLike
+
+from stipt.config.load import database_url
+from stipt.errors import StiptError
+from stipt.ledger.admin import moving, pruning
+from stipt.ledger.admin.metrics import read_metrics
+from stipt.ledger.db.database import Ledger
+from stipt.models.admin import Metrics, Moved, Pruned
+from stipt.services.context import Context
+from stipt.timeline.instants import parse_instant, to_datetime
+
+
+def move(context: Context, to: str | PathLike[str]) -> Moved:
+    with closing(Ledger(database_url(str(to), context.config, None), context.ledger.app)) as target:
+        return Moved(to=target.name, rows=sum(moving.move(context.ledger, target).values()))
+
+
+def prune(context: Context, before: date | str) -> Pruned:
+    edge = parse_instant(before, UTC)
+    if edge > context.ledger.now():
+        raise StiptError(f"{before} is in the future", "only the past can be pruned")
+    edge, counts = pruning.prune(context.ledger, context.plans, edge)
+    return Pruned(before=to_datetime(edge), **counts)
+
+
+def metrics(context: Context) -> Metrics:
+    with context.ledger.read() as tx:
+        return read_metrics(tx)

@@ -1,0 +1,89 @@
+"""Reading, resending and dismissing deliveries, and testing a destination."""
+
+import secrets
+from contextlib import aclosing
+from datetime import UTC, date
+
+from stipt.calls.call import Call, make_call
+from stipt.calls.destinations import Destinations
+from stipt.errors import Conflict, NotFound, nearest
+from stipt.ledger.db.transaction import Topic, Transaction
+from stipt.ledger.deliveries import alerts, outcomes
+from stipt.ledger.deliveries import store as deliveries
+from stipt.ledger.deliveries.views import delivery_view
+from stipt.models.deliveries import DeliveryView, Tested
+from stipt.rules.deliveries.delivery import Outcome, Result
+from stipt.rules.deliveries.states import Change, allows
+from stipt.rules.messages import encode, make_key
+from stipt.services.context import Context
+from stipt.timeline.instants import format_instant, parse_instant
+
+
+def logs(
+    context: Context, job_or_key: str, *, limit: int = 20, before: date | str | None = None
+) -> list[DeliveryView]:
+    with context.ledger.read() as tx:
+        if deliveries.is_job(tx, job_or_key) or job_or_key in context.config.jobs:
+            found = deliveries.newest(
+                tx, job_or_key, limit, None if before is None else parse_instant(before, UTC)
+            )
+        else:
+            try:
+                found = [deliveries.find(tx, job_or_key)]
+            except NotFound:
+                hint = nearest(job_or_key, context.config.jobs) or "`stipt jobs` lists the jobs"
+                raise NotFound(f"there is no job or key `{job_or_key}`", hint) from None
+    return [delivery_view(delivery) for delivery in found]
+
+
+def resend(context: Context, key: str) -> DeliveryView:
+    with context.ledger.write() as tx:
+        delivery = deliveries.find(tx, key)
+        if not allows(delivery.state, Change.RESENT):
+            raise Conflict(f"the delivery {key} is still {delivery.state}", "wait for it to end")
+        deliveries.resend(tx, [delivery])
+        return delivery_view(deliveries.find(tx, key))
+
+
+def dismiss(context: Context, key: str) -> int:
+    with context.ledger.write() as tx:
+        dismissed = deliveries.dismiss(tx, key) + alerts.dismiss(tx, key)
+        if not (dismissed or alerts.find(tx, key) or deliveries.is_job(tx, key)):
+            deliveries.find(tx, key)
+    return dismissed
+
+
+async def try_destination(context: Context, name: str) -> Tested:
+    if not context.has_destination(name):
+        raise NotFound(f"there is no destination `{name}`", nearest(name, context.destination_names()))
+    key = make_key("t", secrets.token_hex(16))
+    outcome = await _test_call(context, name, key)
+    if accepted := outcome.result is Result.ACCEPTED:
+        await context.ledger.write_async(_restore_health, name, outcome)
+    return Tested(ok=accepted, key=key, detail=outcome.detail, output=outcome.output)
+
+
+def _restore_health(tx: Transaction, name: str, outcome: Outcome) -> None:
+    outcomes.record_health(tx, [(name, outcome)], trial=True)
+    tx.wake(Topic.DELIVERIES)
+
+
+async def _test_call(context: Context, name: str, key: str) -> Outcome:
+    clock = context.ledger.clock
+    settings = {each: its for each, its in context.config.destinations.items() if each == name}
+    message = {
+        "type": "firing",
+        "key": key,
+        "app": context.ledger.app,
+        "job": "test",
+        "label": None,
+        "scheduled_at": format_instant(clock.now()),
+        "recovered": False,
+        "text": f"A test of the destination {name}",
+        "data": None,
+    }
+    async with aclosing(Destinations(settings, context.folder, context.code_destinations)) as opened:
+        destination = opened.get(name)
+        assert destination is not None
+        call = Call(key, encode(message), clock.now() + destination.timeout, 1, clock, name)
+        return await make_call(destination, call, context.redact)
