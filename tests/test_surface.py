@@ -9,11 +9,13 @@ import json
 import os
 import subprocess
 import sys
+from enum import Enum
 from pathlib import Path
 from types import SimpleNamespace
 
 import click
 import pytest
+from pydantic import BaseModel
 
 import stipt
 import stipt.testing
@@ -26,7 +28,6 @@ from stipt.models.audits import Proved, Verified
 from stipt.models.deliveries import Tested as Trial
 from stipt.models.watches import Record
 from stipt.proof.diff import Diff
-from stipt.schedule import Points
 from stipt.web.routes import make_application
 from tests.support.cli import stipt as run
 from tests.support.runners import STIPT
@@ -44,15 +45,19 @@ def fields(schemas):
 
 
 def is_public(owner, member):
-    """Only `App` is made by calling it, and an error offers only its text."""
+    """Only an app is made by calling it, an error offers only its text, and a list has a list's methods."""
     if member == "__init__":
-        return owner is stipt.App
-    return not member.startswith("_") and not issubclass(owner, Exception)
+        return owner in (stipt.App, stipt.AsyncApp)
+    inherited = issubclass(owner, list) and hasattr(list, member)
+    return not (member.startswith("_") or inherited or issubclass(owner, Exception))
 
 
 def signatures(name, thing):
     if dataclasses.is_dataclass(thing):
         yield f"{name}: {' '.join(field.name for field in dataclasses.fields(thing))}"
+    elif inspect.isclass(thing) and issubclass(thing, BaseModel | Enum | tuple):
+        members = getattr(thing, "model_fields", None) or getattr(thing, "_fields", None) or thing.__members__
+        yield f"{name}: {' '.join(members)}"
     elif inspect.isclass(thing):
         for member in dir(thing):
             if is_public(thing, member):
@@ -82,11 +87,7 @@ def surface():
     }
     lines = {
         *(f"command {name}: {' '.join(words)}" for name, words in flags.items()),
-        *(
-            f"python {line}"
-            for name, thing in [*public, ("Points", Points)]
-            for line in signatures(name, thing)
-        ),
+        *(f"python {line}" for name, thing in public for line in signatures(name, thing)),
         *(f"config {line}" for line in fields({"top": config, **config["$defs"]})),
         *(f"json {line}" for line in fields(api["components"]["schemas"])),
         *(

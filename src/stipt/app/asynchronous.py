@@ -103,7 +103,10 @@ class AsyncApp(AppBase):
         return ThreadPoolExecutor(THREADS, "stipt-app")
 
     async def _on_a_thread(self, work: Callable[[], T]) -> T:
-        """The thread gets the caller's context, and so the deadline that a watch inherits."""
+        """Run blocking work on one of the app's threads.
+
+        The thread gets the caller's context, and so the deadline that a watch inherits.
+        """
         return await asyncio.get_running_loop().run_in_executor(
             self._threads, contextvars.copy_context().run, work
         )

@@ -40,7 +40,10 @@ class Shares:
 
     @contextmanager
     def request(self, caller: str, now: float) -> Iterator[None]:
-        """Each request costs a slice of time, and a caller may run a burst of slices into debt."""
+        """Count a request while it is open, or raise `LimitReached`.
+
+        Each request costs a slice of time, and a caller may run a burst of slices into debt.
+        """
         limits = self._limits
         paid_until = max(self._paid_until.get(caller, now), now)
         if paid_until - now > (limits.burst - 1) / limits.rate:

@@ -56,7 +56,10 @@ class LocalWatches:
             await asyncio.wait([self._last_looks.start(self._end(due))], timeout=_PATIENCE / SECOND)
 
     async def _end(self, ids: Sequence[str]) -> None:
-        """One that cannot be ended, as on a ledger that has been moved, is still shown as overdue."""
+        """Wait until these watches have ended.
+
+        One that cannot be ended, as on a ledger that has been moved, is still shown as overdue.
+        """
         waits = (self._waits[each in self._made_here].ending(each, None) for each in ids)
         await asyncio.gather(*waits, return_exceptions=True)
 

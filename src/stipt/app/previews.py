@@ -21,7 +21,7 @@ class Previews(Worker):
         return await self.run(Preview.report, await self.prepare(question))
 
     async def deadline(self, asked: Deadline) -> Reached | None:
-        """What its `expires_on` comes to."""
+        """The instant that a request's `expires_on` comes to, if it has one."""
         if asked.expires_on is None:
             return None
         return await self.run(_first_point, asked, await self.prepare(Question(expression=asked.expires_on)))

@@ -61,7 +61,7 @@ class Remote:
         return Acknowledged(acknowledged=list(ids))
 
     async def watch(self, asked: RemoteRequest, limit: Instant | None = None) -> Watch:
-        """`limit` is the caller's own deadline."""
+        """Make a watch with a named probe or a signal. `limit` is the caller's own deadline."""
         requester = asked.requester or self.name
         if requester != self.name and not self.admin:
             raise Forbidden(
@@ -84,7 +84,10 @@ class Remote:
         )
 
     async def wait(self, watch_id: str, patience: Duration | None) -> Watch:
-        """The report stays unread, since nobody knows whether the answer reaches the caller."""
+        """The watch, when it has ended or `patience` has run out.
+
+        The report stays unread, since nobody knows whether the answer reaches the caller.
+        """
         if (watch := await asyncio.to_thread(self.watches.show, watch_id)).ended_at or patience == 0:
             return watch
         await self.shared.endings.wait(watch_id, min(patience or LONGEST_POLL, LONGEST_POLL))

@@ -117,7 +117,10 @@ def _signals_to(
 
 @contextmanager
 def _collecting_less_often() -> Iterator[None]:
-    """At Python's usual 700 allocations, the garbage collector takes a third of a burst of firings."""
+    """Raise the garbage collector's threshold, in a process that is the runner's own.
+
+    At Python's usual 700 allocations, the garbage collector takes a third of a burst of firings.
+    """
     usual, *others = gc.get_threshold()
     if not (_owns_the_process() and 0 < usual < _COLLECT_AFTER):
         yield
@@ -130,5 +133,5 @@ def _collecting_less_often() -> Iterator[None]:
 
 
 def _owns_the_process() -> bool:
-    """A runner on another thread is a guest in somebody's program."""
+    """Whether this is the main thread. A runner on another thread is a guest in somebody's program."""
     return threading.current_thread() is threading.main_thread()

@@ -72,7 +72,7 @@ def import_function(path: str, folder: Path) -> Callable[..., Any]:
 
 
 def _ending(error: BaseException) -> FunctionFailed | None:
-    """`sys.exit(0)` is a way to return."""
+    """The failure that an exception stands for, if it is one. `sys.exit(0)` is a way to return."""
     return None if isinstance(error, SystemExit) and error.code in (None, 0) else FunctionFailed(error)
 
 

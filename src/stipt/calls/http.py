@@ -57,7 +57,10 @@ class Response:
 
 
 class NoResponse(Exception):
-    """Its text names no URL, which may be a secret."""
+    """A request got no response, and `outcome` says whether it may have been taken.
+
+    Its text names no URL, which may be a secret.
+    """
 
     def __init__(self, result: Result, detail: str, retry_after: Duration | None = None) -> None:
         super().__init__(detail)
@@ -65,8 +68,11 @@ class NoResponse(Exception):
 
 
 class Client:
-    """Without `reuse` each request connects anew. A kept connection that the other side has just
-    closed looks the same as a request that was taken and not answered."""
+    """Makes HTTP requests, with no redirect and no retry.
+
+    Without `reuse` each request connects anew. A kept connection that the other side has just closed looks
+    the same as a request that was taken and not answered.
+    """
 
     def __init__(self, *, reuse: bool) -> None:
         self._reuse = reuse
@@ -83,7 +89,10 @@ class Client:
         body: bytes | None = None,
         limit: int = 1024,
     ) -> Response:
-        """Raises `NoResponse`. A POST's status stands even if the body after it breaks off."""
+        """Make one request, and give its response.
+
+        Raises `NoResponse`. A POST's status stands even if the body after it breaks off.
+        """
         seconds = max(deadline - clock.now(), 1) / SECOND
         timeout = aiohttp.ClientTimeout(seconds, connect=seconds * CONNECT_SHARE, ceil_threshold=seconds + 1)
         try:
@@ -119,7 +128,7 @@ class Client:
 
 
 class _NotConnected(Exception):
-    """Its cause came before any byte of the request was sent."""
+    """No connection was made. Its cause came before any byte of the request was sent."""
 
 
 class _Connector(aiohttp.TCPConnector):

@@ -127,7 +127,10 @@ class _Threads(Executor):
             raise NoThread("the system has no thread left") from error
 
     def _serve(self) -> None:
-        """Starting a thread costs more than most calls do, so it stays for the next."""
+        """Run calls, one after another.
+
+        Starting a thread costs more than most calls do, so it stays for the next.
+        """
         self._work.get()()
         while len(self._idle) < _MOST_IDLE:
             self._idle.append(None)

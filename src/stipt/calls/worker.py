@@ -31,7 +31,10 @@ class Worker:
         self._queued = 0
 
     async def run(self, function: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
-        """The function, its arguments and its result are pickled. Any refusal is a `ScheduleError`."""
+        """Call a function in the worker's process, and give its result.
+
+        The function, its arguments and its result are pickled. Any refusal is a `ScheduleError`.
+        """
         if self._queued >= LONGEST_QUEUE:
             raise LimitReached("too many schedules are waiting to be evaluated", "try again in a moment")
         self._queued += 1

@@ -92,7 +92,10 @@ def _csv_rows() -> _OnRows:
     from stipt.proof.findings import row_json
 
     def cell(value: object) -> object:
-        """A spreadsheet runs a cell that starts like a formula."""
+        """A value as text that a spreadsheet will not run.
+
+        A spreadsheet runs a cell that starts like a formula.
+        """
         return f"'{value}" if isinstance(value, str) and value.startswith(tuple("=+-@\t\r")) else value
 
     writer = csv.writer(sys.stdout)

@@ -107,7 +107,10 @@ def _tsv(report: Report) -> Iterator[str]:
 
 
 def _cell(text: str) -> str:
-    """A leading apostrophe keeps a spreadsheet from running the text as a formula."""
+    """A value as a cell of tab-separated text.
+
+    A leading apostrophe keeps a spreadsheet from running the text as a formula.
+    """
     text = one_line(text)
     return f"'{text}" if text.lstrip(' "').startswith(("=", "+", "-", "@")) else text
 

@@ -9,7 +9,10 @@ from stipt.cli.listing import one_line
 
 
 class _Redacting(logging.Formatter):
-    """Stipt's own messages hold no secret. Those of libraries and of users' code, and tracebacks, may."""
+    """Formats records without their secrets.
+
+    Stipt's own messages hold no secret. Those of libraries and of users' code, and tracebacks, may.
+    """
 
     def __init__(self, redact: Callable[[str], str]) -> None:
         super().__init__()

@@ -56,7 +56,7 @@ def print_views(**lists: Iterable["View"]) -> None:
 
 
 def styled(text: str, colour: str | None = None, *, bold: bool | None = None, dim: bool | None = None) -> str:
-    """For `click.echo`, which drops the colour in a pipe."""
+    """Text in a colour, unless colour is turned off. For `click.echo`, which drops the colour in a pipe."""
     return text if os.environ.get("NO_COLOR") else click.style(text, colour, bold=bold, dim=dim)
 
 

@@ -20,7 +20,10 @@ _PATH = click.Path(path_type=Path)
 
 
 class _KairosCommand(click.Command):
-    """Every error is exit 1, since 2 means "too few points". Under `--json` it is a report of its own."""
+    """A command that keeps to the exit codes of the Kairos command line.
+
+    Every error is exit 1, since 2 means "too few points". Under `--json` it is a report of its own.
+    """
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         as_json = "--json" in args
@@ -132,7 +135,10 @@ def next_points(start: str | None, count: int, horizon: int, **options: Any) -> 
 def _answer(
     make_report: Callable[[Chosen, bool], Report], explain: bool, database: str | None, **options: Any
 ) -> None:
-    """`database` is accepted as by every command, but a schedule is never read from the ledger."""
+    """Evaluate the chosen schedule, print its points, and exit.
+
+    `database` is accepted as by every command, but a schedule is never read from the ledger.
+    """
     options["json"] = options.pop("as_json")
     forms = [form for form in FORMS if options.pop(form.replace("-", "_"))]
     if len(forms) > 1:

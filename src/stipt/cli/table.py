@@ -17,7 +17,10 @@ _COLOURS = {
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    """On a terminal the last column gives way to the others. In a pipe nothing is wrapped."""
+    """Print rows in aligned columns.
+
+    On a terminal the last column gives way to the others. In a pipe nothing is wrapped.
+    """
     table = Table(box=None, pad_edge=False, header_style="bold")
     for name in header:
         table.add_column(name, overflow="fold")

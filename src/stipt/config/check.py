@@ -69,7 +69,10 @@ def _check_config(path: Path, now: Instant) -> list[CheckResult]:
 
 
 def _unchosen_workflow_limits(config: Config) -> Iterator[str]:
-    """Temporal ends a workflow at its time-out, long after the delivery was recorded as `delivered`."""
+    """A warning for each Temporal destination whose time-out nobody has chosen.
+
+    Temporal ends a workflow at its time-out, long after the delivery was recorded as `delivered`.
+    """
     for name, destination in config.destinations.items():
         if destination.temporal and not (destination.timeout or destination.unlimited):
             jobs = [job for job in config.jobs.values() if name in job.to]

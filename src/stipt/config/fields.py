@@ -159,7 +159,7 @@ def _moment(value: object) -> date:
 
 
 def _dates_as_text(value: object, depth: int = 0) -> object:
-    """TOML has dates and times, which JSON spells as strings."""
+    """A value with its dates and times as text. TOML has dates and times, which JSON spells as strings."""
     if depth > DEEPEST_DATA:
         raise Refusal(f"it is nested more than {DEEPEST_DATA} levels deep")
     if isinstance(value, Mapping):
@@ -170,7 +170,10 @@ def _dates_as_text(value: object, depth: int = 0) -> object:
 
 
 def _data(value: object) -> object:
-    """A NUL can be written in JSON, and half of a character cannot."""
+    """A job's `data`, if a message can hold it.
+
+    A NUL can be written in JSON, and half of a character cannot.
+    """
     value = _dates_as_text(value)
     with suppress(TypeError):  # The validator that follows says what is no JSON.
         _whole(json.dumps(value, ensure_ascii=False))

@@ -105,5 +105,8 @@ class Preview:
 
 @lru_cache(maxsize=1)
 def _catalog(tables: str, folder: Path, minute: int) -> Catalog:
-    """Kept for a minute, so that a table is not read again at each keystroke in the playground."""
+    """The catalog of these tables.
+
+    Kept for a minute, so that a table is not read again at each keystroke in the playground.
+    """
     return catalog_of(Config.model_validate_json(tables), folder).remote()

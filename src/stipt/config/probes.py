@@ -38,7 +38,10 @@ def _url(url: str) -> str:
 
 
 def _header_table(value: object) -> object:
-    """Headers may also be given as lines, the way that curl takes them."""
+    """Headers as a table of names and values.
+
+    Headers may also be given as lines, the way that curl takes them.
+    """
     lines = [value] if isinstance(value, str) else value
     if not isinstance(lines, list | tuple):
         return value

@@ -11,7 +11,10 @@ from stipt.timeline.durations import format_duration
 
 class _ForToml(GenerateJsonSchema):
     def nullable_schema(self, schema: core_schema.NullableSchema) -> JsonSchemaValue:
-        """TOML has no null: a key is left out."""
+        """The schema of an optional value, which is that of the value.
+
+        TOML has no null: a key is left out.
+        """
         return self.generate_inner(schema["schema"])
 
     def default_schema(self, schema: core_schema.WithDefaultSchema) -> JsonSchemaValue:

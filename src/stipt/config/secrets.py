@@ -21,7 +21,7 @@ _TOKEN = re.compile(r"(?=[\w-]*\d)(?=[\w-]*[A-Za-z])[\w-]{20,}", re.ASCII)
 
 
 def secrets_of(config: Config, database: str) -> set[str]:
-    """`database` is the ledger's URL, wherever that came from."""
+    """Every secret of a config and of its ledger. `database` is the ledger's URL, wherever that came from."""
     sections = {key: value for key, value in config if key != "jobs"}
     calendars = [job.calendar for job in config.jobs.values()]
     passwords = [os.environ.get("PGPASSWORD", ""), *_in_url(database, paths=False)]
@@ -49,7 +49,10 @@ def secrets_in(setting: object, key: str = "") -> Iterator[str]:
 
 
 def _with_its_parts(secret: str) -> Iterator[str]:
-    """A receiver may echo the token without its `Bearer`, or the path without its host."""
+    """A secret, and each part of it that is one too.
+
+    A receiver may echo the token without its `Bearer`, or the path without its host.
+    """
     text = os.fsencode(secret).decode(errors="replace")
     yield from (text, re.sub(r"^(?:(?i:bearer|basic|token) |whsec_)", "", text))
     yield from _in_url(text, paths=True)

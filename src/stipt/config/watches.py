@@ -23,7 +23,10 @@ def _short(text: str) -> str:
 
 
 def _mended(name: object) -> object:
-    """A name is only read by people, so one that was cut in the middle of a character is taken."""
+    """A name with U+FFFD for half of a character.
+
+    A name is only read by people, so one that was cut in the middle of a character is taken.
+    """
     return printable(name) if isinstance(name, str) and "\0" not in name else name
 
 

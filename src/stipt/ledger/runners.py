@@ -18,7 +18,7 @@ _KNOWN = (
 
 
 def _alive(now: Instant) -> ColumnElement[bool]:
-    """`Runner.is_alive` in SQL. A beat from well in the future came from a clock since corrected."""
+    """Whether a runner's lease holds, as `Runner.is_alive` decides it."""
     return (2 * runners.c.seen_at - runners.c.alive_until < now) & (runners.c.alive_until > now)
 
 

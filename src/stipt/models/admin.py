@@ -7,11 +7,15 @@ from stipt.timeline.durations import Duration
 
 
 class Moved(View):
+    """Where a ledger was moved to, and how many rows were copied."""
+
     to: str
     rows: int
 
 
 class Pruned(View):
+    """How much `prune` deleted."""
+
     before: Moment
     """Earlier than was asked, if a runner has yet to claim a point from there on."""
     deliveries: int

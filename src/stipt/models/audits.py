@@ -7,6 +7,8 @@ from stipt.models.deliveries import DeliveryView
 
 
 class AuditRow(View):
+    """The verdict on one point of one job, for one destination."""
+
     job: str
     destination: str
     scheduled_at: Moment
@@ -36,6 +38,8 @@ class Fault(View):
 
 
 class JobFindings(View):
+    """What an audit finds for one job."""
+
     job: str
     summary: dict[str, int]
     lateness_p50_ms: int | None
@@ -47,6 +51,8 @@ class JobFindings(View):
 
 
 class Audit(View):
+    """The recomputed plan, set against what was delivered."""
+
     ok: bool
     summary: dict[str, int]
     jobs: list[JobFindings]
@@ -55,12 +61,16 @@ class Audit(View):
 
 
 class TableRead(View):
+    """A table that a schedule read."""
+
     source: str
     covering: str
     asof: str | None
 
 
 class RevisionStory(View):
+    """How one revision's schedule came to give a point, or not to."""
+
     fingerprint: str
     published_at: Moment
     language: str
@@ -70,6 +80,8 @@ class RevisionStory(View):
 
 
 class Why(View):
+    """Why a job fired at an instant or on a date, or why it did not."""
+
     job: str
     start: Moment
     end: Moment
@@ -83,12 +95,16 @@ class Why(View):
 
 
 class Proved(View):
+    """A proof that has been written."""
+
     path: str
     jobs: list[str]
     points: int
 
 
 class Verified(View):
+    """Whether a proof follows from its own snapshots."""
+
     ok: bool
     mismatches: list[str]
     notes: list[str]

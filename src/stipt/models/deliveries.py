@@ -8,6 +8,8 @@ from stipt.rules.deliveries.states import State
 
 
 class DeliveryView(View):
+    """One firing, report or alert on its way to one destination."""
+
     key: str
     origin: Origin
     job: str | None
@@ -29,6 +31,8 @@ class DeliveryView(View):
 
 
 class Backfilled(View):
+    """A delivery that `backfill` makes, or with `dry_run` would make."""
+
     key: str
     destination: str
     scheduled_at: Moment

@@ -9,6 +9,8 @@ JobState = Literal["active", "paused", "finished", "broken", "unpublished"]
 
 
 class JobView(View):
+    """A job as it stands, with its next firing and its last delivery."""
+
     name: str
     state: JobState
     """`finished` has no point in the next ten years; `unpublished` is declared, but no runner has seen it."""

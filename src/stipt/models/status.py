@@ -4,6 +4,8 @@ from stipt.models.base import Moment, View
 
 
 class Problem(View):
+    """One reason why `status` is red."""
+
     kind: str
     text: str
     """What is wrong, and what to do about it."""
@@ -13,6 +15,8 @@ class Problem(View):
 
 
 class RunnerStatus(View):
+    """A live runner."""
+
     id: str
     host: str
     pid: int
@@ -21,6 +25,8 @@ class RunnerStatus(View):
 
 
 class Status(View):
+    """Whether all is well."""
+
     ok: bool
     problems: list[Problem]
     runners: list[RunnerStatus]

@@ -12,6 +12,8 @@ OVERDUE = "overdue"
 
 
 class Extension(View):
+    """A recorded move of a watch's deadline."""
+
     at: Moment
     by: str
     old: Moment
@@ -19,6 +21,8 @@ class Extension(View):
 
 
 class Watch(View):
+    """A wait for something, as it stands."""
+
     id: str
     name: str
     state: WatchState
@@ -53,6 +57,8 @@ def is_overdue(watch: Watch) -> bool:
 
 
 class Report(View):
+    """What a watch has told an inbox."""
+
     id: str
     inbox: str
     event: Event
@@ -63,6 +69,8 @@ class Report(View):
 
 
 class Measured(View):
+    """How long one piece of work took."""
+
     at: Moment
     took_ms: int
     finished: bool
@@ -71,6 +79,8 @@ class Measured(View):
 
 
 class Record(View):
+    """The measurements of a kind of work, and the deadline that they give."""
+
     kind: str
     measurements: list[Measured]
     allow_ms: int | None

@@ -82,7 +82,10 @@ class Side(NamedTuple):
 
 
 def read_side(path: Path, catalog: Catalog, tz: str | None, calendar: Sequence[str]) -> Side:
-    """By its suffix. The other arguments are for a Kairos file."""
+    """Read one side of a diff: a config, a Kairos file or a proof.
+
+    By its suffix. The other arguments are for a Kairos file.
+    """
     if path.suffix.lower() == ".toml":
         return _config(path)
     if path.suffix.lower() == ".json":
@@ -117,7 +120,10 @@ def _proof(path: Path) -> Side:
 
 
 def diff(old: Side, new: Side, start: date | str | None, end: date | str | None, now: Instant) -> Diff:
-    """The window is by default that of a proof, or else a year from today."""
+    """What one side fires that the other does not.
+
+    The window is by default that of a proof, or else a year from today.
+    """
     changed = [
         name for name, before in old.destinations.items() if new.destinations.get(name, before) != before
     ]
@@ -183,7 +189,10 @@ def _window(
 
 
 def _moves(removed: list[Instant], added: list[Instant]) -> Iterator[tuple[Instant, Instant]]:
-    """A removed point has moved if it and an added one are each other's nearest, and close."""
+    """Pair the removed points with the added ones that they have become.
+
+    A removed point has moved if it and an added one are each other's nearest, and close.
+    """
     if not (removed and added):
         return
 

@@ -93,7 +93,7 @@ class SnapshotPart(_Part):
         )
 
     def snapshot(self) -> Snapshot:
-        """Raises ValueError."""
+        """The snapshot that this part stands for. Raises `ValueError`."""
         calendar = None
         if days := self.calendar:
             closed, opened = (tuple(part.table() for part in parts) for parts in (days.closed, days.open))
@@ -169,7 +169,7 @@ def digest_of(document: dict[str, Any]) -> str:
 
 
 def read(path: Path) -> tuple[Proof, bool]:
-    """Also says whether its digest holds."""
+    """Read a proof, and say whether its digest holds."""
     try:
         with path.open("rb") as file:
             content = file.read(LARGEST_FILE + 1)

@@ -112,7 +112,10 @@ class _Tally:
 def conclude(
     audits: Iterable[JobAudit], on_rows: Callable[[JobAudit, Sequence[Row]], None] = lambda *_: None
 ) -> Audit:
-    """The rows are not kept: they go to `on_rows` as they are found."""
+    """Run audits, and sum up what they find.
+
+    The rows are not kept: they go to `on_rows` as they are found.
+    """
     notes: list[str] = []
     jobs, summary, broken = [], Counter[str](), False
     for audit in audits:

@@ -49,7 +49,7 @@ class Redactor:
 
     def line(self, text: str) -> str:
         """The start of the text, as one short line."""
-        return " ".join(self.start(text, LONGEST_LINE, "…").split())
+        return self(" ".join(self.start(text, LONGEST_LINE, "…").split()))  # Joining may spell a secret.
 
     def start(self, text: str, size: int, mark: str) -> str:
         """At most `size` bytes from the start of the text, and `mark` if there was more."""

@@ -22,7 +22,7 @@ class HousekeepingLoop(Loop):
         self._runway_due_at: Instant = 0
 
     def on_wake_up(self) -> None:
-        """Runway is checked again at the next beat, however many jobs change before it."""
+        """Have runway checked again at the next beat, however many jobs change before it."""
         self._runway_due_at = 0
 
     def on_clock_set_back(self) -> None:

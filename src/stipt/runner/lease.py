@@ -15,7 +15,7 @@ from stipt.timeline.instants import Instant
 
 
 class Lease(Loop):
-    """Renews the lease at each beat. `step` must have run once before anything is taken under `id`."""
+    """A runner's lease, renewed at each beat. `step` must run once before anything is taken under `id`."""
 
     def __init__(
         self,
@@ -67,7 +67,10 @@ class Lease(Loop):
         return tx.now
 
     def _has_exited(self, other: Runner) -> bool:
-        """A restart need not sit out the lease of a predecessor whose process is plainly gone."""
+        """Whether another runner's process on this machine is gone.
+
+        A restart need not sit out the lease of a predecessor whose process is plainly gone.
+        """
         if (other.host, other.pid_space) != (self.identity.host, self.identity.pid_space):
             return False
         try:
@@ -78,6 +81,9 @@ class Lease(Loop):
 
 
 def _pid_space() -> str:
-    """Containers can share a host name without sharing process ids. Linux says which do."""
+    """What two runners share only if they can see each other's processes.
+
+    Containers can share a host name without sharing process ids. Linux says which do.
+    """
     namespace, boot = Path("/proc/self/ns/pid"), Path("/proc/sys/kernel/random/boot_id")
     return f"{boot.read_text().strip()} {namespace.readlink()}" if namespace.exists() else ""

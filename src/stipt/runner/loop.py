@@ -50,7 +50,7 @@ class Loop(ABC):
         self._woken.set()
 
     def on_wake_up(self) -> None:
-        """One of its topics has been announced."""
+        """React to news of one of its topics."""
         self.wake()
 
     def on_clock_set_back(self) -> None:  # noqa: B027
@@ -132,7 +132,10 @@ class Loop(ABC):
         return until
 
     async def _sleep(self, until: Instant | None) -> None:
-        """Short steps, so that a suspend or a step of the clock is only a late wake-up."""
+        """Sleep until an instant, a wake-up or the next beat.
+
+        Short steps, so that a suspend or a step of the clock is only a late wake-up.
+        """
         loop, pace = asyncio.get_running_loop(), self.clock.pace
         beat_at = loop.time() + pace.beat / SECOND
         await asyncio.sleep(0)
@@ -148,5 +151,8 @@ class Loop(ABC):
 
 
 def _nap(left: Duration) -> Duration:
-    """A long timer fires a few milliseconds late, so the last stretch is slept by itself."""
+    """How long to sleep in one go.
+
+    A long timer fires a few milliseconds late, so the last stretch is slept by itself.
+    """
     return left - _FINAL_APPROACH // 2 if left > _FINAL_APPROACH else left

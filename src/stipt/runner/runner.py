@@ -151,7 +151,10 @@ class Runner:
                 loop.say_if_slow()
 
     async def _stop_if_it_fails(self, work: Awaitable[None]) -> None:
-        """The other loops go on until the calls under way are drained, and the failure is raised then."""
+        """Do some work, and ask the runner to stop if it fails.
+
+        The other loops go on until the calls under way are drained, and the failure is raised then.
+        """
         try:
             await work
         except Exception as error:

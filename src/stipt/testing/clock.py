@@ -17,7 +17,9 @@ Arguments = TypeVarTuple("Arguments")
 
 
 class SimulatedClock(Clock):
-    """Under `run`, asyncio's sleeps and time-outs go by it, and work meant for a thread is done in line.
+    """A clock that jumps to the next instant that anything waits for.
+
+    Under `run`, asyncio's sleeps and time-outs go by it, and work meant for a thread is done in line.
 
     A runner stirs at every `beat`, so a long one makes a long simulation quick.
     """
@@ -78,7 +80,10 @@ class _Loop(asyncio.SelectorEventLoop):
     def run_in_executor(
         self, executor: Executor | None, func: Callable[[*Arguments], T], *args: *Arguments
     ) -> asyncio.Future[T]:
-        """In a later turn of the loop, so that other tasks get theirs as they would beside a thread."""
+        """Do the work on this thread.
+
+        In a later turn of the loop, so that other tasks get theirs as they would beside a thread.
+        """
         future: asyncio.Future[T] = self.create_future()
 
         def work() -> None:

@@ -24,11 +24,17 @@ class Caller:
 
     @property
     def session(self) -> str:
-        """Opens the dashboard only. Browsers show a cookie to every port of a host, so it is no token."""
+        """The key that a signed-in browser keeps.
+
+        Opens the dashboard only. Browsers show a cookie to every port of a host, so it is no token.
+        """
         return self._derive("session")
 
     def feed_key(self, job: str) -> str:
-        """Opens one job's calendar feed only, since a calendar program can send no header."""
+        """The key in the URL of a job's calendar feed.
+
+        Opens one job's calendar feed only, since a calendar program can send no header.
+        """
         return self._derive(f"feed {job}")
 
     def _derive(self, purpose: str) -> str:
@@ -67,7 +73,10 @@ class Keyring:
         return self._callers
 
     def _read(self, config: Config) -> tuple[dict[bytes, Caller], list[StiptError]]:
-        """By the digest of the token, so that the time a look-up takes says nothing about any token."""
+        """The callers that the config's tokens stand for.
+
+        By the digest of the token, so that the time a look-up takes says nothing about any token.
+        """
         callers = {_digest(self.made.token): self.made} if self.made else {}
         faults = []
         for name, settings in config.tokens.items():

@@ -33,7 +33,7 @@ class Address:
 
     @property
     def url(self) -> str:
-        """For a browser on this machine."""
+        """The address as a browser on this machine reaches it."""
         return f"http://localhost:{self.port}" if self.host in _EVERYWHERE else f"http://{self}"
 
     def listen(self) -> socket.socket:
@@ -47,7 +47,10 @@ class Address:
         return listener
 
     def answers_to(self, host_header: str, allowed: Collection[str]) -> bool:
-        """Any other name may be one that a hostile page has pointed at this machine. The port is free."""
+        """Whether a request's Host header names this server.
+
+        Any other name may be one that a hostile page has pointed at this machine. The port is free.
+        """
         if not (parts := _AUTHORITY.fullmatch(host_header.lower())):
             return False
         host = parts["v6"] or parts["name"]

@@ -35,7 +35,7 @@ class Mark(NamedTuple):
 
     @property
     def height(self) -> float:
-        """From 1 ms to 100 s, by powers of ten."""
+        """How high its lateness is drawn. From 1 ms to 100 s, by powers of ten."""
         return min(log10(max(self.lateness_ms or 1, 1)) * 20, 100)
 
 

@@ -76,7 +76,10 @@ Form = Annotated[dict[str, str], Depends(_form)]
 
 
 def _signed_in(site: Site, request: Request, caller: Caller) -> Response:
-    """The token leaves the address bar, and the browser keeps a key that opens only these pages."""
+    """Sign a browser in, and send it to the overview.
+
+    The token leaves the address bar, and the browser keeps a key that opens only these pages.
+    """
     response = RedirectResponse("/", 303)
     over_tls = request.headers.get("x-forwarded-proto") == "https"
     response.set_cookie(site.cookie, caller.session, httponly=True, samesite="lax", secure=over_tls)

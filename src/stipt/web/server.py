@@ -35,7 +35,10 @@ _SWITCH_SECONDS = 0.0005
 
 
 class Server:
-    """It takes its address at once, so that one in use is refused before anything has fired."""
+    """Serves the API, MCP and the dashboard beside a runner.
+
+    It takes its address at once, so that one in use is refused before anything has fired.
+    """
 
     def __init__(self, app: App, listen: str, limits: Limits | None = None) -> None:
         address, keyring = Address.parse(listen), Keyring(context_of(app))

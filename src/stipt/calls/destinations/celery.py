@@ -24,7 +24,10 @@ _SOCKET_TIMEOUTS = ("read_timeout", "write_timeout", "socket_timeout", "socket_c
 
 
 class CeleryDestination(Destination):
-    """The errors of a transport are named by their type, because their texts may hold the password."""
+    """Hands each message to a Celery broker as a task.
+
+    The errors of a transport are named by their type, because their texts may hold the password.
+    """
 
     timeout = DAY
 
@@ -59,7 +62,10 @@ class CeleryDestination(Destination):
         return connection
 
     def _hand_over(self, connection: Connection, call: Call, seconds: float) -> Outcome:
-        """RabbitMQ refuses to declare a queue that exists with other arguments, so it is tried as it is."""
+        """Publish the task, and declare its queue only if there is none.
+
+        RabbitMQ refuses to declare a queue that exists with other arguments, so it is tried as it is.
+        """
         try:
             if _is_amqp(connection) and (outcome := self._publish(connection, call, seconds)):
                 return outcome
@@ -74,7 +80,10 @@ class CeleryDestination(Destination):
                 connection.release()
 
     def _publish(self, connection: Connection, call: Call, seconds: float) -> Outcome | None:
-        """None if the broker has no such queue. It then returns the task, and still confirms it."""
+        """Publish the task once, and give the outcome.
+
+        None if the broker has no such queue. It then returns the task, and still confirms it.
+        """
         returned: list[object] = []
         on_return = (lambda *task: returned.append(task)) if _is_amqp(connection) else None
         try:

@@ -26,7 +26,7 @@ class FileDestination(Destination):
             return Outcome(Result.UNKNOWN, f"timed out writing {self._path}")
 
     def _append(self, line: bytes) -> Outcome:
-        """The file is opened each time, so that it may be rotated."""
+        """Add one line to the file. The file is opened each time, so that it may be rotated."""
         failure = Result.NOT_TAKEN
         try:
             self._path.parent.mkdir(parents=True, exist_ok=True)
@@ -47,7 +47,10 @@ class FileDestination(Destination):
         return Outcome(Result.ACCEPTED)
 
     def _ends_a_line(self) -> bool:
-        """A full disk or an editor may have left the last line open."""
+        """Whether the next line can start where the file ends.
+
+        A full disk or an editor may have left the last line open.
+        """
         with self._path.open("rb") as file:
             file.seek(-1, os.SEEK_END)
             return file.read(1) == b"\n"

@@ -88,7 +88,10 @@ class _Service:
         message, errors, succeeded = json.loads(call.body), list[Outcome](), False
 
         def note_error(*_: object) -> None:
-            """A service that does not use HTTP shows its error only by logging while it handles it."""
+            """Keep the exception that Apprise is handling as it logs.
+
+            A service that does not use HTTP shows its error only by logging while it handles it.
+            """
             if isinstance(error := sys.exception(), OSError):
                 errors.append(explain(error))
 

@@ -66,13 +66,13 @@ class Exchange:
         return response
 
     def _note_response(self, response: requests.Response, **_: object) -> None:
-        """A redirect that is followed has several."""
+        """Keep a response of the request under way. A redirect that is followed has several."""
         wait = read_retry_after(response.headers.get("Retry-After", ""), self._call.clock.now())
         self.outcomes.append(Response(response.status_code, b"", wait).outcome)
 
 
 def _credentials_in(url: str) -> Callable[[requests.PreparedRequest], requests.PreparedRequest]:
-    """A request without `auth` would get a password from `~/.netrc`."""
+    """The `auth` to send to a URL. A request without `auth` would get a password from `~/.netrc`."""
     user, password = get_auth_from_url(url)
     return HTTPBasicAuth(user, password) if user or password else lambda request: request
 

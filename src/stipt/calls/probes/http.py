@@ -48,7 +48,7 @@ class HttpProbe(Probe):
         return self.host(spec)
 
     def host(self, spec: ProbeSpec) -> str:
-        """A digest, since the host may come from a secret."""
+        """The name of the URL's host in the ledger. A digest, since the host may come from a secret."""
         return make_key("h", urlsplit(expand(spec.subject)).netloc.rpartition("@")[2].lower())
 
     def secrets(self, spec: ProbeSpec) -> Iterable[str]:

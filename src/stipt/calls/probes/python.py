@@ -41,5 +41,5 @@ async def _call(call: ProbeCall, watch: object) -> Observation:
 
 
 def _as_text(result: object) -> str:
-    """This runs the user's code too, such as a `__str__`."""
+    """A function's result as an answer. This runs the user's code too, such as a `__str__`."""
     return "".join(result) if isinstance(result, str) else json.dumps(result, ensure_ascii=False, default=str)

@@ -26,7 +26,10 @@ class CommandProbe(Probe):
 
     @staticmethod
     def filled(subject: Command, params: Mapping[str, str]) -> Command:
-        """A shell gets the parameters as variables, so that they stay text."""
+        """The command with a request's parameters in it.
+
+        A shell gets the parameters as variables, so that they stay text.
+        """
         if isinstance(subject, str):
             return parameters.with_variables(subject)
         return [Probe.filled(part, params) for part in subject]

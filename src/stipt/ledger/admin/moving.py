@@ -29,7 +29,10 @@ _BATCH = 2000
 
 
 def move(source: Ledger, target: Ledger) -> dict[str, int]:
-    """Gives the number of rows in each table of the copy."""
+    """Copy a ledger, check the copy, and retire the source.
+
+    Gives the number of rows in each table of the copy.
+    """
     old = _identity(source)
     if _is_made(target):
         _check_target(old, target)
@@ -62,7 +65,10 @@ def _identity(ledger: Ledger) -> Row[Any]:
 
 
 def _is_made(target: Ledger) -> bool:
-    """Opening it would make a second live ledger, so this only knocks."""
+    """Whether the target already holds a ledger.
+
+    Opening it would make a second live ledger, so this only knocks.
+    """
     engine = make_engine(target.url)
     try:
         return inspect(engine).has_table(base.ledger.name)
@@ -98,7 +104,10 @@ def _mark(ledger: Ledger, where: Any, **values: str | None) -> bool:
 
 
 def _exclude_writers(tx: Transaction) -> None:
-    """Every transaction reads this table first, so the lock waits for those that have begun."""
+    """Keep every other writer out until this transaction ends.
+
+    Every transaction reads this table first, so the lock waits for those that have begun.
+    """
     if tx.is_postgresql:
         tx.execute(text(f"LOCK TABLE {base.ledger.name} IN ACCESS EXCLUSIVE MODE"))
 
@@ -145,7 +154,7 @@ def _batches(tx: Transaction, table: Table) -> Iterable[Sequence[Row[Any]]]:
 
 
 def _checksum(ledger: Ledger, table: Table) -> int:
-    """Of the rows in any order, since the two databases sort text differently."""
+    """A digest of a table's rows. Of the rows in any order, since the two databases sort text differently."""
     with ledger.read() as tx:
         rows = (row for batch in _batches(tx, table) for row in batch)
         return sum(

@@ -19,7 +19,10 @@ _LONGEST_PERIOD = 35 * DAY
 
 
 def prune(ledger: Ledger, plans: Plans, before: Instant) -> tuple[Instant, dict[str, int]]:
-    """Gives the instant that it pruned before, and how many deliveries, reports and watches went."""
+    """Delete the settled history before an instant.
+
+    Gives the instant that it pruned before, and how many deliveries, reports and watches went.
+    """
     with ledger.read() as tx:
         unfinished = revisions.unfinished(tx)
     for revision in unfinished:  # A point that a runner may yet claim must stay claimable.
@@ -73,7 +76,10 @@ def _forget_removed_jobs(ledger: Ledger, before: Instant) -> None:
 
 
 def _blank_old_messages(ledger: Ledger, before: Instant) -> None:
-    """An audit still needs a revision that is over, but not what its messages said."""
+    """Take `data`, `message` and `title` out of the revisions that are over.
+
+    An audit still needs a revision that is over, but not what its messages said.
+    """
     r, last = firing.revisions.c, 0
     blank = update(firing.revisions).where(r.id == bindparam("of_id"))
     while True:
@@ -115,7 +121,10 @@ def _delete(ledger: Ledger, table: Table, where: ColumnElement[bool]) -> int:
 
 
 def _shrink(ledger: Ledger) -> None:
-    """Rewriting the file would hold up a runner, for which the freed pages are used again instead."""
+    """Give a SQLite file's free pages back, if no runner is up.
+
+    Rewriting the file would hold up a runner, for which the freed pages are used again instead.
+    """
     with ledger.read() as tx:
         if not ledger.is_sqlite or tx.execute(runners.live_anywhere(tx)).first():
             return

@@ -48,7 +48,10 @@ class WriteBatcher:
                     done.set_result(result)
 
     async def _results(self, writes: list[_Write]) -> list[object]:
-        """If they fail together, each is tried by itself, so that only the culprit hears of it."""
+        """Commit these writes, and give the result or the error of each.
+
+        If they fail together, each is tried by itself, so that only the culprit hears of it.
+        """
         try:
             return await self._ledger.write_async(lambda tx: [_attempt(write, tx) for write in writes])
         except Exception as error:

@@ -57,7 +57,10 @@ class Ledger:
 
     @contextmanager
     def write(self, *, even_if_retired: bool = False) -> Iterator[Transaction]:
-        """All or nothing. Raises LedgerUnavailable, after which the commit may or may not have happened."""
+        """A transaction that may write.
+
+        All or nothing. Raises LedgerUnavailable, after which the commit may or may not have happened.
+        """
         with self._failures_explained(), self._turn():
             connection, retired = self._begin(self._beginnings.write)
             with connection:

@@ -47,7 +47,10 @@ class Beginnings(NamedTuple):
 
 
 def beginnings(url: URL) -> Beginnings:
-    """Settings are made for each transaction: a pooler refuses them at start-up, and shares sessions."""
+    """How each kind of transaction begins on this database.
+
+    Settings are made for each transaction: a pooler refuses them at start-up, and shares sessions.
+    """
     if url.drivername == "sqlite":
         return Beginnings(read="BEGIN", write="BEGIN IMMEDIATE", upgrade="BEGIN IMMEDIATE")
     theirs = re.findall(r"(?:-c\s*|--)([\w-]+)=", str(url.query.get("options", "")))

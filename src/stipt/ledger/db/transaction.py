@@ -56,7 +56,10 @@ class Transaction:
 
 @cache
 def _insert_new(table: Table, dialect: str, returning: ColumnElement[Any] | None) -> Insert:
-    """Cached, since building a statement takes longer than running it."""
+    """Build the statement of `Transaction.insert_new`.
+
+    Cached, since building a statement takes longer than running it.
+    """
     insert = (
         sqlite.insert(table) if dialect == "sqlite" else postgresql.insert(table)
     ).on_conflict_do_nothing()

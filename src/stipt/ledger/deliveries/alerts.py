@@ -42,7 +42,7 @@ def raise_alert(tx: Transaction, alert: Alert) -> None:
 
 
 def clear(tx: Transaction, causes: Collection[str]) -> None:
-    """These causes have passed, and are alerted again if they return."""
+    """Forget the alerts of causes that have passed, so that they are alerted again if they return."""
     if causes:
         tx.execute(delete(alerts).where(alerts.c.app == tx.app, among(alerts.c.cause, causes)))
 

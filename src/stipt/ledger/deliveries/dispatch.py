@@ -127,7 +127,10 @@ def hasten(tx: Transaction, destination: str, postponed_to: Instant) -> None:
 
 
 def _recent_first_calls(tx: Transaction) -> dict[str, int]:
-    """Counted among the newest deliveries only, which errs on the low side and needs no bookkeeping."""
+    """How many first calls each destination has had in this budget period.
+
+    Counted among the newest deliveries only, which errs on the low side and needs no bookkeeping.
+    """
     newest = select(_d.app, _d.destination, _d.started_at).order_by(_d.id.desc()).limit(_SAMPLE).subquery()
     recent = (newest.c.app == tx.app) & (newest.c.started_at > tx.now - BUDGET_PERIOD)
     return dict(

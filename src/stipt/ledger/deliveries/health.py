@@ -22,7 +22,7 @@ _SAVE = update(health).where(_OF_KIND, health.c.name == bindparam("of_name"))
 
 
 def failing(tx: Transaction, kind: Kind) -> dict[str, Health]:
-    """Those whose last call failed."""
+    """The health of each destination or host whose last call failed."""
     return {name: Health(*rest) for name, *rest in tx.execute(_FAILING, of_app=tx.app, of_kind=kind)}
 
 
@@ -33,7 +33,7 @@ def restricted(tx: Transaction) -> dict[str, Health]:
 
 
 def lock(tx: Transaction, kind: Kind, names: Collection[str]) -> dict[str, Health]:
-    """Their health, which no other runner can change until this transaction ends."""
+    """Read their health, and keep other runners from changing it until this transaction ends."""
     if not names:
         return {}
     ordered = sorted(names)

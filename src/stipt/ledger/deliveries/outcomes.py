@@ -119,7 +119,10 @@ def record_health(tx: Transaction, outcomes: Sequence[tuple[str, Outcome]], *, t
 
 
 def take_over_lapsed(tx: Transaction) -> None:
-    """The calls of a runner whose lease has lapsed may or may not have been made."""
+    """End, as unknown, the calls that dead runners left.
+
+    The calls of a runner whose lease has lapsed may or may not have been made.
+    """
     outcome = Outcome(Result.UNKNOWN, "its runner stopped answering during the call")
     _abandon(tx, _d.runner.not_in(runners.live_ids(tx)), outcome)
 
@@ -171,7 +174,7 @@ def expire_overdue(tx: Transaction) -> bool:
 
 
 def redate_pending(tx: Transaction) -> None:
-    """A delivery that a wrong clock put off to the far future is due now."""
+    """Make due now each delivery that a wrong clock put off to the far future."""
     misdated = (_d.app == tx.app) & PENDING & (_d.claimed_at > tx.now + CLOCK_WAS_WRONG)
     tx.execute(update(deliveries).where(misdated).values(due_at=tx.now))
     tx.wake(Topic.DELIVERIES)

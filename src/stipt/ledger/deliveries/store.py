@@ -54,7 +54,7 @@ class DeliveryGroup(NamedTuple):
 
 
 def find(tx: Transaction, key: str) -> Delivery:
-    """Raises NotFound."""
+    """The delivery with this key. Raises `NotFound`."""
     for delivery in _fetch(tx, _select(tx, _d.key == key)):
         return delivery
     raise NotFound(f"there is no delivery with the key `{key}`", "`stipt logs JOB` lists a job's keys")
@@ -91,7 +91,7 @@ def delayed(tx: Transaction, due_before: Instant) -> list[DeliveryGroup]:
 
 
 def dismiss(tx: Transaction, name: str) -> int:
-    """By key, or all of a job or a destination."""
+    """Dismiss the failures of a key, a job or a destination, and give their number."""
     named = (_d.key == name) | (_d.job == name) | (_d.destination == name)
     return tx.execute(
         update(deliveries).where(_d.app == tx.app, TROUBLED, named).values(dismissed_at=tx.now)

@@ -12,7 +12,7 @@ _TIMES = ("scheduled_at", "woken_at", "claimed_at", "started_at", "finished_at")
 
 
 def delivery_view(delivery: Delivery) -> DeliveryView:
-    """Its times are in the offset of the message's `scheduled_at`."""
+    """A delivery as `logs` gives it. Its times are in the offset of the message's `scheduled_at`."""
     message = json.loads(delivery.body)
     zone: tzinfo = datetime.fromisoformat(message["scheduled_at"]).tzinfo or UTC if delivery.job else UTC
     started_at = delivery.started_at

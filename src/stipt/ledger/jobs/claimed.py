@@ -36,6 +36,9 @@ _CLAIMED = select(*(_d[name] for name in Claimed._fields)).where(
 
 
 def claimed_between(tx: Transaction, job: str, lo: Instant, hi: Instant) -> Iterable[Claimed]:
-    """Straight from the driver, since SQLAlchemy's own rows would take a quarter of a long audit's time."""
+    """A job's deliveries whose points lie in a window.
+
+    Straight from the driver, since SQLAlchemy's own rows would take a quarter of a long audit's time.
+    """
     with tx.execute(_CLAIMED, app=tx.app, job=job, lo=lo, hi=hi) as result:
         return map(partial(tuple.__new__, Claimed), result.cursor.fetchall())

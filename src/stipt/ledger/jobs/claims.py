@@ -56,7 +56,10 @@ def _write(tx: Transaction, woken_at: Instant, decisions: Sequence[Decision]) ->
 
 
 def _pass_over(tx: Transaction, decision: Decision, fault: Exception) -> list[Revision]:
-    """What cannot be recorded is not run. The audit finds its points missed."""
+    """Move the cursor past a decision that cannot be written, and alert.
+
+    What cannot be recorded is not run. The audit finds its points missed.
+    """
     alerts.raise_alert(tx, unclaimed(decision.revision.job, decision.at, isolation.name_of(fault)))
     return _move_cursors(tx, [decision])
 

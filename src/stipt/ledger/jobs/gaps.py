@@ -19,7 +19,7 @@ _INSERT = insert(gaps)
 
 
 def add(tx: Transaction, revision: Revision, gap: Gap) -> None:
-    """A gap that continues the one before it extends that."""
+    """Record a gap. A gap that continues the one before it extends that."""
     same = {"of_app": tx.app, "of_job": revision.job, "of_revision": revision.id, "for_reason": gap.reason}
     if not tx.execute(_EXTEND, **same, start=gap.starts_at, end=gap.ends_at).rowcount:
         span = {"starts_at": gap.starts_at, "ends_at": gap.ends_at, "reason": gap.reason}

@@ -51,7 +51,7 @@ class Declared:
 
 
 def sources(tx: Transaction, names: Sequence[str] | None = None) -> dict[str, DeclaredIn]:
-    """Of all jobs, or of these, that have not been removed."""
+    """Who declares each job that has not been removed: all of them, or those that are named."""
     current = exists().where(_r.app == _j.app, _r.job == _j.name, tables.CURRENT)
     query = select(_j.name, _j.source).where(_j.app == tx.app, current)
     rows = tx.execute(query if names is None else query.where(among(_j.name, names)))
@@ -97,7 +97,7 @@ def publish(tx: Transaction, jobs: Sequence[Declared]) -> list[str]:
 
 
 def set_paused(tx: Transaction, name: str, paused: bool) -> None:
-    """A pause is a revision of its own, whose points are all skipped."""
+    """Pause or resume a job. A pause is a revision of its own, whose points are all skipped."""
     version = apps.next_jobs_version(tx)
     lanes.lock_jobs(tx, [name])
     revision = revisions.current(tx, name)

@@ -30,7 +30,7 @@ class Runway(NamedTuple):
 
 
 def current(tx: Transaction, job: str) -> Revision:
-    """Raises NotFound."""
+    """A job's current revision. Raises `NotFound`."""
     for revision in _find(tx, CURRENT & (_r.job == job)):
         return revision
     names = tx.execute(select(_r.job).where(_r.app == tx.app, CURRENT).limit(1000)).scalars()
@@ -43,7 +43,7 @@ def all_current(tx: Transaction) -> list[Revision]:
 
 
 def current_page(tx: Transaction, after: str, limit: int | None) -> list[Revision]:
-    """In the order of their jobs' names."""
+    """The current revisions of the jobs whose names sort after `after`, in that order."""
     names = select(_r.id).where(_r.app == tx.app, CURRENT, _r.job > after).order_by(_r.job).limit(limit)
     return _find(tx, _r.id.in_(names), order=_r.job)
 
@@ -73,7 +73,7 @@ def ahead_of(tx: Transaction, instant: Instant) -> list[Revision]:
 
 
 def runways(tx: Transaction, ending_before: Instant | None = None) -> list[Runway]:
-    """Soonest first."""
+    """The tables that run out and that current revisions read, soonest first."""
     ends = _r.runway_ends_at.is_not(None) if ending_before is None else _r.runway_ends_at < ending_before
     query = (
         select(_r.runway_source, _r.runway_ends_at, func.min(_r.job), func.count())

@@ -23,7 +23,7 @@ class Measured(NamedTuple):
 
 
 def record(tx: Transaction, measured: Sequence[Measured]) -> None:
-    """A watch's last word stands."""
+    """Store measurements. One from a watch replaces that watch's earlier one."""
     if ids := [each.watch for each in measured if each.watch]:
         tx.execute(delete(measurements).where(among(_m.watch, ids)))
     rows = [

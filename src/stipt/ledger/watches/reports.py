@@ -76,7 +76,7 @@ def file(tx: Transaction, told: Sequence[tuple[Watch, Event, str]]) -> None:
 def unread(
     tx: Transaction, inbox: str | None, limit: int | None = None, after: str | None = None
 ) -> list[Filed]:
-    """Oldest first, of one inbox or of all. `after` is the last id of the page before."""
+    """The unread reports. Oldest first, of one inbox or of all. `after` is the last id of the page before."""
     where = UNREAD if inbox is None else UNREAD & (_r.inbox == inbox)
     if after is not None:
         where &= _r.number > (tx.execute(select(_r.number).where(_r.id == after)).scalar() or 0)
@@ -90,7 +90,7 @@ def count_unread(tx: Transaction) -> dict[str, int]:
 
 
 def of_watch(tx: Transaction, watch_id: str) -> list[Filed]:
-    """The requester's own."""
+    """A watch's reports to its own requester."""
     return _select(tx, (_r.watch == watch_id) & (_r.id == _r.original))
 
 
@@ -103,7 +103,7 @@ def next_alert_at(tx: Transaction) -> Instant | None:
 
 
 def alert_unread(tx: Transaction) -> None:
-    """One alert for each inbox in which reports have just gone unread for too long."""
+    """Raise one alert for each inbox in which reports have just gone unread for too long."""
     overdue = update(reports).where(_awaiting(tx, alerted=[False]), _r.read_by <= tx.now).values(alerted=True)
     by_inbox: dict[str, list[tuple[str, str]]] = {}
     for _, inbox, id, text in sorted(tx.execute(overdue.returning(_r.number, _r.inbox, _r.id, _r.text))):

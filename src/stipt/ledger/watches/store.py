@@ -75,7 +75,7 @@ def several(tx: Transaction, ids: Sequence[str]) -> list[Watch]:
 def newest(
     tx: Transaction, requester: str | None, state: WatchState | None, after: str | None, limit: int | None
 ) -> list[Watch]:
-    """Newest first. `after` is the last id of the page before."""
+    """A page of watches, newest first. `after` is the last id of the page before."""
     query = rows(tx).order_by(_w.number.desc()).limit(limit)
     if requester:
         query = query.where(_w.requester == requester)

@@ -21,7 +21,10 @@ _EXTENSIONS = select(extensions).where(among_bound(extensions.c.watch, "ids")).o
 
 
 def views_of(tx: Transaction, found: Sequence[rules.Watch], *, new: bool = False) -> list[Watch]:
-    """`new` says that they were made in this transaction, and so cannot have been extended."""
+    """The watches as users see them.
+
+    `new` says that they were made in this transaction, and so cannot have been extended.
+    """
     extended = defaultdict[str, list[Extension]](list)
     for row in () if new else tx.execute(_EXTENSIONS, ids=[watch.id for watch in found]):
         at, old, later = map(to_datetime, (row.at, row.old, row.new))

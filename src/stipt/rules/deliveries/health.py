@@ -82,7 +82,8 @@ def after_call_starts(health: Health, now: Instant) -> Health:
     if health.step_since <= now < health.step_since + PACE_STEP:
         return replace(health, step_calls=health.step_calls + 1)
     behind = health.step_calls >= health.pace and 0 <= now - health.step_since < CAUGHT_UP_AFTER
-    pace = health.pace + health.step_answers if behind else 0
+    just_back = 0 <= now - health.recovered_at < CAUGHT_UP_AFTER  # What was held up may not be due yet.
+    pace = health.pace + health.step_answers if behind or just_back else 0
     return replace(health, pace=pace, step_since=now, step_calls=1, step_answers=0)
 
 

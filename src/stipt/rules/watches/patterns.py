@@ -2,7 +2,8 @@
 
 import re
 from functools import lru_cache
-from typing import TYPE_CHECKING
+from re import _parser  # type: ignore[attr-defined]
+from typing import TYPE_CHECKING, Any
 
 from stipt.errors import StiptError
 
@@ -13,7 +14,7 @@ SEARCH_SECONDS = 1.0
 LONGEST_UNROLLED = 100_000
 """Compiling has no time limit, and writes out each counted repeat."""
 
-_TOKEN = re.compile(r"\\N\{.*?\}|\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|\{(\d*)(?:,\d*)?\}|.", re.DOTALL)
+_TOKEN = re.compile(r"\\N\{.*?\}|\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|\{\d*(?:,\d*)?\}|.", re.DOTALL)
 
 
 def check_pattern(pattern: str) -> str:
@@ -32,28 +33,23 @@ def _compile(pattern: str) -> "Pattern[str]":
 
     try:
         re.compile(pattern)
-        tokens = list(_TOKEN.finditer(pattern))
-        if _unrolled(tokens) > LONGEST_UNROLLED:
+        if _unrolled(_parser.parse(pattern)) > LONGEST_UNROLLED:
             raise StiptError(
                 f"{pattern[:100]!r} repeats too much: written out it is over {LONGEST_UNROLLED:,} characters",
                 "use + or * in place of a large count",
             )
         # To `re` a brace that holds no count is plain text. `regex` would read `x{e}` as a fuzzy match.
-        return regex.compile(
-            "".join("\\{" if each[0] == "{" else each[0] for each in tokens), regex.MULTILINE
-        )
+        escaped = _TOKEN.sub(lambda token: "\\{" if token[0] == "{" else token[0], pattern)
+        return regex.compile(escaped, regex.MULTILINE)
     except (re.error, regex.error, RecursionError, OverflowError, ValueError) as error:
         raise StiptError(f"{pattern[:100]!r} is not a regular expression: {error}") from None
 
 
-def _unrolled(tokens: list[re.Match[str]]) -> int:
-    groups, last = [0], 0
-    for token in tokens:
-        if token[0] == "(":
-            groups.append(0)
-        elif token[1]:
-            groups[-1] += last * max(int(token[1]) - 1, 0)
-        else:
-            last = groups.pop() if token[0] == ")" and len(groups) > 1 else 1
-            groups[-1] += last
-    return sum(groups)
+def _unrolled(node: Any) -> int:
+    """The size of a part of a parsed pattern, with each repeat written out as often as it must match."""
+    if isinstance(node, _parser.SubPattern):
+        return sum(
+            max(value[0], 1) * _unrolled(value[2]) if "REPEAT" in kind.name else max(_unrolled(value), 1)
+            for kind, value in node.data
+        )
+    return sum(map(_unrolled, node)) if isinstance(node, list | tuple) else 0

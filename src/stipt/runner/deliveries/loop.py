@@ -58,7 +58,7 @@ class DeliveryLoop(Loop):
 
     @asynccontextmanager
     async def open(self) -> AsyncIterator[None]:
-        """Calls can be started inside this block. Those that outlast it are stopped, and are unknown."""
+        """Allow calls inside this block. Those that outlast it are stopped, and are unknown."""
         try:
             async with self._tasks:
                 yield

@@ -58,7 +58,10 @@ class FiringLoop(Loop):
         return due
 
     def _move_on(self, entry: Entry, decision: Decision, standing: Revision | None) -> None:
-        """It makes no difference which runner wrote the decision, as long as the cursor is where it said."""
+        """Put an entry back on the agenda, by where the ledger says that its revision stands.
+
+        It makes no difference which runner wrote the decision, as long as the cursor is where it said.
+        """
         now = self.clock.now()
         if not self._agenda.is_live(entry):
             return

@@ -85,7 +85,7 @@ class PlanningLoop(Loop):
         return version, revisions.changed_since(tx, self._version) if version != self._version else []
 
     async def _rewind(self) -> None:
-        """The clock has gone back, so all that was worked out from it is worked out again."""
+        """Bring back the cursors, and work out again all that came from a clock that has gone back."""
 
         def rewind(tx: Transaction) -> tuple[int, list[Revision]]:
             publishing.rewind(tx)

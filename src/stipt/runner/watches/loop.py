@@ -70,7 +70,7 @@ class WatchLoop(Loop):
 
     @asynccontextmanager
     async def open(self) -> AsyncIterator[None]:
-        """Looks can be started inside this block, and none outlasts it."""
+        """Allow looks inside this block. None outlasts it."""
         try:
             async with self._looks:
                 yield
@@ -78,7 +78,7 @@ class WatchLoop(Loop):
             await self._prober.aclose()
 
     def review_now(self) -> None:
-        """Its share has changed."""
+        """Work out its share again, because that has changed."""
         self._share_changed = True
         self.wake()
 
@@ -217,7 +217,10 @@ class WatchLoop(Loop):
             self.wake()
 
     def _note(self, held: _Held, before: Watch, watch: Watch, seen: LookResult) -> None:
-        """An empty look is only counted. Any other is for the ledger to work out."""
+        """Take in the result of a look.
+
+        An empty look is only counted. Any other is for the ledger to work out.
+        """
         with suppress(Exception):  # The ledger meets the same fault, and ends this watch alone for it.
             step = after_look(watch, seen, self.clock.now())
             if held.watch is before and with_tally(step.watch, before) == before:

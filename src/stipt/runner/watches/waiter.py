@@ -28,7 +28,10 @@ class Waiter:
 
     @asynccontextmanager
     async def looking_at(self, watch_id: str) -> AsyncIterator[Callable[[Duration], Awaitable[None]]]:
-        """Gives a function that returns when the watch has ended, or after a while."""
+        """Have a watch looked at while the block lasts.
+
+        Gives a function that returns when the watch has ended, or after a while.
+        """
         loop = asyncio.get_running_loop()
         if (shift := self._shifts.get(loop)) is None or shift.task.done():
             shift = self._shifts[loop] = self._new_shift()
@@ -43,7 +46,10 @@ class Waiter:
 
 
 class _Shift:
-    """It starts when it is made, and ends when its last watch is removed."""
+    """The looking that is done for the waits on one event loop.
+
+    It starts when it is made, and ends when its last watch is removed.
+    """
 
     def __init__(self, context: Context, runs_commands: bool) -> None:
         self._ledger = context.ledger
@@ -60,7 +66,7 @@ class _Shift:
         self._looks.review_now()
 
     def remove(self, watch_id: str) -> bool:
-        """Gives whether any are left."""
+        """Take one wait away, and give whether any are left."""
         self._wanted[watch_id] -= 1
         if not self._wanted[watch_id]:
             del self._wanted[watch_id]

@@ -39,7 +39,7 @@ def declare(name: str, source: DeclaredIn, plan: Plan, settings: FiringSettings)
 
 
 def compile_jobs(context: Context) -> Compiled:
-    """One job's fault does not keep the others from compiling."""
+    """Compile the config's jobs. One job's fault does not keep the others from compiling."""
     compiled = Compiled()
     for name, job in context.config.jobs.items():
         try:
@@ -51,7 +51,10 @@ def compile_jobs(context: Context) -> Compiled:
 
 
 def explained(error: Exception, subject: str) -> StiptError:
-    """Even a bug that one definition brings out is that definition's fault alone."""
+    """An exception as an error that can be alerted.
+
+    Even a bug that one definition brings out is that definition's fault alone.
+    """
     if isinstance(error, StiptError):
         return error
     log.error("%s: reading it broke down", subject, exc_info=error)
@@ -59,7 +62,10 @@ def explained(error: Exception, subject: str) -> StiptError:
 
 
 def publish(context: Context, jobs: Sequence[Declared]) -> None:
-    """Plans are compared before the write, so that no lock is held while they are evaluated."""
+    """Start a revision for each job that has changed.
+
+    Plans are compared before the write, so that no lock is held while they are evaluated.
+    """
     context.plans.hold(job.plan for job in jobs)
     for start in range(0, len(jobs), _PUBLISHED_AT_ONCE):
         chunk = jobs[start : start + _PUBLISHED_AT_ONCE]
@@ -81,7 +87,10 @@ def publish(context: Context, jobs: Sequence[Declared]) -> None:
 
 
 def renew_stored_jobs(context: Context) -> None:
-    """A job that lives only in the ledger has nobody to declare it again when `tzdata` is upgraded."""
+    """Publish the jobs that were put, with today's zone rules.
+
+    A job that lives only in the ledger has nobody to declare it again when `tzdata` is upgraded.
+    """
     with context.ledger.read() as tx:
         names = [name for name, source in publishing.sources(tx).items() if source is DeclaredIn.PUT]
         stored = list(revisions.latest(tx, names).values())

@@ -81,7 +81,10 @@ def _declare(
 
 
 def _require_put(context: Context, name: str) -> None:
-    """A job that a config or a decorator declares would come back at the next start."""
+    """Refuse to change a job that is declared elsewhere.
+
+    A job that a config or a decorator declares would come back at the next start.
+    """
     with context.ledger.read() as tx:
         source = publishing.sources(tx, [name]).get(name, DeclaredIn.PUT)
     if source is not DeclaredIn.PUT or name in context.config.jobs or name in (context.code_jobs or ()):

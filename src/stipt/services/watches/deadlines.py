@@ -30,7 +30,7 @@ class Reached(NamedTuple):
 
 
 def inherited_deadline() -> Instant | None:
-    """That of the job, probe or check inside which this code runs."""
+    """The deadline of the job, probe or check inside which this code runs."""
     if (deadline := current_deadline.get()) is not None or not (text := os.environ.get("STIPT_DEADLINE")):
         return deadline
     try:
@@ -56,7 +56,10 @@ def first_point(asked: Deadline, catalog: Catalog, now: Instant) -> Reached:
 def reach(
     tx: Transaction, asked: Deadline, point: Reached | None, limit: Instant | None, remote: str | None
 ) -> Reached:
-    """`point` is that of `expires_on`, `limit` an inherited deadline, and `remote` a remote requester."""
+    """Work out a request's deadline.
+
+    `point` is that of `expires_on`, `limit` an inherited deadline, and `remote` a remote requester.
+    """
     history = [each for _, each in measurements.history(tx, asked.kind, remote)] if asked.kind else []
     measured = estimate(asked.kind, history, asked.size) if asked.kind else None
     reached = point or _stated(asked, tx.now) or _measured(asked, measured, limit, tx.now)

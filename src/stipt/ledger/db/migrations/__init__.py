@@ -52,7 +52,10 @@ def _is_current(engine: Engine, name: str) -> bool:
 
 
 def _migrate(engine: Engine, name: str, older: OlderRunners) -> bool:
-    """All steps or none. False if it has to wait for the lease of an older runner."""
+    """Bring the ledger to the present format.
+
+    All steps or none. False if it has to wait for the lease of an older runner.
+    """
     from alembic import command
     from alembic.config import Config
 
@@ -85,7 +88,10 @@ def _exclude_upgrades(connection: Connection) -> None:
 
 
 def _exclude_everyone(connection: Connection) -> None:
-    """Every transaction reads this table first, so none can deadlock with the steps once it is locked."""
+    """Keep every other transaction out until the migration ends.
+
+    Every transaction reads this table first, so none can deadlock with the steps once it is locked.
+    """
     if connection.dialect.name == "postgresql":
         connection.exec_driver_sql(f"SET LOCAL lock_timeout = '{PATIENCE_SECONDS}s'")
         connection.exec_driver_sql("LOCK TABLE stipt_ledger IN ACCESS EXCLUSIVE MODE")

@@ -56,7 +56,10 @@ class BoundedConnection(psycopg.Connection[TupleRow]):
         self.prepare_threshold = _PREPARE_AFTER if pid == self.pgconn.backend_pid else None
 
     def wait(self, gen: PQGen[T], *args: Any, **kwargs: Any) -> T:
-        """Every exchange with the server passes through here, commits and rollbacks included."""
+        """Wait for the server, within the deadline.
+
+        Every exchange with the server passes through here, commits and rollbacks included.
+        """
         try:
             return super().wait(self._bounded(gen), *args, **kwargs)
         except Silence:
@@ -64,7 +67,10 @@ class BoundedConnection(psycopg.Connection[TupleRow]):
             raise
 
     def _bounded(self, exchange: PQGen[T]) -> PQGen[T]:
-        """The driver resumes this ten times a second while nothing arrives, so it needs no timer."""
+        """An exchange with the server that raises `Silence` if it gets no answer.
+
+        The driver resumes this ten times a second while nothing arrives, so it needs no timer.
+        """
         began = heard_at = monotonic()
         asked = reachable = False
         try:

@@ -79,7 +79,10 @@ class Listener:
             return connection
 
     async def _relay(self, connection: PGconn, heard: Callable[[str], None]) -> None:
-        """Until the connection breaks or falls silent. The driver's `notifies` wakes ten times a second."""
+        """Pass on each notification that arrives.
+
+        Until the connection breaks or falls silent. The driver's `notifies` wakes ten times a second.
+        """
         loop, readable, socket = asyncio.get_running_loop(), asyncio.Event(), connection.socket
         loop.add_reader(socket, readable.set)
         try:
