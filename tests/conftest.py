@@ -7,6 +7,7 @@ import pytest
 
 pytest_plugins = [
     "tests.support.receiver",
+    "tests.support.served",
     "tests.support.servers",
     "tests.support.rabbitmq",
     "tests.support.world",

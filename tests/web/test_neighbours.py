@@ -12,8 +12,8 @@ from stipt.app.base import context_of
 from stipt.errors import Unstorable
 from stipt.ledger import apps
 from stipt.ledger.db.batcher import WriteBatcher
+from tests.mcp.test_tools import connect, use
 from tests.support.servers import eventually
-from tests.web.test_mcp import connect, use
 
 
 def test_half_a_character_in_one_request_fails_no_other(served):

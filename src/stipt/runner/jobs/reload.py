@@ -144,7 +144,7 @@ class ReloadLoop(Loop):
         return compiled
 
     def _publish(self, compiled: Compiled, starting: bool = False) -> list[str]:
-        """Publish the jobs that compiled, alert the faults, and give the names of the jobs that it removed."""
+        """Publish the jobs that compiled, alert the faults, and give the names of those that it removed."""
         context, raised = self._context, []
         jobs = list(compiled.jobs)
         for name, fault in compiled.faults.items():

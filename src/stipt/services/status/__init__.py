@@ -52,7 +52,9 @@ def status(context: Context) -> Status:
             ]
         problems += _overdue(unfinished, context.plans, tx.now)
     except LedgerUnavailable as error:
-        problem = Problem(kind="ledger", text=f"Nothing fires: {error}. Runners resume when it is back.")
+        problem = Problem(
+            kind="ledger", text=f"Nothing fires: {error.message}. Runners resume when it is back."
+        )
         return Status(ok=False, problems=[problem], runners=[])
     return Status(ok=not problems, problems=problems, runners=[_view(r) for r in known if r.is_alive(tx.now)])
 

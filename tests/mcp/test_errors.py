@@ -5,7 +5,7 @@ import asyncio
 import pytest
 from mcp.shared.exceptions import MCPError
 
-from tests.web.test_mcp import connect
+from tests.mcp.test_tools import connect
 
 
 @pytest.mark.parametrize("transport", ["stdio", "http"])
