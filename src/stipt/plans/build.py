@@ -3,23 +3,12 @@
 import re
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
-from typing import Protocol
 
 from stipt.errors import ScheduleError
 from stipt.plans.plan import Plan
 from stipt.plans.snapshot import Definition, Snapshot
-from stipt.plans.table import Calendar, Table
+from stipt.plans.table import Calendar, Table, Tables
 from stipt.timeline.zones import Zone, load_zone, zone_from_rules
-
-
-class Tables(Protocol):
-    """Where a definition's tables come from."""
-
-    def names(self) -> Collection[str]:
-        """The tables that a bare expression may use by name."""
-
-    def find(self, name: str, source: str | None) -> Table | None:
-        """The table for a name (`binding` or `premise.binding`), else for the `source:` it declares."""
 
 
 @dataclass(frozen=True)

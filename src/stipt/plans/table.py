@@ -2,9 +2,10 @@
 
 import hashlib
 import json
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Literal, Self
+from typing import Any, Literal, Protocol, Self
 
 SUPPLY = "supply"
 """The source of a table that came in a supply bundle."""
@@ -63,3 +64,13 @@ class Calendar:
     open: tuple[Table, ...] = ()
     weekend: tuple[int, ...] = (5, 6)
     """Monday is 0."""
+
+
+class Tables(Protocol):
+    """Where a definition's tables come from."""
+
+    def names(self) -> Collection[str]:
+        """The tables that a bare expression may use by name."""
+
+    def find(self, name: str, source: str | None) -> Table | None:
+        """The table for a name (`binding` or `premise.binding`), else for the `source:` it declares."""

@@ -1,22 +1,18 @@
 """The checks that stop streams from silently never meeting."""
 
-from typing import TYPE_CHECKING
-
+from stipt.kairos.compiler.context import Context
 from stipt.kairos.compiler.meanings import ANY_GRAIN, Grain
 from stipt.kairos.values.value import Value, Variable
 
-if TYPE_CHECKING:
-    from stipt.kairos.compiler.compiler import Compiler
 
-
-def shared(compiler: "Compiler", left: Grain | None, right: Grain | None) -> Grain | None:
+def shared(context: Context, left: Grain | None, right: Grain | None) -> Grain | None:
     """Points can be matched one to one only on the same grid."""
     if ANY_GRAIN in (left, right):
         return right if left == ANY_GRAIN else left
     if left is None or left != right:
         first, second = (str(grain) if grain else "instants on no grid" for grain in (left, right))
         hint = "use snapTo(day) for the same points, coincides for the same day, or rebase for the same date"
-        raise compiler.error(f"this matches {first} against {second}", hint)
+        raise context.error(f"this matches {first} against {second}", hint)
     return left
 
 
@@ -24,9 +20,9 @@ def joined(left: Grain | None, right: Grain | None) -> Grain | None:
     return right if left == ANY_GRAIN else left if right in (left, ANY_GRAIN) else None
 
 
-def same_zone(compiler: "Compiler", points: Grain | Value | None, windows: Grain | None) -> None:
+def same_zone(context: Context, points: Grain | Value | None, windows: Grain | None) -> None:
     """Days of one zone that are read in another's windows would be a day off."""
     zone = points.zone if isinstance(points, Grain | Variable) else None
     if zone and windows and windows.zone not in (None, zone):
         hint = f'for the same dates, first use rebase(to: "{windows.zone}")'
-        raise compiler.error(f"this reads days of {zone} in windows of {windows.zone}", hint)
+        raise context.error(f"this reads days of {zone} in windows of {windows.zone}", hint)

@@ -1,34 +1,32 @@
-"""The arguments of one use of a built-in word, each compiled and checked when it is asked for."""
+"""How a built-in word declares its parameters, and reads its arguments."""
 
-from collections.abc import Collection
-from typing import TYPE_CHECKING, TypeVar
+from collections.abc import Callable, Collection
+from typing import NamedTuple, TypeVar
 
 from stipt.errors import nearest
-from stipt.kairos.compiler import calendars
+from stipt.kairos.compiler.context import Context
 from stipt.kairos.compiler.meanings import Environment, Flow, Frame, Function, Meaning, Word, describe
-from stipt.kairos.compiler.premises import Premise
 from stipt.kairos.syntax import tree
 from stipt.kairos.syntax.source import SourceError
 from stipt.kairos.values.value import Value
 from stipt.timeline.instants import Instant
 
-if TYPE_CHECKING:
-    from stipt.kairos.compiler.compiler import Compiler
-
 T = TypeVar("T")
 
 
 class Arguments:
-    def __init__(self, compiler: "Compiler", word: Word, call: tree.Call, environment: Environment) -> None:
-        self.compiler, self.call, self.environment = compiler, call, environment
-        self.scope, self.place, self.work = environment.scope, compiler.place, compiler.work
+    """The arguments of one use of a built-in word, each compiled and checked when it is asked for."""
+
+    def __init__(self, context: Context, word: "BuiltIn", call: tree.Call, environment: Environment) -> None:
+        self.context, self.call, self.environment = context, call, environment
+        self.scope, self.place, self.work = environment.scope, context.place, context.work
         self._word = word
         self._positional, self._named = (part.split() for part in word.parameters.split("|"))
         self.given = dict(zip(self._positional, call.arguments, strict=False)) | call.named
         for key, argument in call.named.items():
             if key not in self._named:
-                with compiler.at(argument.place):
-                    raise compiler.error(
+                with context.at(argument.place):
+                    raise context.error(
                         f"`{word.name}` takes no `{key}:`", nearest(key, self._named) or self._usage
                     )
         if len(call.arguments) > len(self._positional):
@@ -60,8 +58,8 @@ class Arguments:
         return self.given[key]
 
     def __getitem__(self, key: str) -> Meaning:
-        with self.compiler.at(self.place):
-            return self.compiler.compile(self.written(key), self.environment)
+        with self.context.at(self.place):
+            return self.context.compile(self.written(key), self.environment)
 
     def of_type(self, key: str, kind: type[T], wanted: str, hint: str | None = None) -> T:
         if not isinstance(meaning := self[key], kind):
@@ -82,18 +80,6 @@ class Arguments:
     def frame(self, key: str) -> Frame:
         return self.window(key).frames[-1]
 
-    def axis(self, key: str) -> Flow:
-        """A stream, or the business days of the calendar that is named."""
-        name = self.given.get(self.or_member(key, "axis"))
-        if isinstance(meaning := self[key], Premise):
-            return calendars.business_days(self.compiler, meaning.name, self.scope)
-        named = (
-            isinstance(name, tree.Name) and not name.premise and name.name not in self.environment.variables
-        )
-        if named and name.name in self.compiler.premises:  # type: ignore[union-attr]
-            raise self.error("this name is both a binding and a premise", "rename one of them", key)
-        return self.flow(key)
-
     def function(self, key: str) -> Function:
         return self.of_type(key, Function, "a function, such as d => …")
 
@@ -106,11 +92,11 @@ class Arguments:
         return self.value(key, "instant", "an instant, such as 2026-07-23 or 2026-07-23T09:00")
 
     def instant(self, key: str) -> Instant:
-        return int(self.compiler.constant(self.point(key)).value)
+        return int(self.context.constant(self.point(key)).value)
 
     def integer(self, key: str, *, positive: bool = False) -> int:
         wanted = "a whole number" + " of 1 or more" * positive
-        number = self.compiler.constant(self.value(key, "number", wanted)).value
+        number = self.context.constant(self.value(key, "number", wanted)).value
         if number != int(number) or (positive and number < 1):
             raise self.error(f"expected {wanted}, but this is {number:g}", None, key)
         return int(number)
@@ -124,7 +110,22 @@ class Arguments:
         ):
             text = given.name
         else:
-            text = self.compiler.text(self.value(key, "label", f"one of {', '.join(choices)}"))
+            text = self.context.text(self.value(key, "label", f"one of {', '.join(choices)}"))
         if text not in choices:
             raise self.error(f"expected one of {', '.join(choices)}", nearest(text, choices), key)
         return text
+
+
+class BuiltIn(NamedTuple):
+    """The definition of a built-in word: its parameters, and how its meaning is built from a call."""
+
+    name: str
+    parameters: str
+    """The positional ones, and then `|` and the named ones."""
+    build: Callable[[Arguments], Meaning]
+
+    def word(self, context: Context) -> Word:
+        """What its name means in one compilation."""
+        return Word(
+            self.name, lambda call, environment: self.build(Arguments(context, self, call, environment))
+        )

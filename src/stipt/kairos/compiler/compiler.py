@@ -1,12 +1,8 @@
 """Giving expressions their meaning: names, calls and pipes."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from typing import TypeVar
-
 from stipt.errors import nearest
-from stipt.kairos.compiler import calendars, lambdas, operations, tables
-from stipt.kairos.compiler.arguments import Arguments
+from stipt.kairos.compiler import calendars, operations, tables
+from stipt.kairos.compiler.context import Context
 from stipt.kairos.compiler.data import Data
 from stipt.kairos.compiler.meanings import (
     Continuum,
@@ -22,32 +18,19 @@ from stipt.kairos.compiler.meanings import (
 from stipt.kairos.compiler.premises import Found, Premises, Scope
 from stipt.kairos.compiler.stages import combine
 from stipt.kairos.compiler.words import WORDS, apply_labels
-from stipt.kairos.limits import MAX_EXPANSION
 from stipt.kairos.syntax import tree
-from stipt.kairos.syntax.source import Place, SourceError
-from stipt.kairos.values.value import Constant, NeedsValue, Value
-from stipt.kairos.work import Work
-from stipt.timeline.instants import Instant
-from stipt.timeline.zones import Zone
-
-T = TypeVar("T")
+from stipt.kairos.syntax.source import Place
+from stipt.kairos.values.value import Constant
 
 
-class Compiler:
+class Compiler(Context):
+    """Resolves names, calls and pipes, and hands any other expression to the part that knows it."""
+
     def __init__(self, data: Data, premises: Premises, vocabulary: set[str], place: Place) -> None:
-        self.data, self.premises, self.vocabulary = data, premises, vocabulary
-        self.work = Work()
-        self.place = place
-        """The innermost piece of the user's own text that is being compiled. Errors point there."""
-        self.defining: Found | None = None
+        super().__init__(data, premises, vocabulary, place)
         self.mentioned: dict[tree.Name, Meaning] = {}
-        self.steps = 0
-        self.lambdas = 0
-        """How many are being compiled, one inside the other."""
-        self._under_way: list[tuple[object, str]] = []
-
-    def error(self, problem: str, hint: str) -> SourceError:
-        return self.place.error(problem, hint)
+        """What each use of a name turned out to mean."""
+        self._resolved: dict[tuple[Scope, str], Meaning] = {}
 
     def compile(self, expression: tree.Expression, environment: Environment) -> Meaning:
         outer = self.place
@@ -77,77 +60,7 @@ class Compiler:
         finally:
             self.place = outer
 
-    def count_step(self) -> None:
-        self.steps += 1
-        if self.steps > MAX_EXPANSION:
-            hint = "look for functions that each call another more than once"
-            raise self.error(f"this takes more than {MAX_EXPANSION:,} steps to expand", hint)
-
-    @contextmanager
-    def at(self, place: Place) -> Iterator[None]:
-        outer, self.place = self.place, self.place if place.source.origin is None else place
-        try:
-            yield
-        finally:
-            self.place = outer
-
-    @contextmanager
-    def expanding(self, key: object, name: str) -> Iterator[None]:
-        """Refuse whatever is defined by way of itself."""
-        for position, (other, _) in enumerate(self._under_way):
-            if other == key:
-                path = " → ".join([*filter(None, (each for _, each in self._under_way[position:])), name])
-                what = f"`{name}` is" if name else "this is"
-                raise self.error(
-                    f"{what} defined by way of itself" + f" ({path})" * bool(name), "break the circle"
-                )
-        self._under_way.append((key, name))
-        try:
-            yield
-        finally:
-            self._under_way.pop()
-
-    def expect(self, meaning: Meaning, kind: type[T], wanted: str, hint: str) -> T:
-        if not isinstance(meaning, kind):
-            raise self.error(f"expected {wanted}, but this is {describe(meaning)}", hint)
-        return meaning
-
-    def flow(self, meaning: Meaning) -> Flow:
-        hint = "a stream is something like everyDay, monthEnd or [2026-07-23]"
-        if meaning is Continuum.EVERY_INSTANT:
-            hint = "follow it directly with a width: everyInstant |> strideBy(1h, from: 2026-01-01)"
-        return self.expect(meaning, Flow, "a stream", hint)
-
-    def constant(self, value: Value) -> Constant:
-        if value.variable:
-            raise NeedsValue(value.variable)
-        return lambdas.settle(self, value)
-
-    def member(self, scope: Scope, name: str) -> Meaning | None:
-        if name not in scope.members:
-            return None
-        with self.expanding((scope, name, "member"), name):
-            return self.compile(scope.members[name], Environment(scope, {}))
-
-    def zone(self, scope: Scope) -> Zone:
-        if "tz" not in scope.members:
-            hint = (
-                'declare one in the premise, as in tz: "Europe/Amsterdam", or give `tz` beside the expression'
-            )
-            raise self.error("this needs a time zone, and none is in scope", hint)
-        with self.at(scope.members["tz"].place):
-            return self.data.zone(self.text(self.member(scope, "tz")), self.place)
-
-    def text(self, meaning: Meaning | None) -> str:
-        if not isinstance(meaning, Value) or meaning.kind != "label":
-            raise self.error("expected text in double quotes", 'write it like "Europe/Amsterdam"')
-        return self.data.text_of(self.constant(meaning))
-
-    def instant(self, stamp: tree.Stamp, scope: Scope) -> Instant:
-        return tables.instant_of(stamp, self.zone(scope), self.place)
-
     def word(self, scope: Scope, name: str) -> Meaning:
-        """What a name means in a scope, as if the user had written it here."""
         return self._name(tree.Name(self.place, name), Environment(scope, {}))
 
     def pipe(self, pipe: tree.Pipe, environment: Environment) -> list[Meaning]:
@@ -165,38 +78,16 @@ class Compiler:
                 lambda given: self._feed(self._feed(given, source, environment), stage, environment)
             )
         if isinstance(stage, Word):
-            stage = stage.build(
-                Arguments(
-                    self, stage, tree.Call(self.place, tree.Name(self.place, stage.name), [], {}), environment
-                )
-            )
+            stage = stage.call(tree.Call(self.place, tree.Name(self.place, stage.name), [], {}), environment)
         if isinstance(stage, Function):
             return self.call(stage, [source])
         hint = "a stage is something like within(month), first or filter(d => …)"
         return self.expect(stage, Transform, "a stage", hint).apply(source)
 
-    def call(
-        self, function: Function, given: Sequence[Meaning], named: Mapping[str, Meaning] = {}, name: str = ""
-    ) -> Meaning:
-        definition, (scope, variables) = function.definition, function.environment
-        takes = ", ".join([*definition.parameters, *(f"{key}:" for key in definition.named)])
-        for key in named.keys() - definition.named.keys():
-            raise self.error(
-                f"this takes no `{key}:`", nearest(key, definition.named) or f"it takes ({takes})"
-            )
-        if len(given) != len(definition.parameters) or len(named) != len(definition.named):
-            raise self.error(
-                f"this takes ({takes}), but gets {len(given) + len(named)} argument(s)", "give each once"
-            )
-        bound = dict(zip(definition.parameters, given, strict=True))
-        bound |= {definition.named[key]: meaning for key, meaning in named.items()}
-        with self.expanding(function, name):
-            return self.compile(definition.body, Environment(scope, {**variables, **bound}))
-
     def _call(self, call: tree.Call, environment: Environment) -> Meaning:
         callee = self.compile(call.callee, environment)
         if isinstance(callee, Word):
-            return callee.build(Arguments(self, callee, call, environment))
+            return callee.call(call, environment)
         given = [self.compile(argument, environment) for argument in call.arguments]
         if isinstance(callee, Function):
             named = {key: self.compile(argument, environment) for key, argument in call.named.items()}
@@ -218,7 +109,7 @@ class Compiler:
             case tree.Width() | tree.TimeOfDay():
                 return value
             case tree.Stamp():
-                return Constant("instant", self.instant(value, scope))
+                return Constant("instant", tables.instant_of(value, self.zone(scope), self.place))
             case int() | float():
                 return Constant("number", value)
         return self.data.label(str(value))
@@ -229,17 +120,9 @@ class Compiler:
             scope = self.pinned(name.premise, scope)
         elif word in environment.variables:
             return environment.variables[word]
-        if word not in scope.known:
-            scope.known[word] = self._resolve(word, scope)
-        return scope.known[word]
-
-    def pinned(self, premise_name: str, scope: Scope) -> Scope:
-        """The members that a premise declares hold for its words, and the others are those of the user."""
-        premise = self.premises.named(premise_name, self.place)
-        inherited = {
-            key: value for key, value in scope.members.items() if key not in ("calendar-system", "epoch")
-        }
-        return self.premises.scope(premise, inherited | premise.members, scope.bindings)
+        if (scope, word) not in self._resolved:
+            self._resolved[scope, word] = self._resolve(word, scope)
+        return self._resolved[scope, word]
 
     def _resolve(self, name: str, scope: Scope) -> Meaning:
         found = scope.find(name)
@@ -248,7 +131,7 @@ class Compiler:
         if found:
             return self._binding(found, scope)
         if name in WORDS:
-            return WORDS[name]
+            return WORDS[name].word(self)
         if name == "everyDay":
             days = self.flow(self.word(scope, "day"))
             return Flow(days.stream, days.grain)

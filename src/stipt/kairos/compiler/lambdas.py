@@ -2,86 +2,56 @@
 
 import threading
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from stipt.kairos.arrays import array
+from stipt.kairos.compiler.context import Context
 from stipt.kairos.compiler.meanings import EitherList, Function, Items, Meaning, describe
 from stipt.kairos.syntax.source import Place
 from stipt.kairos.values.value import (
     Constant,
-    Failing,
     Kind,
     Lanes,
     NeedsValue,
-    Uncovered,
     Value,
     Values,
     Variable,
+    evaluate_all,
 )
 from stipt.kairos.windows.bundles import Widths
 from stipt.kairos.work import Fault, Work
 from stipt.timeline.tzif import Int64s
-
-if TYPE_CHECKING:
-    from stipt.kairos.compiler.compiler import Compiler
 
 MOST_UNITS = 10**9
 _STEP_COST = 1500
 _COMPILING = threading.RLock()
 
 
-def settle(compiler: "Compiler", value: Value) -> Constant:
-    """The value of an expression that depends on no variable."""
-    if isinstance(value, Constant):
-        return value
-    return Constant(value.kind, _certain(compiler.work, value, array(0), compiler.place)[0].item())
-
-
-def fold(compiler: "Compiler", value: Value) -> Value:
-    if value.variable:
-        return value
-    try:
-        return settle(compiler, value)
-    except Fault as fault:
-        return Failing(value.kind, compiler.place, fault.problem, fault.hint or "")
-
-
-def _certain(work: Work, value: Value, inputs: Int64s, place: Place) -> Values:
-    try:
-        return Lanes(work, inputs).of(value) if len(inputs) else inputs
-    except Uncovered:
-        raise Fault(
-            place, "this value is out of coverage", "extend the covering of the table it reads"
-        ) from None
-
-
 class OneByOne(Value):
     """A lambda that builds a stream from its variable, and so is compiled again for each value."""
 
     def __init__(
-        self, compiler: "Compiler", kind: Kind, variable: Variable, body: Callable[[Value], Value]
+        self, context: Context, kind: Kind, variable: Variable, body: Callable[[Value], Value]
     ) -> None:
         super().__init__(kind, variable, safe=False)
-        self._compiler, self._body, self._place, self._given = compiler, body, compiler.place, variable.kind
+        self._context, self._body, self._place, self._given = context, body, context.place, variable.kind
 
     def _evaluate(self, lanes: Lanes) -> Values:
-        compiler, results = self._compiler, []
-        with _COMPILING, compiler.at(self._place):
-            outer = compiler.work, compiler.steps
+        context, results = self._context, []
+        with _COMPILING, context.at(self._place):
+            outer = context.work, context.steps
             try:
                 for given in lanes.inputs.tolist():
-                    compiler.work, compiler.steps = lanes.work, 0
-                    results.append(settle(compiler, self._body(Constant(self._given, given))).value)
-                    lanes.work.spend(compiler.steps * _STEP_COST)
+                    context.work, context.steps = lanes.work, 0
+                    results.append(context.evaluate(self._body(Constant(self._given, given))).value)
+                    lanes.work.spend(context.steps * _STEP_COST)
             finally:
-                compiler.work, compiler.steps = outer
+                context.work, context.steps = outer
         return np.array(results)
 
 
 def over(
-    compiler: "Compiler", body: Callable[[Value], Meaning], given: Kind, result: Kind, zone: str | None = None
+    context: Context, body: Callable[[Value], Meaning], given: Kind, result: Kind, zone: str | None = None
 ) -> Value:
     """`body` as a value of the lanes' inputs."""
 
@@ -89,13 +59,13 @@ def over(
         meaning = body(argument)
         if not isinstance(meaning, Value) or meaning.kind != result:
             wanted = describe(Constant(result, 0))
-            raise compiler.error(
+            raise context.error(
                 f"this must give {wanted}, but gives {describe(meaning)}", "compare it, as in dayNo(d) == 1"
             )
         return meaning
 
-    variable = Variable(given, compiler.lambdas, zone)
-    compiler.lambdas += 1
+    variable = Variable(given, context.lambdas, zone)
+    context.lambdas += 1
     try:
         value = checked(variable)
         if value.variable not in (None, variable):
@@ -105,14 +75,14 @@ def over(
         if need.variable is not variable:
             raise
     finally:
-        compiler.lambdas -= 1
+        context.lambdas -= 1
     checked(Constant(given, 0))  # Finds its errors now, and reads its tables into the snapshot.
-    return OneByOne(compiler, result, variable, checked)
+    return OneByOne(context, result, variable, checked)
 
 
 def counts_of(value: Value, place: Place) -> Callable[[Work, Int64s], Int64s]:
     def counts(work: Work, ordinals: Int64s) -> Int64s:
-        numbers = _certain(work, value, ordinals, place)
+        numbers = evaluate_all(work, value, ordinals, place)
         whole = numbers.astype(np.int64)
         if len(wrong := numbers[(whole != numbers) | (numbers < 1) | (numbers > MOST_UNITS)]):
             raise Fault(
@@ -125,20 +95,20 @@ def counts_of(value: Value, place: Place) -> Callable[[Work, Int64s], Int64s]:
     return counts
 
 
-def widths_of(compiler: "Compiler", function: Function) -> Widths:
+def widths_of(context: Context, function: Function) -> Widths:
     """For `split`, whose lambda gives a list."""
-    place, variable = compiler.place, Variable("number", compiler.lambdas)
+    place, variable = context.place, Variable("number", context.lambdas)
     try:
-        lists = compiler.call(function, [variable])
+        lists = context.call(function, [variable])
     except NeedsValue:
-        raise compiler.error(
+        raise context.error(
             "the widths must be numbers, worked out from the ordinal", "leave streams out of it"
         ) from None
 
     def branches(work: Work, meaning: Meaning, parents: Int64s) -> list[tuple[Int64s, Int64s]]:
         """For each list that some parents come to: its parent for every width, and those widths."""
         if isinstance(meaning, EitherList):
-            holds = _certain(work, meaning.condition, parents, place).astype(np.bool_)
+            holds = evaluate_all(work, meaning.condition, parents, place).astype(np.bool_)
             taken = (meaning.yes, parents[holds]), (meaning.no, parents[~holds])
             return [branch for side, some in taken if len(some) for branch in branches(work, side, some)]
         items = meaning.items if isinstance(meaning, Items) else ()

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from enum import Enum
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from stipt.kairos.compiler.premises import Premise, Scope
 from stipt.kairos.streams.stream import Stream
@@ -12,9 +12,6 @@ from stipt.kairos.values.value import Constant, Value
 from stipt.kairos.windows.grids import CivilGrid, ElapsedGrid, Grid
 from stipt.kairos.windows.windows import Windows
 from stipt.timeline.durations import format_duration
-
-if TYPE_CHECKING:
-    from stipt.kairos.compiler.arguments import Arguments
 
 
 class Grain(NamedTuple):
@@ -94,11 +91,10 @@ class Function:
 
 @dataclass(frozen=True, eq=False)
 class Word:
-    """A built-in word, with its parameters: the positional ones, and then `|` and the named ones."""
+    """A function of the language itself. It gets a call as written, and compiles the arguments it needs."""
 
     name: str
-    parameters: str
-    build: Callable[["Arguments"], "Meaning"]
+    call: Callable[[tree.Call, Environment], "Meaning"]
 
 
 @dataclass(frozen=True, eq=False)

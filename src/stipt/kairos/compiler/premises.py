@@ -1,8 +1,8 @@
 """Premises, and the scopes in which names are resolved."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple
+from dataclasses import dataclass
+from typing import NamedTuple
 
 from stipt.errors import nearest
 from stipt.kairos.compiler import standard
@@ -10,9 +10,6 @@ from stipt.kairos.limits import MAX_NESTING
 from stipt.kairos.syntax import tree
 from stipt.kairos.syntax.source import Place
 from stipt.kairos.syntax.tree import Binding, Expression
-
-if TYPE_CHECKING:
-    from stipt.kairos.compiler.meanings import Meaning
 
 
 @dataclass(eq=False)
@@ -54,7 +51,6 @@ class Scope:
     premises: tuple[Premise, ...]
     members: Mapping[str, Expression]
     bindings: Mapping[str, Binding]
-    known: dict[str, "Meaning"] = field(default_factory=dict)
 
     def find(self, name: str) -> Found | None:
         for position, premise in enumerate(self.premises):

@@ -2,31 +2,28 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from stipt.kairos.compiler.arguments import Arguments
+from stipt.kairos.compiler.context import Context
 from stipt.kairos.compiler.data import Supplied
 from stipt.kairos.compiler.meanings import ANY_GRAIN, Environment, Flow, Grain, Items, Labels, Meaning
 from stipt.kairos.compiler.premises import Scope
 from stipt.kairos.gaps import Gaps, Origin, Span, complement, merged
 from stipt.kairos.limits import MAX_TABLE_ROWS
+from stipt.kairos.streams.lookups import RowLabel
 from stipt.kairos.streams.sets import claimed
 from stipt.kairos.streams.sources import Rows
 from stipt.kairos.syntax import tree
 from stipt.kairos.syntax.source import Place, SourceError
 from stipt.kairos.syntax.statements import parse_covering
-from stipt.kairos.values.projections import RowLabel
 from stipt.kairos.values.value import Constant, Value
 from stipt.kairos.work import FAR
 from stipt.timeline.durations import DAY
 from stipt.timeline.instants import Instant
 from stipt.timeline.tzif import Int64s
 from stipt.timeline.zones import Zone
-
-if TYPE_CHECKING:
-    from stipt.kairos.compiler.arguments import Arguments
-    from stipt.kairos.compiler.compiler import Compiler
 
 UNNAMED = "(無名テーブル)"
 """The specification's own word for a table without a name."""
@@ -57,45 +54,45 @@ def instant_of(stamp: tree.Stamp, zone: Zone, place: Place) -> Instant:
     return instant
 
 
-def list_or_table(compiler: "Compiler", literal: tree.ListOf, environment: Environment) -> Meaning:
+def list_or_table(context: Context, literal: tree.ListOf, environment: Environment) -> Meaning:
     stamps = [item.value for item in literal.items if isinstance(item, tree.Constant)]
     dated = [isinstance(item, tree.DateRange) or _stamp(item) is not None for item in literal.items]
     items = [
-        None if is_dated else compiler.compile(item, environment)
+        None if is_dated else context.compile(item, environment)
         for item, is_dated in zip(literal.items, dated, strict=True)
     ]
     instants = [item is None or (isinstance(item, Value) and item.kind == "instant") for item in items]
     if not any(instants) and literal.covering is None and literal.labels is None:
         return Items(tuple(item for item in items if item is not None))
     if not all(instants):
-        raise compiler.error("a table holds nothing but dates and instants", "put other values in `labels:`")
+        raise context.error("a table holds nothing but dates and instants", "put other values in `labels:`")
     if not items and literal.covering is None:
-        raise compiler.error(
+        raise context.error(
             "an empty table needs a covering", "say where it is known to be empty: [] covering: 2026..2026"
         )
-    zone = _own_zone(compiler, environment.scope)
+    zone = _own_zone(context, environment.scope)
     rows: list[int] = []
     for item, meaning in zip(literal.items, items, strict=True):
         rows += (
-            [int(compiler.constant(meaning).value)]
+            [int(context.constant(meaning).value)]
             if isinstance(meaning, Value)
-            else _rows_of(compiler, item, zone)
+            else _rows_of(context, item, zone)
         )
     points = np.array(rows, np.int64)
     days_only = all(dated) and all(isinstance(stamp, tree.Stamp) and stamp.time is None for stamp in stamps)
     grain = ANY_GRAIN if not rows else Grain(1, 0, 0, zone.name) if days_only else None
-    source, asof = _source(compiler, environment.scope, literal), _asof(compiler, environment.scope)
+    source, asof = _source(context, environment.scope, literal), _asof(context, environment.scope)
     if literal.covering is None:
         ends = "..".join(stamp_text(_stamp_of(point, zone)) for point in (rows[0], rows[-1]))
         origin = Origin(source, ends, asof, ((rows[0], rows[-1] + 1),), implied=True)
     else:
-        origin = _origin(source, literal.covering, asof, zone, compiler.place)
-    labels = label_list(compiler, literal.labels, environment) if literal.labels else None
-    return _table(compiler, points, origin, grain, labels, None, zone)
+        origin = _origin(source, literal.covering, asof, zone, context.place)
+    labels = label_list(context, literal.labels, environment) if literal.labels else None
+    return _table(context, points, origin, grain, labels, None, zone)
 
 
 def label_list(
-    compiler: "Compiler", expression: tree.Expression, environment: Environment
+    context: Context, expression: tree.Expression, environment: Environment
 ) -> tuple[Constant, ...]:
     def label(item: tree.Expression) -> Meaning:
         if (
@@ -105,25 +102,25 @@ def label_list(
         ):
             found = environment.scope.find(item.name)
             if not found or not isinstance(found.binding.value, tree.Constant | tree.Operation):
-                return compiler.data.label(item.name)
-        return compiler.compile(item, environment)
+                return context.data.label(item.name)
+        return context.compile(item, environment)
 
     hint = "write them like [Spring, Summer] or [1, 2]"
-    with compiler.at(expression.place):
+    with context.at(expression.place):
         if isinstance(expression, tree.ListOf):
             items = tuple(map(label, expression.items))
         else:
-            items = compiler.expect(
-                compiler.compile(expression, environment), Items, "a list of labels", hint
+            items = context.expect(
+                context.compile(expression, environment), Items, "a list of labels", hint
             ).items
-        labels = tuple(compiler.constant(compiler.expect(item, Value, "a label", hint)) for item in items)
+        labels = tuple(context.constant(context.expect(item, Value, "a label", hint)) for item in items)
         if len({each.kind for each in labels}) > 1:
-            raise compiler.error("these labels are of different types", hint)
+            raise context.error("these labels are of different types", hint)
     return labels
 
 
-def external(arguments: "Arguments") -> Meaning:
-    compiler, found = arguments.compiler, arguments.compiler.defining
+def external(arguments: Arguments) -> Meaning:
+    context, found = arguments.context, arguments.context.defining
     head = found and found.binding.value
     if (
         not found
@@ -134,17 +131,17 @@ def external(arguments: "Arguments") -> Meaning:
             "`external` only starts a binding in a premise",
             "write premise P { name = external(kind: dates) }",
         )
-    kind, zone = arguments.choice("kind", ("dates", "instants")), _own_zone(compiler, arguments.scope)
-    source = compiler.text(arguments[arguments.or_member("source", "source")])
+    kind, zone = arguments.choice("kind", ("dates", "instants")), _own_zone(context, arguments.scope)
+    source = context.text(arguments[arguments.or_member("source", "source")])
     domain = (
-        label_list(compiler, arguments.given["labels"], arguments.environment)
+        label_list(context, arguments.given["labels"], arguments.environment)
         if "labels" in arguments
         else None
     )
     name = f"{found.owner.name}.{found.binding.name}"
-    if (table := compiler.data.outside.table(name, source)) is None:
+    if (table := context.data.outside.table(name, source)) is None:
         hint = f"give it as [tables.{found.binding.name}] in the config, or with --supply"
-        raise compiler.place.error(f"nothing supplies the table `{name}`", hint, "supply")
+        raise context.place.error(f"nothing supplies the table `{name}`", hint, "supply")
     problem = None
     if table.kind != kind:
         problem = f"is declared to hold {kind}, but gets {table.kind}"
@@ -153,76 +150,76 @@ def external(arguments: "Arguments") -> Meaning:
     elif domain is not None and table.labels is None:
         problem = "declares labels, but gets none"
     if problem:
-        raise compiler.place.error(f"`{name}` {problem}", "make the declaration and the data agree", "supply")
-    pinned = _asof(compiler, arguments.scope)
+        raise context.place.error(f"`{name}` {problem}", "make the declaration and the data agree", "supply")
+    pinned = _asof(context, arguments.scope)
     if pinned not in (None, "latest", table.asof):
-        compiler.data.warnings.append(
+        context.data.warnings.append(
             f"asof: {name} is declared as of {pinned}, but its data is of {table.asof}"
         )
-    return supplied(compiler, name, table, zone, domain, own_labels=False)
+    return supplied(context, name, table, zone, domain, own_labels=False)
 
 
-def offered(compiler: "Compiler", name: str, scope: Scope) -> Flow | None:
+def offered(context: Context, name: str, scope: Scope) -> Flow | None:
     """A table that is in scope by its name alone, with whatever labels it has."""
-    table = compiler.data.outside.table(name, None) if name in compiler.data.names() else None
+    table = context.data.outside.table(name, None) if name in context.data.names() else None
     if table is None:
         return None
-    compiler.vocabulary.update(table.labels or ())
-    return supplied(compiler, name, table, compiler.zone(scope), None, own_labels=True)
+    context.vocabulary.update(table.labels or ())
+    return supplied(context, name, table, context.zone(scope), None, own_labels=True)
 
 
 def supplied(
-    compiler: "Compiler",
+    context: Context,
     name: str,
     table: Supplied,
     zone: Zone,
     domain: tuple[Constant, ...] | None,
     own_labels: bool,
 ) -> Flow:
-    data, points = compiler.data, np.array(table.rows, np.int64)
+    data, points = context.data, np.array(table.rows, np.int64)
     try:
         if table.kind == "dates":
             days, points = points, zone.instants_at(points * DAY)
             if zone.skips_dates and len(skipped := days[zone.days_of(points) != days]):
-                instant_of(tree.Stamp(int(skipped[0])), zone, compiler.place)
-        origin = _origin(name, parse_covering(table.covering), table.asof, zone, compiler.place)
+                instant_of(tree.Stamp(int(skipped[0])), zone, context.place)
+        origin = _origin(name, parse_covering(table.covering), table.asof, zone, context.place)
         labels = None
         if domain is not None:
             known = {data.text_of(label): label for label in domain}
             for stranger in (text for text in table.labels or () if text not in known):
-                raise compiler.error(f"the label {stranger[:100]!r} is not declared", "add it to `labels:`")
+                raise context.error(f"the label {stranger[:100]!r} is not declared", "add it to `labels:`")
             labels = tuple(known[text] for text in table.labels or ())
             origin = replace(origin, label_domain=tuple(known))
         elif own_labels and table.labels is not None:
             labels = tuple(map(data.label, table.labels))
         grain = Grain(1, 0, 0, zone.name) if table.kind == "dates" else None
-        return _table(compiler, points, origin, grain, labels, domain, zone)
+        return _table(context, points, origin, grain, labels, domain, zone)
     except SourceError as error:
-        raise compiler.place.error(
+        raise context.place.error(
             f"the data for `{name}`: {error.problem}", error.hint or "", "supply"
         ) from None
 
 
-def claim(compiler: "Compiler", flow: Flow, stretches: Sequence[tree.Stretch], scope: Scope) -> Flow:
+def claim(context: Context, flow: Flow, stretches: Sequence[tree.Stretch], scope: Scope) -> Flow:
     """A claim may settle a doubt only where at least one of the tables behind it is complete."""
     origin = _origin(
-        _source(compiler, scope),
+        _source(context, scope),
         stretches,
-        _asof(compiler, scope),
-        _own_zone(compiler, scope),
-        compiler.place,
+        _asof(context, scope),
+        _own_zone(context, scope),
+        context.place,
     )
     backed = [span for each in flow.stream.origins for span in each.spans]
     unbacked = complement([*complement(origin.spans), *backed])
     if any(flow.stream.gaps.touch(*span) for span in unbacked):
-        raise compiler.error(
+        raise context.error(
             f"the claim {origin.covering} goes beyond what its tables cover", "claim less, or cover more"
         )
-    return replace(flow, stream=claimed(flow.stream, _noted(compiler, origin)))
+    return replace(flow, stream=claimed(flow.stream, _noted(context, origin)))
 
 
 def _table(
-    compiler: "Compiler",
+    context: Context,
     points: Int64s,
     origin: Origin,
     grain: Grain | None,
@@ -236,31 +233,31 @@ def _table(
     ):
         if len(wrong):
             row = stamp_text(_stamp_of(int(wrong[0]), zone))
-            raise compiler.error(
+            raise context.error(
                 f"the row {row} {problem}", "rows ascend without repeats, inside their covering"
             )
-    rows = Rows(points, _noted(compiler, replace(origin, rows=points)))
+    rows = Rows(points, _noted(context, replace(origin, rows=points)))
     if labels is None:
         return Flow(rows, grain)
     if len(labels) != len(points):
-        raise compiler.error(
+        raise context.error(
             f"there are {len(points)} rows, but {len(labels)} labels", "give each row one label"
         )
     listed = domain or labels
     kind, values = listed[0].kind if listed else "label", np.array([label.value for label in labels])
 
     def read(point: Value) -> Value:
-        return RowLabel(point, rows, kind, values, compiler.place)
+        return RowLabel(point, rows, kind, values, context.place)
 
     flow = Flow(rows, grain, labels=Labels(read, listed, ordered=domain is not None))
-    compiler.data.labelled[origin.source] = flow, labels
+    context.data.labelled[origin.source] = flow, labels
     return flow
 
 
-def _noted(compiler: "Compiler", origin: Origin) -> Origin:
-    if compiler.data.extended:
+def _noted(context: Context, origin: Origin) -> Origin:
+    if context.data.extended:
         origin = replace(origin, spans=((-FAR, FAR),))
-    compiler.data.origins[origin] = None
+    context.data.origins[origin] = None
     return origin
 
 
@@ -284,14 +281,14 @@ def _origin(
     return Origin(source, ", ".join(texts), asof, tuple(merged(spans)))
 
 
-def _rows_of(compiler: "Compiler", item: tree.Expression, zone: Zone) -> list[int]:
-    place = item.place if item.place.source.origin else compiler.place
+def _rows_of(context: Context, item: tree.Expression, zone: Zone) -> list[int]:
+    place = item.place if item.place.source.origin else context.place
     if not isinstance(item, tree.DateRange):
         return [instant_of(_stamp(item) or tree.Stamp(0), zone, place)]
     if item.first.time is not None or item.last.time is not None or item.last.day < item.first.day:
         raise place.error("a range goes from one date to a later one", "write it like 2026-02-10..2026-02-13")
-    compiler.data.literal_rows += item.last.day + 1 - item.first.day
-    if compiler.data.literal_rows > MAX_TABLE_ROWS:
+    context.data.literal_rows += item.last.day + 1 - item.first.day
+    if context.data.literal_rows > MAX_TABLE_ROWS:
         raise place.error(f"the ranges hold more than {MAX_TABLE_ROWS:,} dates", "use since and before")
     rows: list[int] = np.unique(zone.instants_at(np.arange(item.first.day, item.last.day + 1) * DAY)).tolist()
     return rows
@@ -306,25 +303,25 @@ def _stamp_of(point: Instant, zone: Zone) -> tree.Stamp:
     return tree.Stamp(day, None if point == zone.day_start(day) else point + zone.offset(point) - day * DAY)
 
 
-def _own_zone(compiler: "Compiler", scope: Scope) -> Zone:
+def _own_zone(context: Context, scope: Scope) -> Zone:
     """A premise's data must not move with the zone of whoever uses it."""
-    owner = compiler.defining and compiler.defining.owner
+    owner = context.defining and context.defining.owner
     if owner and not any("tz" in each.members for each in scope.premises if owner in each.lineage()):
-        raise compiler.error(
+        raise context.error(
             f"the premise `{owner.name}` holds data, but declares no zone", 'add one, as in tz: "UTC"'
         )
-    return compiler.zone(scope)
+    return context.zone(scope)
 
 
-def _source(compiler: "Compiler", scope: Scope, literal: tree.ListOf | None = None) -> str:
+def _source(context: Context, scope: Scope, literal: tree.ListOf | None = None) -> str:
     """A table has the name of its binding only if it is all of it."""
-    found = compiler.defining
+    found = context.defining
     if found is None or literal not in (None, found.binding.value):
         return UNNAMED
     premise = next((each.name for each in scope.premises if found.owner in [*each.lineage()]), "")
     return f"{premise}.{found.binding.name}".removeprefix(".")
 
 
-def _asof(compiler: "Compiler", scope: Scope) -> str | None:
+def _asof(context: Context, scope: Scope) -> str | None:
     value = scope.members.get("asof")
     return value.place.text.strip('"') if value else None

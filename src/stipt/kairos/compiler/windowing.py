@@ -11,6 +11,7 @@ from stipt.kairos.compiler.arguments import Arguments
 from stipt.kairos.compiler.meanings import Continuum, Cycle, Flow, Frame, Grain, Labels, Meaning
 from stipt.kairos.compiler.tables import label_list
 from stipt.kairos.gaps import complement
+from stipt.kairos.streams.segments import Cutting, ListedSegments, RuleSegments
 from stipt.kairos.streams.sources import Ticks
 from stipt.kairos.streams.stream import Stream
 from stipt.kairos.streams.windowed import Inside
@@ -19,7 +20,6 @@ from stipt.kairos.values.projections import ForWindow, WindowLabel, WindowStart
 from stipt.kairos.values.value import Constant, Value
 from stipt.kairos.windows.bundles import EvenSpans, Split, UnevenSpans
 from stipt.kairos.windows.grids import CivilGrid, ElapsedGrid, Grid, Months
-from stipt.kairos.windows.segments import Cutting, ListedSegments, RuleSegments
 from stipt.kairos.windows.windows import Windows
 from stipt.kairos.work import END, START
 from stipt.timeline.durations import DAY
@@ -27,10 +27,10 @@ from stipt.timeline.instants import Instant
 
 
 def epoch(arguments: Arguments) -> Instant:
-    compiler, scope = arguments.compiler, arguments.scope
+    context, scope = arguments.context, arguments.scope
     declared = (premise.members.get("epoch") for premise in scope.premises)
     if (expression := next(filter(None, declared), None)) is None:
-        return compiler.zone(scope).day_start(0)
+        return context.zone(scope).day_start(0)
     arguments.given["epoch"] = expression
     return arguments.instant("epoch")
 
@@ -42,7 +42,7 @@ def grid_through(
     zero = anchor if zero is None else zero
     if not width.civil:
         return ElapsedGrid(width.steps, zero - (zero - anchor) % width.steps)
-    zone = arguments.compiler.zone(arguments.scope)
+    zone = arguments.context.zone(arguments.scope)
     day = zone.day_of(anchor)
     time = 0 if anchor == zone.day_start(day) else anchor + zone.offset(anchor) - day * DAY
     steps = CivilGrid(zone, width.steps, day, time).index_of(arguments.work, zero)
@@ -62,14 +62,14 @@ def grid(arguments: Arguments) -> Meaning:
 
 
 def span(arguments: Arguments) -> Meaning:
-    compiler, unit = arguments.compiler, arguments.window("unit")
+    context, unit = arguments.context, arguments.window("unit")
     units, phase = unit.frames[-1].windows, arguments.integer("phase") if "phase" in arguments else 0
     if _is_standard_month(arguments) and isinstance(units, CivilGrid) and units.is_days and not units.origin:
         return _window(arguments, unit, Months(units.zone))
     if phase < 0:
         raise arguments.error("a phase cannot be negative", "count it forwards from the epoch", "phase")
     function = arguments.function("count")
-    count = lambdas.over(compiler, lambda ordinal: compiler.call(function, [ordinal]), "number", "number")
+    count = lambdas.over(context, lambda ordinal: context.call(function, [ordinal]), "number", "number")
     counts = lambdas.counts_of(count, arguments.place)
     first = int(counts(arguments.work, array(0))[0])
     if max(first, phase) * units.width > END - START:
@@ -100,20 +100,20 @@ def split(arguments: Arguments) -> Meaning:
         if windows.origins or isinstance(windows, ListedSegments) or windows.drops_empties:
             hint = "a change to its data would renumber the parts: cut them with segmentBy"
             raise arguments.error("`split` needs windows that follow a rule and leave no holes", hint, key)
-    widths = lambdas.widths_of(arguments.compiler, arguments.function("widths"))
+    widths = lambdas.widths_of(arguments.context, arguments.function("widths"))
     parts = Split(arguments.work, parent.frames[-1].windows, unit.frames[-1].windows, widths, arguments.place)
     return _window(arguments, unit, parts)
 
 
 def cycle(arguments: Arguments) -> Meaning:
-    labels = label_list(arguments.compiler, arguments.written("labels"), arguments.environment)
+    labels = label_list(arguments.context, arguments.written("labels"), arguments.environment)
     return Cycle(_repeating(arguments, arguments.frame("window"), labels, arguments.instant("anchor")))
 
 
 def segment_by(arguments: Arguments, flow: Flow) -> Flow:
     markers, edges = arguments.flow("markers"), arguments.choice("edges", ("drop", "clip", "error"))
     empties = cast(Literal["keep", "drop", "error"], arguments.choice("empties", ("keep", "drop", "error")))
-    alignment.same_zone(arguments.compiler, flow.grain, markers.grain)
+    alignment.same_zone(arguments.context, flow.grain, markers.grain)
     cutting = Cutting(
         flow.stream, markers.stream, edges == "clip", empties, epoch(arguments), arguments.place
     )
@@ -148,12 +148,12 @@ def _window(arguments: Arguments, elements: Flow, windows: Windows) -> Flow:
 def _computed_labels(arguments: Arguments, frame: Frame) -> Labels | None:
     if "label" not in arguments:
         return None
-    compiler, function = arguments.compiler, arguments.function("label")
+    context, function = arguments.context, arguments.function("label")
 
     def read(point: Value) -> Value:
-        alignment.same_zone(compiler, point, frame.grain)
-        start = WindowStart(point, frame.windows, compiler.place)
-        label = compiler.expect(compiler.call(function, [start]), Value, "a label", "give a number or text")
+        alignment.same_zone(context, point, frame.grain)
+        start = WindowStart(point, frame.windows, context.place)
+        label = context.expect(context.call(function, [start]), Value, "a label", "give a number or text")
         return ForWindow(label, start, frame.windows)
 
     return Labels(read)
@@ -173,9 +173,9 @@ def _listed_labels(arguments: Arguments, frame: Frame, cutting: Cutting) -> Labe
         raise arguments.error("the markers do not all lie in one covered stretch", hint, "markers")
     if isinstance(given, tree.CycleLabels):
         arguments.given["anchor"] = given.anchor
-        labels = label_list(arguments.compiler, given.labels, arguments.environment)
+        labels = label_list(arguments.context, given.labels, arguments.environment)
         return _repeating(arguments, frame, labels, arguments.instant("anchor"))
-    labels = label_list(arguments.compiler, given, arguments.environment)
+    labels = label_list(arguments.context, given, arguments.environment)
     if len(labels) != len(windows.marks) or not labels:
         problem = f"there are {len(windows.marks)} windows, but {len(labels)} labels"
         raise arguments.error(problem, "give each marker one label", "labels")
@@ -183,7 +183,7 @@ def _listed_labels(arguments: Arguments, frame: Frame, cutting: Cutting) -> Labe
 
 
 def _repeating(arguments: Arguments, frame: Frame, labels: tuple[Constant, ...], anchor: Instant) -> Labels:
-    compiler, windows = arguments.compiler, frame.windows
+    context, windows = arguments.context, frame.windows
     if not labels:
         raise arguments.error("a cycle needs at least one label", "write them like [Day, Night]", "labels")
     if not len(windows.cut(arguments.work, anchor, anchor + 1)[0]):
@@ -193,7 +193,7 @@ def _repeating(arguments: Arguments, frame: Frame, labels: tuple[Constant, ...],
     first, values = windows.index_of(arguments.work, anchor), np.array([label.value for label in labels])
 
     def read(point: Value) -> Value:
-        alignment.same_zone(compiler, point, frame.grain)
-        return WindowLabel(point, windows, labels[0].kind, values, first, compiler.place)
+        alignment.same_zone(context, point, frame.grain)
+        return WindowLabel(point, windows, labels[0].kind, values, first, context.place)
 
     return Labels(read, labels, ordered=True)

@@ -1,67 +1,64 @@
 """The built-in words, and among them those that read a value from a point."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from stipt.errors import nearest
 from stipt.kairos.compiler import alignment, stages, tables, windowing
-from stipt.kairos.compiler.arguments import Arguments
-from stipt.kairos.compiler.lambdas import fold
-from stipt.kairos.compiler.meanings import Cycle, Flow, Meaning, Transform, Word, describe
+from stipt.kairos.compiler.arguments import Arguments, BuiltIn
+from stipt.kairos.compiler.context import Context
+from stipt.kairos.compiler.meanings import Cycle, Flow, Meaning, Transform, describe
 from stipt.kairos.compiler.operations import compare
+from stipt.kairos.streams.lookups import Coincides
 from stipt.kairos.streams.sets import Clipped
 from stipt.kairos.values.operators import Choice, Position
-from stipt.kairos.values.projections import Coincides, Ordinal, OrdinalIn
+from stipt.kairos.values.projections import Ordinal, OrdinalIn
 from stipt.kairos.values.value import Constant, Failing, Value
 
-if TYPE_CHECKING:
-    from stipt.kairos.compiler.compiler import Compiler
 
-
-def apply_labels(compiler: "Compiler", owner: Flow | Cycle, argument: Meaning) -> Meaning:
+def apply_labels(context: Context, owner: Flow | Cycle, argument: Meaning) -> Meaning:
     """`year(d)` is the label at a point, and `year(2026)` the points of the windows with that label."""
     if (labels := owner.labels) is None:
-        raise compiler.error(
+        raise context.error(
             f"{describe(owner)} without labels cannot be called", "give it `label:` or `labels:`"
         )
-    value = compiler.expect(argument, Value, "a point or a label", "write it like year(d) or year(2026)")
+    value = context.expect(argument, Value, "a point or a label", "write it like year(d) or year(2026)")
     if value.kind == "instant":
-        return fold(compiler, labels.read(value))
+        return context.fold(labels.read(value))
     if isinstance(owner, Cycle) or not owner.is_window:
-        raise compiler.error(
+        raise context.error(
             "only a window gives its points for a label", "filter instead: filter(d => weekday(d) == Mon)"
         )
-    wanted = compiler.constant(value)
+    wanted = context.constant(value)
     if labels.listed and not any(
         (each.kind, each.value) == (wanted.kind, wanted.value) for each in labels.listed
     ):
-        text, known = compiler.data.text_of(wanted), [compiler.data.text_of(each) for each in labels.listed]
-        raise compiler.error(
+        text, known = context.data.text_of(wanted), [context.data.text_of(each) for each in labels.listed]
+        raise context.error(
             f"no window has the label {text!r}", nearest(text, known) or f"there are {', '.join(known[:12])}"
         )
     elements = Flow(
         Clipped(owner.stream, gaps=owner.stream.gaps | owner.frames[-1].windows.gaps), owner.grain
     )
     return stages.filtered(
-        compiler, elements, lambda point: compare(compiler, "==", labels.read(point), wanted)
+        context, elements, lambda point: compare(context, "==", labels.read(point), wanted)
     )
 
 
 def _ordinal_in(arguments: Arguments) -> Meaning:
     unit, frame, point = arguments.frame("unit"), arguments.frame("window"), arguments.point("point")
     for each in (unit, frame):
-        alignment.same_zone(arguments.compiler, point, each.grain)
+        alignment.same_zone(arguments.context, point, each.grain)
     if unit.windows.safe and frame.windows.safe and unit.windows.width > frame.windows.width:
         raise arguments.error(
             "the unit is longer than the window to count it in", "the smaller comes first", "unit"
         )
-    return fold(arguments.compiler, OrdinalIn(point, unit.windows, frame.windows, arguments.place))
+    return arguments.context.fold(OrdinalIn(point, unit.windows, frame.windows, arguments.place))
 
 
 def _epoch_ordinal(arguments: Arguments) -> Meaning:
     unit, point = arguments.frame("unit"), arguments.point("point")
-    alignment.same_zone(arguments.compiler, point, unit.grain)
-    return fold(arguments.compiler, Ordinal(point, unit.windows, arguments.place))
+    alignment.same_zone(arguments.context, point, unit.grain)
+    return arguments.context.fold(Ordinal(point, unit.windows, arguments.place))
 
 
 def _coincides(arguments: Arguments) -> Meaning:
@@ -70,15 +67,15 @@ def _coincides(arguments: Arguments) -> Meaning:
         raise arguments.error(
             "every window coincides with a window", "name its points, as in month |> first", "stream"
         )
-    alignment.same_zone(arguments.compiler, flow.grain, frame.grain)
-    alignment.same_zone(arguments.compiler, point, frame.grain)
-    return fold(arguments.compiler, Coincides(point, flow.stream, frame.windows, arguments.place))
+    alignment.same_zone(arguments.context, flow.grain, frame.grain)
+    alignment.same_zone(arguments.context, point, frame.grain)
+    return arguments.context.fold(Coincides(point, flow.stream, frame.windows, arguments.place))
 
 
 def _label_ordinal(arguments: Arguments) -> Meaning:
     """Its faults count only once a point comes to it."""
-    compiler, owner, value = (
-        arguments.compiler,
+    context, owner, value = (
+        arguments.context,
         arguments["labelled"],
         arguments.of_type("label", Value, "a label or a point"),
     )
@@ -94,31 +91,31 @@ def _label_ordinal(arguments: Arguments) -> Meaning:
     value = labels.read(value) if value.kind == "instant" else value
     hint = (
         "the labels are "
-        + ", ".join(map(compiler.data.text_of, labels.listed[:12]))
+        + ", ".join(map(context.data.text_of, labels.listed[:12]))
         + ", …" * (len(order) > 12)
     )
     stranger = Failing("number", arguments.place, "this is not one of the declared labels", hint)
     if value.kind != labels.listed[0].kind:
         return stranger
     position = Position(value, order)
-    return fold(compiler, Choice(compare(compiler, ">", position, Constant("number", 0)), position, stranger))
+    return context.fold(Choice(compare(context, ">", position, Constant("number", 0)), position, stranger))
 
 
-def _stage(name: str, parameters: str, build: Callable[[Arguments, Flow], Flow]) -> Word:
+def _stage(name: str, parameters: str, build: Callable[[Arguments, Flow], Flow]) -> BuiltIn:
     return _transform(
-        name, parameters, lambda arguments, source: build(arguments, arguments.compiler.flow(source))
+        name, parameters, lambda arguments, source: build(arguments, arguments.context.flow(source))
     )
 
 
-def _transform(name: str, parameters: str, build: Callable[[Arguments, Meaning], Flow]) -> Word:
+def _transform(name: str, parameters: str, build: Callable[[Arguments, Meaning], Flow]) -> BuiltIn:
     def waiting(arguments: Arguments) -> Transform:
         def apply(source: Meaning) -> Meaning:
-            with arguments.compiler.at(arguments.place):
+            with arguments.context.at(arguments.place):
                 return build(arguments, source)
 
         return Transform(apply)
 
-    return Word(name, parameters, waiting)
+    return BuiltIn(name, parameters, waiting)
 
 
 def _only_on_premises(arguments: Arguments) -> Meaning:
@@ -145,16 +142,16 @@ _ALL = (
     _stage("take", "n | from", stages.take),
     _stage("takeLast", "n | until", stages.take_last),
     _transform("strideBy", "width | from", stages.stride_by),
-    Word("grid", "base width | anchor label", windowing.grid),
-    Word("span", "unit count | phase label", windowing.span),
-    Word("split", "parent widths | by label", windowing.split),
-    Word("cycle", "window labels | anchor", windowing.cycle),
-    Word("ordinalIn", "unit window point |", _ordinal_in),
-    Word("epochOrdinal", "unit point |", _epoch_ordinal),
-    Word("coincides", "stream window point |", _coincides),
-    Word("labelOrdinal", "labelled label |", _label_ordinal),
-    Word("external", "| kind labels source", tables.external),
-    Word("rephase", "n | on unit", _only_on_premises),
+    BuiltIn("grid", "base width | anchor label", windowing.grid),
+    BuiltIn("span", "unit count | phase label", windowing.span),
+    BuiltIn("split", "parent widths | by label", windowing.split),
+    BuiltIn("cycle", "window labels | anchor", windowing.cycle),
+    BuiltIn("ordinalIn", "unit window point |", _ordinal_in),
+    BuiltIn("epochOrdinal", "unit point |", _epoch_ordinal),
+    BuiltIn("coincides", "stream window point |", _coincides),
+    BuiltIn("labelOrdinal", "labelled label |", _label_ordinal),
+    BuiltIn("external", "| kind labels source", tables.external),
+    BuiltIn("rephase", "n | on unit", _only_on_premises),
 )
 WORDS = {word.name: word for word in _ALL}
 NEWER = ("since", "before", "labelOrdinal")

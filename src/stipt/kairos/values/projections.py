@@ -2,22 +2,11 @@
 
 import numpy as np
 
-from stipt.kairos.arrays import among
-from stipt.kairos.gaps import Span
-from stipt.kairos.streams.sets import witnesses
-from stipt.kairos.streams.sources import Rows
-from stipt.kairos.streams.stream import Stream
 from stipt.kairos.syntax.source import Place
 from stipt.kairos.values.value import Kind, Lanes, Reading, Value, Values
 from stipt.kairos.windows.grids import ElapsedGrid
-from stipt.kairos.windows.segments import RuleSegments
 from stipt.kairos.windows.windows import Windows
-from stipt.kairos.work import START, Fault, Work, instant_text
-from stipt.timeline.instants import Instant
-
-
-def _just_there(work: Work, lo: Instant, hi: Instant) -> Span:
-    return lo, hi
+from stipt.kairos.work import START, Fault, instant_text
 
 
 class Placed(Value):
@@ -88,7 +77,7 @@ class OrdinalIn(Value):
     def _evaluate(self, lanes: Lanes) -> Values:
         work, unit, points = lanes.work, self._unit, lanes.of(self._point)
         starts = self._frame.bounds(work, points)[0].clip(START)
-        if isinstance(unit, RuleSegments):  # Which needs no count from the epoch.
+        if unit.numbered_by_counting:  # Count from the start of the frame, and not from the epoch.
             edges, _ = unit.cut(work, int(starts.min()), int(points.max()) + 1)
             return edges.searchsorted(points, "right") - edges.searchsorted(starts, "right") + 1
         own, first = unit.index(work, points), unit.index(work, starts)
@@ -98,42 +87,6 @@ class OrdinalIn(Value):
             )
             raise Fault(self._place, problem, "for times on the wall clock, use at(…) or isOpen")
         return own - first + 1
-
-
-class Coincides(Value):
-    """True on a witness. Without one it is false only where the whole window is known."""
-
-    def __init__(self, point: Value, stream: Stream, windows: Windows, place: Place) -> None:
-        self._point, self._windows = placed(point, windows, place), windows
-        super().__init__("boolean", self._point, safe=False)
-        self._witnesses, self._gaps = witnesses(stream), stream.gaps | windows.cut_short
-        self.readings += (Reading(self, self._gaps, stream.origins, windows.reach),)
-
-    def _evaluate(self, lanes: Lanes) -> Values:
-        starts, ends, _ = self._windows.bounds(lanes.work, lanes.of(self._point))
-        each, first, lane = np.unique(starts, return_index=True, return_inverse=True)
-        found = self._witnesses.nth_in(lanes.work, each, ends[first], 1)[1][lane]
-        if self._gaps:
-            lanes.refuse(self, ~found & self._gaps.meet(starts, ends))
-        return found
-
-
-class RowLabel(Value):
-    def __init__(self, point: Value, table: Rows, kind: Kind, labels: Values, place: Place) -> None:
-        super().__init__(kind, point, safe=False)
-        self._point, self.table, self._labels, self._place = point, table, labels, place
-        self.readings += (Reading(self, table.gaps, table.origins, _just_there),)
-
-    def _evaluate(self, lanes: Lanes) -> Values:
-        points, rows = lanes.of(self._point), self.table.rows
-        absent = ~among(points, rows)
-        lanes.refuse(self, absent & self.table.gaps.hold(points))
-        if absent.any():
-            problem = f"the table has no row at {instant_text(int(points[absent][0]))} to take a label from"
-            raise Fault(
-                self._place, problem, "read the label before the point is moved, or test with coincides"
-            )
-        return self._labels[rows.searchsorted(points)]
 
 
 class WindowLabel(Value):

@@ -138,3 +138,13 @@ def evaluate(work: Work, value: Value, inputs: Int64s) -> tuple[Int64s, Values, 
             lost[gap.reader] = union([gap.inputs, lost.get(gap.reader, gap.inputs[:0])])
             inputs = inputs[~among(inputs, gap.inputs)]
     return inputs, np.empty(0, np.bool_), lost
+
+
+def evaluate_all(work: Work, value: Value, inputs: Int64s, place: Place) -> Values:
+    """The value for each input. One that rests on data which no table covers is a fault at `place`."""
+    try:
+        return Lanes(work, inputs).of(value) if len(inputs) else inputs
+    except Uncovered:
+        raise Fault(
+            place, "this value is out of coverage", "extend the covering of the table it reads"
+        ) from None

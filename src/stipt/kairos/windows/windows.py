@@ -25,6 +25,8 @@ class Windows(ABC):
     total = True
     """Whether every instant is in a window."""
     drops_empties = False
+    numbered_by_counting = False
+    """Whether `index` has to count every window since the epoch, so that `cut` is much cheaper."""
     safe = False
     """Whether finding a window never meets a fault."""
     hull: Span = (-FAR, FAR)

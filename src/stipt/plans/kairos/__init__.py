@@ -14,12 +14,11 @@ from stipt.kairos.streams.sets import Combined
 from stipt.kairos.streams.sources import Rows
 from stipt.kairos.streams.stream import Stream
 from stipt.kairos.work import Work
-from stipt.plans.build import Tables
 from stipt.plans.kairos import results
 from stipt.plans.kairos.story import story
 from stipt.plans.plan import Coverage, Evaluation, Event, Firings, Plan, PointArray
 from stipt.plans.snapshot import Definition, Snapshot
-from stipt.plans.table import Calendar, Table
+from stipt.plans.table import Calendar, Table, Tables
 from stipt.timeline.instants import Instant
 from stipt.timeline.zones import Zone
 

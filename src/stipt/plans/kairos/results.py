@@ -9,8 +9,8 @@ from stipt.kairos.compiler.meanings import ANY_GRAIN, Grain
 from stipt.kairos.gaps import Gaps, Origin
 from stipt.kairos.program import Body, Step
 from stipt.kairos.streams.filtering import AtTime
+from stipt.kairos.streams.lookups import RowLabel
 from stipt.kairos.streams.windowed import Mover
-from stipt.kairos.values.projections import RowLabel
 from stipt.kairos.values.value import Constant, Value, evaluate
 from stipt.kairos.work import FAR, Fault, Work
 from stipt.plans.civil import civil_text

@@ -85,6 +85,8 @@ class ListedSegments(Windows):
 class RuleSegments(Windows):
     """Between markers without end. Finding a window is local, and only its number needs a count."""
 
+    numbered_by_counting = True
+
     def __init__(self, work: Work, cutting: Cutting, always_filled: bool) -> None:
         self._markers = markers = cutting.markers
         self._cutting = cutting._replace(empties="keep") if always_filled else cutting
