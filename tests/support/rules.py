@@ -12,7 +12,7 @@ from stipt.rules.deliveries.delivery import Origin, Sending
 from stipt.rules.jobs.revision import Policy, Revision
 from stipt.rules.watches.conditions import Observation, Readiness
 from stipt.rules.watches.states import WatchState
-from stipt.rules.watches.watch import Watch
+from stipt.rules.watches.watch import Request, Watch
 from stipt.timeline.durations import HOUR, MINUTE, SECOND
 from stipt.timeline.instants import parse_instant
 from stipt.timeline.zones import load_zone
@@ -38,7 +38,10 @@ def hours(count):
 
 
 def watch(**fields):
-    """Made at 20:00, it looks every 20 minutes until 22:00, and then lingers for two hours."""
+    """Made at 20:00, it looks every 20 minutes until 22:00, and then lingers for two hours.
+
+    It takes the fields of its request as well as its own.
+    """
     usual = {
         "id": "w_1",
         "name": "import",
@@ -60,7 +63,9 @@ def watch(**fields):
         "deadline_basis": "stated",
         "deadline_reason": "it was asked for",
     }
-    return Watch(**usual | fields)
+    given = usual | fields
+    request = Request(**{name: given.pop(name) for name in Request._fields if name in given})
+    return Watch(request, **given)
 
 
 def lingering(**fields):

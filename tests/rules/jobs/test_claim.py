@@ -98,10 +98,10 @@ def test_a_firing_that_someone_asked_for_is_due_now_and_has_at_least_a_day(origi
 
 
 def test_only_a_planned_and_uncovered_firing_of_a_job_that_says_hold_is_held():
-    holding = policy(on_uncovered="hold")
-    assert claim(holding, uncovered=True).held
-    assert not claim(holding).held
-    assert not claim(holding, uncovered=True, origin=Origin.BACKFILL).held
+    on_hold = policy(on_uncovered="hold")
+    assert claim(on_hold, uncovered=True).held
+    assert not claim(on_hold).held
+    assert not claim(on_hold, uncovered=True, origin=Origin.BACKFILL).held
     assert not claim(policy(on_uncovered="fire"), uncovered=True).held
 
 

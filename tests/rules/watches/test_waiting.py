@@ -29,7 +29,7 @@ def look(before, when, probe, check=None, **how):
 
 
 def events(before, *looks):
-    """What each of a series of looks, given as a time and a sighting, reports."""
+    """What each of a series of looks, given as a time and an observation, reports."""
     told = []
     for when, probe in looks:
         before, report, _ = look(before, when, probe)
@@ -203,7 +203,7 @@ def test_a_watch_that_never_saw_anything_measures_nothing():
     assert look(watch(), "22:00", REFUSED).measurement is None
 
 
-def test_a_sighting_from_a_clock_since_set_back_does_not_lengthen_the_measurement():
+def test_an_observation_from_a_clock_since_set_back_does_not_lengthen_the_measurement():
     assert look(watch(seen_at=at("23:30")), "22:00", REFUSED).measurement.took == hours(2)
 
 
@@ -282,9 +282,9 @@ def test_lingering_ends_quietly_with_a_look_at_its_end():
     assert (after.open, report) == (False, None)
 
 
-@pytest.mark.parametrize("finding", ["failed", "broken"])
-def test_lingering_ends_quietly_once_no_answer_can_come(finding):
-    after, report, _ = look(lingering(), "22:45", observed(finding))
+@pytest.mark.parametrize("readiness", ["failed", "broken"])
+def test_lingering_ends_quietly_once_no_answer_can_come(readiness):
+    after, report, _ = look(lingering(), "22:45", observed(readiness))
     assert (after.state, after.open, report) == ("expired", False, None)
 
 
@@ -330,7 +330,7 @@ def test_work_that_has_not_begun_is_at_risk_after_half_of_the_time():
 @pytest.mark.parametrize(
     ("latest", "first"), [(0.6, (0.5, at("20:10"))), (0.5, (0.5, at("20:10"))), (0.2, (0.2, at("20:20")))]
 )
-def test_progress_is_measured_from_its_first_sighting_or_from_where_it_fell_back_to(latest, first):
+def test_progress_is_measured_from_its_first_observation_or_from_where_it_fell_back_to(latest, first):
     after = look(look(watch(), "20:10", share(0.5)).watch, "20:20", share(latest)).watch
     assert (after.progress, (after.first_progress, after.first_progress_at)) == (latest, first)
 

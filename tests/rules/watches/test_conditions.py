@@ -33,7 +33,7 @@ def test_only_an_error_saw_nothing():
     assert blind == {Readiness.ERROR, Readiness.BROKEN}
 
 
-def test_a_sighting_claims_nothing_that_its_probe_did_not_say():
+def test_an_observation_claims_nothing_that_its_probe_did_not_say():
     plain = Observation(Readiness.READY)
     assert {plain.text, plain.detail, plain.mark, plain.progress} == {None}
     assert (plain.partial, plain.host_failed, plain.unchanged_for, plain.retry_after) == (False, False, 0, 0)
@@ -43,7 +43,7 @@ def test_without_conditions_the_probe_decides():
     assert verdict("anything") == (Readiness.READY, None)
 
 
-@pytest.mark.parametrize("finding", ["error", "broken"])
+@pytest.mark.parametrize("readiness", ["error", "broken"])
 def test_a_look_that_saw_nothing_is_not_judged(readiness):
     seen = observed(readiness, '{"failed": true}')
     assert judged(seen, fail_if="failed") == seen
@@ -101,12 +101,12 @@ def test_the_pattern_and_the_expression_must_both_hold():
 
 
 @pytest.mark.parametrize("text", ['{"done": true}', "{}", "Not Found"])
-def test_a_look_that_did_not_succeed_keeps_its_own_finding_and_detail(text):
+def test_a_look_that_did_not_succeed_keeps_its_own_readiness_and_detail(text):
     seen = observed("not_yet", text, detail="HTTP 404")
     assert judged(seen, until="done", until_output="true") == seen
 
 
-@pytest.mark.parametrize("finding", ["ready", "not_yet"])
+@pytest.mark.parametrize("readiness", ["ready", "not_yet"])
 def test_failure_wins_over_readiness(readiness):
     found = judged(observed(readiness, '{"done": true, "error": "disk"}'), until="done", fail_if="error")
     assert (found.readiness, found.detail) == (Readiness.FAILED, "`error` held")

@@ -12,7 +12,7 @@ from stipt.rules.deliveries.delivery import (
     settle,
     spread,
 )
-from stipt.rules.deliveries.states import NEVER_TAKEN, OPEN, WENT_WRONG, State
+from stipt.rules.deliveries.states import Change, State, after
 from stipt.timeline.durations import DAY
 from tests.support.rules import at, hours, minutes, seconds, sending
 
@@ -26,31 +26,32 @@ def busy(retry_after, result=Result.NOT_TAKEN):
     return Outcome(result, retry_after=retry_after)
 
 
-def test_states_origins_and_results_keep_the_names_that_are_stored_and_shown():
-    assert list(State) == ["pending", "sending", "delivered", "failed", "expired", "skipped", "unknown"]
+def test_origins_and_results_keep_the_names_that_are_stored_and_shown():
     assert list(Origin) == ["plan", "backfill", "manual", "report", "alert"]
     assert list(Result) == ["accepted", "not_taken", "error", "unknown"]
 
 
-def test_every_ending_has_gone_wrong_unless_it_was_delivered_or_skipped_on_purpose():
-    assert set(State) - set(OPEN) - set(WENT_WRONG) == {State.DELIVERED, State.SKIPPED}
-    assert set(NEVER_TAKEN) == {State.SKIPPED, State.EXPIRED}
-
-
 @pytest.mark.parametrize("idempotent", [False, True])
 def test_a_call_that_was_accepted_is_delivered(idempotent):
-    assert settle(sending(idempotent=idempotent), ACCEPTED, NINE) == Settlement(State.DELIVERED, attempts=1)
+    following = settle(sending(idempotent=idempotent), ACCEPTED, NINE)
+    assert (following, following.state) == (Settlement(Change.ACCEPTED, attempts=1), State.DELIVERED)
 
 
 @pytest.mark.parametrize(("outcome", "ending"), [(ERROR, State.FAILED), (SILENCE, State.UNKNOWN)])
 def test_a_call_that_may_have_taken_effect_is_not_repeated(outcome, ending):
-    assert settle(sending(), outcome, NINE) == Settlement(ending, attempts=1, again_at=None, again_by=None)
+    following = settle(sending(), outcome, NINE)
+    assert (following.state, following.attempts) == (ending, 1)
+    assert (following.again_at, following.again_by) == (None, None)
 
 
 @pytest.mark.parametrize(("outcome", "ending"), [(ERROR, State.FAILED), (SILENCE, State.UNKNOWN)])
 def test_an_idempotent_destination_gets_three_attempts_in_all(outcome, ending):
-    settled = [settle(sending(idempotent=True, attempts=n, calls=n), outcome, NINE) for n in (1, 2, 3)]
-    assert [(each.state, each.attempts) for each in settled] == [("pending", 1), ("pending", 2), (ending, 3)]
+    following = [settle(sending(idempotent=True, attempts=n, calls=n), outcome, NINE) for n in (1, 2, 3)]
+    assert [(each.state, each.attempts) for each in following] == [
+        ("pending", 1),
+        ("pending", 2),
+        (ending, 3),
+    ]
 
 
 def test_a_further_attempt_may_start_after_lookback_but_never_at_the_deadline():
@@ -62,8 +63,8 @@ def test_a_further_attempt_may_start_after_lookback_but_never_at_the_deadline():
 
 @pytest.mark.parametrize("idempotent", [False, True])
 def test_a_call_that_was_not_taken_is_repeated_to_any_destination_and_spends_no_attempt(idempotent):
-    settled = settle(sending(idempotent=idempotent, calls=50), REFUSED, NINE)
-    assert (settled.state, settled.attempts) == (State.PENDING, 0)
+    following = settle(sending(idempotent=idempotent, calls=50), REFUSED, NINE)
+    assert (following.state, following.attempts) == (State.PENDING, 0)
 
 
 def test_a_call_that_was_not_taken_is_repeated_only_until_lookback_ends():
@@ -72,8 +73,8 @@ def test_a_call_that_was_not_taken_is_repeated_only_until_lookback_ends():
 
 @pytest.mark.parametrize("calls", [1, 5])
 def test_a_repeat_waits_for_its_back_off_from_the_end_of_the_call(calls):
-    settled = settle(sending(key="f_9", calls=calls), REFUSED, at("09:10"))
-    assert settled.again_at == at("09:10") + back_off("f_9", calls)
+    following = settle(sending(key="f_9", calls=calls), REFUSED, at("09:10"))
+    assert following.again_at == at("09:10") + back_off("f_9", calls)
 
 
 @pytest.mark.parametrize("result", [Result.NOT_TAKEN, Result.ERROR])
@@ -86,14 +87,14 @@ def test_retry_after_never_shortens_the_back_off():
 
 
 def test_a_retry_after_that_ends_with_lookback_still_gets_its_call():
-    settled = settle(sending(), busy(hours(1)), NINE)
-    assert settled.again_at == settled.again_by == START_BY
+    following = settle(sending(), busy(hours(1)), NINE)
+    assert following.again_at == following.again_by == START_BY
 
 
 @pytest.mark.parametrize("retry_after", [hours(1) + 1, 10**23])
 def test_a_retry_after_beyond_lookback_gets_no_further_call_and_a_time_that_can_be_stored(retry_after):
-    settled = settle(sending(), busy(retry_after), NINE)
-    assert settled.again_by < settled.again_at < START_BY + seconds(1)
+    following = settle(sending(), busy(retry_after), NINE)
+    assert following.again_by < following.again_at < START_BY + seconds(1)
 
 
 @pytest.mark.parametrize("set_back", [minutes(5), DAY])
@@ -125,7 +126,8 @@ def test_no_call_runs_past_the_deadline():
 
 
 def test_a_delivery_whose_time_is_up_has_expired_only_if_no_call_can_have_taken_effect():
-    assert (run_out(attempts=0), run_out(attempts=1)) == (State.EXPIRED, State.UNKNOWN)
+    assert after(State.PENDING, run_out(attempts=0)) is State.EXPIRED
+    assert after(State.PENDING, run_out(attempts=1)) is State.UNKNOWN
 
 
 def test_an_outcome_claims_nothing_that_its_destination_did_not_say():

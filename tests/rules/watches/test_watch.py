@@ -1,7 +1,6 @@
 import pytest
 
 from stipt.rules.watches import watch as rules
-from stipt.rules.watches.states import WatchState
 from stipt.rules.watches.watch import (
     check_is_due,
     estimated_finish,
@@ -21,10 +20,6 @@ def test_the_defaults_are_those_that_users_are_promised():
     assert (seconds(10), minutes(15)) == (rules.DEFAULT_EVERY, rules.DEFAULT_LOOK_TIMEOUT)
     assert (8, minutes(15)) == (rules.DEFAULT_BUDGET, rules.DEFAULT_UNREAD_AFTER)
     assert (hours(24), "inbox:") == (rules.LONGEST_DEFAULT_LINGER, rules.INBOX)
-
-
-def test_states_keep_the_names_that_ledgers_store():
-    assert list(WatchState) == ["waiting", "completed", "failed", "expired", "cancelled"]
 
 
 def test_a_new_watch_is_waiting_and_has_nothing_to_tell():
@@ -124,7 +119,7 @@ def test_the_last_check_and_a_lingering_look_wait_for_a_place_as_long_as_their_t
 
 
 def test_what_a_remote_watch_measures_is_its_requester_s_and_all_else_the_operator_s():
-    assert (watch(remote=True).measures_for, watch().measures_for) == ("agent", None)
+    assert (watch(remote=True).request.measures_for, watch().request.measures_for) == ("agent", None)
 
 
 def checked(used, **fields):

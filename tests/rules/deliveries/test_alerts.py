@@ -1,0 +1,47 @@
+import pytest
+
+from stipt.rules.deliveries import alerts
+from stipt.rules.deliveries.alerts import Alert
+from stipt.rules.deliveries.states import State
+
+
+def went_wrong(state=State.FAILED, key="f_1", fence=1, job="report", detail=None, **more):
+    return alerts.went_wrong(state, key, fence, job, "out", detail, **more)
+
+
+@pytest.mark.parametrize(
+    ("state", "event", "text"),
+    [
+        (State.FAILED, "failed", "Job report: delivery f_1 to out failed."),
+        (State.EXPIRED, "expired", "Job report: delivery f_1 to out expired without being taken."),
+        (State.UNKNOWN, "unknown", "Job report: delivery f_1 to out may or may not have arrived."),
+    ],
+)
+def test_a_delivery_that_did_not_arrive_is_alerted_by_how_it_ended(state, event, text):
+    assert went_wrong(state) == Alert(event, f"{event} f_1 1", text, "report")
+
+
+def test_the_delivery_of_a_report_names_no_job():
+    assert went_wrong(job=None).text == "Delivery f_1 to out failed."
+
+
+def test_the_detail_is_given_and_so_is_how_many_more_met_the_same_end():
+    text = "Job report: delivery f_1 to out failed (HTTP 500), and so did 3 more."
+    assert went_wrong(detail="HTTP 500", others=3).text == text
+
+
+def test_a_delivery_that_fails_again_after_a_resend_is_a_new_cause():
+    assert went_wrong(fence=1).cause != went_wrong(fence=2).cause
+
+
+def test_an_unhealthy_destination_is_one_standing_cause_whatever_the_detail():
+    text = "Destination out failed 3 times in a row (HTTP 503)."
+    assert alerts.unhealthy("out", "HTTP 503") == Alert("unhealthy", "unhealthy out", text, standing=True)
+    assert alerts.unhealthy("out", "timed out").cause == alerts.unhealthy_cause("out")
+    assert alerts.unhealthy("out", "timed out").job is None
+
+
+def test_an_outcome_that_the_ledger_refuses_is_one_failure_for_each_subject():
+    text = "Delivery f_1: the ledger cannot record what came of it (DataError)."
+    expected = Alert("failed", "unrecorded Delivery f_1", text, "report")
+    assert alerts.unrecorded("Delivery f_1", "report", "DataError") == expected
