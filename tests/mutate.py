@@ -13,17 +13,18 @@ dies easily, so read the survivors and not just the score.
 """
 
 import argparse
+import ast
 import difflib
 import gc
 import importlib
 import os
-import re
 import resource
 import signal
 import sys
-from collections import Counter
+from collections import Counter, defaultdict
 from contextlib import suppress
 from enum import IntEnum
+from functools import cache
 from importlib.machinery import SourceFileLoader
 from importlib.util import spec_from_file_location
 from pathlib import Path
@@ -106,19 +107,31 @@ def mutants_of(path):
     return [Mutant(path, each) for each in dict.fromkeys(sources) if each != source]
 
 
+def dotted_name(module):
+    return ".".join(module.relative_to(ROOT / "src").with_suffix("").parts).removesuffix(".__init__")
+
+
+@cache
+def imported_by(path):
+    """The dotted name of all that a file imports with `from`, and of where that comes from."""
+    found = [node for node in ast.parse(path.read_text()).body if isinstance(node, ast.ImportFrom)]
+    names = {f"{node.module}.{each.name}" for node in found for each in node.names}
+    return names | {node.module for node in found}
+
+
+@cache
 def tests_of(module):
-    """The files in `tests/rules` that import it, its namesake first."""
-    imports = re.compile(rf"^from stipt\.rules\b.*\b{module.stem}\b", re.MULTILINE)
-    found = [path for path in TESTS.rglob("test_*.py") if imports.search(path.read_text())]
-    return sorted(found, key=lambda path: (path.stem != f"test_{module.stem}", path))
+    """The files in `tests/rules` that import it, its namesake in the same room first."""
+    namesake = TESTS / module.relative_to(RULES).with_name(f"test_{module.name}")
+    found = [path for path in TESTS.rglob("test_*.py") if dotted_name(module) in imported_by(path)]
+    return sorted(found, key=lambda path: (path != namesake, path))
 
 
 class Importer(SourceFileLoader):
     """Gives a mutant to whoever imports its module."""
 
     def __init__(self, mutant):
-        parts = mutant.path.relative_to(ROOT / "src").with_suffix("").parts
-        super().__init__(".".join(parts).removesuffix(".__init__"), str(mutant.path))
+        super().__init__(dotted_name(mutant.path), str(mutant.path))
         self._source = mutant.source
 
     def find_spec(self, name, path, target=None):
@@ -140,9 +153,13 @@ class Trials:
             mutants = mutants_of(path)
             if not mutants:
                 continue
+            if not tests_of(path):
+                sys.exit(f"no file in tests/rules imports {dotted_name(path)}")
             gc.freeze()
             if next(self._try(session, [Mutant(path, path.read_text())]))[1] is not Fate.SURVIVED:
-                sys.exit(f"the tests of {path.name} must pass, without conftest.py, before it is mutated")
+                sys.exit(
+                    f"the tests of {dotted_name(path)} must pass, without conftest.py, before it is mutated"
+                )
             fates = self.fates[str(path.relative_to(RULES).with_suffix(""))] = Counter()
             for mutant, fate in self._try(session, mutants):
                 fates[fate] += 1
@@ -196,6 +213,14 @@ def score(fates):
     return caught / (caught + fates[Fate.SURVIVED]) if fates[Fate.SURVIVED] else 1
 
 
+def by_room(fates):
+    rooms = defaultdict(Counter)
+    for name, counts in fates.items():
+        if room := name.rpartition("/")[0]:
+            rooms[f"{room}/"] += counts
+    return rooms
+
+
 def print_scores(rows):
     print(f"\n{'':24}{''.join(f'{fate.name.lower():>14}' for fate in Fate)}{'score':>9}")
     for name, fates in rows.items():
@@ -210,7 +235,12 @@ def modules_named(name):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("modules", nargs="*", metavar="MODULE", help="such as `budget`; by default, all")
+    parser.add_argument(
+        "modules",
+        nargs="*",
+        metavar="MODULE",
+        help="such as `budget`, `jobs/alerts` or `watches`; by default, all",
+    )
     parser.add_argument("--workers", type=int, default=os.cpu_count(), help="by default, one for each core")
     arguments = parser.parse_args()
     if unknown := [name for name in arguments.modules if not modules_named(name)]:
@@ -226,7 +256,7 @@ def main():
     if (status := pytest.main(options, [trials])) != pytest.ExitCode.NO_TESTS_COLLECTED:
         return status
     total = sum(trials.fates.values(), Counter())
-    print_scores({**trials.fates, "all": total})
+    print_scores({**trials.fates, **by_room(trials.fates), "all": total})
     return 0 if score(total) >= PASS_MARK else 1
 
 
