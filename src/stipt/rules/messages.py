@@ -15,11 +15,15 @@ _encode = json.JSONEncoder(ensure_ascii=False).encode
 
 
 def make_key(prefix: str, *parts: object) -> str:
-    """Short ASCII without dots, which any header, file name or task id can carry."""
+    """A key that is the same for the same parts.
+
+    It is short ASCII without dots, which any header, file name or task id can carry.
+    """
     return f"{prefix}_{sha256(ascii(parts).encode()).hexdigest()[:24]}"
 
 
 def check_template(template: str) -> None:
+    """Raise `StiptError` if a message or title has a placeholder that does not exist."""
     for name in _FIELD.findall(template):
         if name and name not in PLACEHOLDERS:
             known = ", ".join(f"{{{each}}}" for each in PLACEHOLDERS)
@@ -28,7 +32,10 @@ def check_template(template: str) -> None:
 
 
 def fill(template: str, values: Mapping[str, str]) -> str:
-    """One pass, so that braces inside a value stay text."""
+    """Put the values in a template's placeholders.
+
+    It makes one pass, so that braces inside a value stay text.
+    """
     return _FIELD.sub(lambda field: values[field[1]] if field[1] else field[0][0], template)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import cache
 
 SHORTEST_SECRET = 4
-"""Shorter values, such as `1` or `on`, would blank out ordinary text."""
+"""The shortest value that is blanked out. Shorter ones, such as `1` or `on`, occur in ordinary text."""
 MARGIN = 64 * 1024
 """How far past a cut a secret is still recognised. Whoever cuts text earlier has to leave this much more."""
 LONGEST_LINE = 300
@@ -16,7 +16,7 @@ _PLAIN = re.compile("[A-Za-z0-9]+")
 _SHORT_ESCAPES = {"\b": "b", "\f": "f", "\n": "n", "\r": "r", "\t": "t"}
 _ENTITIES = {"&": "amp", "<": "lt", ">": "gt", '"': "quot", "'": "apos"}
 _BACKSLASHES = r"\\{1,8}"
-"""Text that is escaped again and again doubles them each time."""
+"""The start of an escape. Text that is escaped again and again doubles its backslashes each time."""
 
 
 def printable(text: str) -> str:
@@ -41,6 +41,7 @@ class Redactor:
         self._anchors = [(max(_PLAIN.findall(each), key=len, default=""), each) for each in self._secrets]
 
     def plus(self, secrets: Iterable[str]) -> "Redactor":
+        """A redactor that also knows these secrets."""
         more = set(secrets) - self._secrets
         return Redactor(self._secrets | more) if more else self
 

@@ -18,6 +18,8 @@ class Role(StrEnum):
 
 @dataclass(frozen=True)
 class Identity:
+    """Who and where a runner is, which decides what it can look at."""
+
     id: str
     role: Role
     host: str
@@ -32,6 +34,7 @@ class Identity:
 
     @property
     def places(self) -> tuple[str | None, ...]:
+        """The places whose watches it can look at: anywhere, its user on its host, and its own script."""
         return None, place(self.user, self.host), place(self.user, self.host, self.script)
 
     def can_look(self, at: str | None, commands: bool) -> bool:
@@ -48,12 +51,18 @@ def place(user: str, host: str, script: str = "") -> str:
 
 @dataclass(frozen=True)
 class Runner(Identity):
+    """A runner as the ledger knows it, with its lease."""
+
     started_at: Instant
     seen_at: Instant
     alive_until: Instant
     fault: str | None
 
     def is_alive(self, now: Instant) -> bool:
+        """Whether its lease holds.
+
+        One that was renewed a whole lease or more ahead of now came from a wrong clock, and does not.
+        """
         return self.seen_at - (self.alive_until - self.seen_at) < now < self.alive_until
 
 

@@ -10,12 +10,14 @@ from stipt.rules.deliveries.health import Health
 from stipt.timeline.instants import Instant
 
 CALLS_IN_ALL = 1000
-"""At a time, to all destinations together, unless `concurrency` needs more."""
+"""The most calls under way to all destinations together, unless `concurrency` needs more."""
 KEPT_FOR_THE_IDLE = 100
 """The last places are for destinations that have no call under way."""
 
 
 class Due(NamedTuple):
+    """A pending delivery whose time has come, with the calls that it has had."""
+
     id: int
     destination: str
     calls: int
@@ -48,6 +50,8 @@ class Room:
 
 @dataclass
 class Admission:
+    """Which deliveries start and which wait, with the health that this leaves each destination in."""
+
     health: dict[str, Health]
     start: list[int] = field(default_factory=list)
     postpone: dict[int, Instant] = field(default_factory=dict)

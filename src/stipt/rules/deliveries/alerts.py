@@ -25,7 +25,7 @@ Event = Literal[
 class Alert:
     event: Event
     cause: str
-    """Equal causes are alerted once."""
+    """What it is about. Equal causes are alerted once."""
     text: str
     job: str | None = None
     standing: bool = False
@@ -42,7 +42,10 @@ _WENT_WRONG: dict[State, tuple[Event, str]] = {
 def went_wrong(
     state: State, key: str, fence: int, job: str | None, destination: str, detail: str | None, others: int = 0
 ) -> Alert:
-    """One delivery that did not arrive, with how many more of its job met the same end at the same time."""
+    """The alert for a delivery that did not arrive.
+
+    `others` is how many more of its job met the same end at the same time.
+    """
     event, phrase = _WENT_WRONG[state]
     text = f"{f'Job {job}: delivery' if job else 'Delivery'} {key} to {destination} {phrase}"
     text += f" ({detail})" if detail else ""
@@ -60,6 +63,6 @@ def unhealthy(destination: str, detail: str | None) -> Alert:
 
 
 def unrecorded(subject: str, job: str | None, fault: str) -> Alert:
-    """`subject` is a delivery or a watch."""
+    """The alert for an outcome that the ledger refuses. `subject` is a delivery or a watch."""
     text = f"{subject}: the ledger cannot record what came of it ({fault})."
     return Alert("failed", f"unrecorded {subject}", text, job)

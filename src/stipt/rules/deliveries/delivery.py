@@ -74,7 +74,7 @@ class Sending:
     calls: int
     idempotent: bool
     deadline: Instant
-    """After which no call is made or awaited."""
+    """The instant after which no call is made or awaited."""
     start_by: Instant
     """When `lookback` ends."""
 
@@ -98,7 +98,10 @@ _ENDINGS = {Result.ACCEPTED: Change.ACCEPTED, Result.ERROR: Change.REFUSED, Resu
 
 
 def settle(sending: Sending, outcome: Outcome, now: Instant) -> Settlement:
-    """A call that was not taken is repeated within `lookback`; any other only where a repeat is harmless."""
+    """Whether a call ends its delivery or is repeated, and when.
+
+    A call that was not taken is repeated within `lookback`; any other only where a repeat is harmless.
+    """
     again_at = now + max(back_off(sending.key, sending.calls), outcome.retry_after or 0)
     if again_at < sending.scheduled_at <= now + CLOCK_WAS_WRONG:  # The clock went back during the call.
         again_at = sending.scheduled_at
@@ -117,7 +120,10 @@ def is_too_late(sending: Sending, now: Instant) -> bool:
 
 
 def call_deadline(sending: Sending, job_timeout: Duration | None, usual: Duration, now: Instant) -> Instant:
-    """A job's own time-out stands in place of its destination's."""
+    """When a call that starts now must be over.
+
+    A job's own time-out stands in place of its destination's.
+    """
     return min(sending.deadline, now + (job_timeout or usual))
 
 
@@ -127,7 +133,10 @@ def run_out(attempts: int) -> Change:
 
 
 def back_off(key: str, calls: int) -> Duration:
-    """Doubles with each call. The key spreads it over its upper half, so that repeats do not bunch."""
+    """How long to wait before a repeat.
+
+    It doubles with each call. The key spreads it over its upper half, so that repeats do not bunch.
+    """
     ceiling = min(FIRST_BACK_OFF << min(calls - 1, 20), LONGEST_BACK_OFF)
     return ceiling - spread(f"{key}/{calls}", ceiling // 2)
 

@@ -19,10 +19,12 @@ CAUGHT_UP_AFTER = 5 * SECOND
 
 @dataclass(frozen=True, slots=True)
 class Health:
+    """The recent failures of a destination or a host, its budget for repeats, and its pace."""
+
     failures: int = 0
     """Calls in a row that met silence or overload."""
     trials: int = 0
-    """Since it became unhealthy."""
+    """Trial calls since it became unhealthy."""
     cooling_since: Instant = 0
 
     repeats: int = 0
@@ -46,7 +48,10 @@ class Health:
 
 
 def after_call(health: Health, answered: bool, now: Instant) -> Health:
-    """Any answer shows that it is there, also one that rejects the message."""
+    """The health once a call has ended.
+
+    Any answer shows that the receiver is there, also one that rejects the message.
+    """
     if not answered:
         slowed = replace(health, pace=min(health.pace, FIRST_PACE), step_answers=0)
         recovered_at = min(health.recovered_at, now)  # The clock may have gone back.

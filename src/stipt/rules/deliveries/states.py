@@ -71,4 +71,4 @@ def allows(state: State, change: Change) -> bool:
 
 
 DeliveryState = State
-"""Its public name."""
+"""The public name of `State`."""

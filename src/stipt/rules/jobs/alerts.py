@@ -35,7 +35,10 @@ def broken(job: str, error: str) -> Alert:
 
 
 def unclaimed(job: str, at: Instant, fault: str) -> Alert:
-    """One for each day, so that a frequent job does not flood."""
+    """The alert for a claim that the ledger refuses.
+
+    There is one for each day, so that a frequent job does not flood.
+    """
     when = format_instant(at)
     text = f"Job {job}: what was due at {when} did not fire, as the ledger cannot record it ({fault})."
     return Alert("failed", f"unclaimed {job} {when[:10]}", text, job, standing=True)

@@ -12,6 +12,8 @@ from stipt.timeline.zones import Zone
 
 @dataclass(frozen=True, slots=True)
 class Claim:
+    """One firing for one destination, as it is written to the ledger before any call."""
+
     key: str
     origin: Origin
     revision: Revision
@@ -25,6 +27,7 @@ class Claim:
 
     @property
     def held(self) -> bool:
+        """Whether it is skipped because its tables do not cover its day. One asked for by hand never is."""
         return self.uncovered and self.origin is Origin.PLAN and self.revision.policy.on_uncovered == "hold"
 
 
@@ -53,7 +56,10 @@ def claims_for(
     recovered: bool = False,
     nonce: str = "",
 ) -> list[Claim]:
-    """One claim for each destination. A manual firing uses up no slot, and gets its key from `nonce`."""
+    """The claims of one point, one for each destination.
+
+    A manual firing uses up no slot, and gets its key from `nonce`.
+    """
     policy, job = revision.policy, revision.job
     label, asof = plan.event(point, policy.label_from)
     slot = None if origin is Origin.MANUAL else slot_of(policy.once_per, point, plan.zone)

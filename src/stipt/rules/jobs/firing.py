@@ -47,6 +47,8 @@ EXPLANATIONS = {
 
 @dataclass(frozen=True, slots=True)
 class Gap:
+    """A window whose points have no deliveries, and why."""
+
     starts_at: Instant
     ends_at: Instant
     reason: Reason
@@ -84,7 +86,10 @@ def next_due(revision: Revision, plan: Plan, cursor: Instant) -> Instant | None:
 
 
 def decide(app: str, revision: Revision, plan: Plan, now: Instant, running_since: Instant) -> Decision:
-    """Points older than `lookback` are missed. Of the others, all are claimed, or just the latest."""
+    """What to claim, skip and alert for the points between a revision's cursor and now.
+
+    Points older than `lookback` are missed. Of the others, all are claimed, or just the latest.
+    """
     policy = revision.policy
     cursor = now + 1 if revision.ends_at is None else min(now + 1, revision.ends_at)
     lo, hi = revision.window(revision.cursor, cursor)
@@ -150,7 +155,10 @@ def was_dropped(removed_at: Instant | None, now: Instant) -> bool:
 
 
 def dropped(revision: Revision, plan: Plan, lo: Instant, hi: Instant, unsent: int) -> Alert | None:
-    """What a job lost while it was missing: the points of a window, and deliveries that were waiting."""
+    """The alert for what a job lost while it was missing, or None if it lost nothing.
+
+    That is the points of a window, and `unsent` deliveries that were waiting.
+    """
     points = [point for point, _ in leading(plan, lo, hi)]
     lost = [_firings(plan, points, hi)] if points else []
     lost += [f"{unsent} {'delivery that was' if unsent == 1 else 'deliveries that were'} waiting"] * bool(
@@ -170,7 +178,7 @@ def _missed(revision: Revision, plan: Plan, lo: Instant, first: list[Instant], h
 
 
 def _firings(plan: Plan, first: list[Instant], hi: Instant) -> str:
-    """In words: the firings before `hi` that start with these."""
+    """The firings before `hi` that start with these, in words."""
     last = first[-1] if len(first) < MOST_AT_ONCE else _latest(plan, first[0], hi)[0]
     since, until = (format_instant(point, plan.zone.tzinfo) for point in (first[0], last))
     count = f"{len(first)}{' or more' if last > first[-1] else ''}"
@@ -178,7 +186,10 @@ def _firings(plan: Plan, first: list[Instant], hi: Instant) -> str:
 
 
 def _uncovered(revision: Revision, plan: Plan, point: Instant) -> Alert:
-    """One for each civil day, so that a frequent job does not flood."""
+    """The alert for a firing on a day that its tables do not cover.
+
+    There is one for each civil day, so that a frequent job does not flood.
+    """
     fate = "is held" if revision.policy.on_uncovered == "hold" else "goes ahead"
     when = format_instant(point, plan.zone.tzinfo)
     text = f"Job {revision.job}: its firing at {when} {fate}, as its tables do not cover that day."

@@ -28,7 +28,10 @@ def gives_way(claims: Sequence[Claim]) -> bool:
 
 
 def _planned(claims: Sequence[Claim]) -> Claim | None:
-    """The newest, unless they were asked for by hand: those displace nothing, and are never displaced."""
+    """The newest of these claims, if the plan made it.
+
+    Those that were asked for by hand displace nothing, and are never displaced.
+    """
     return claims[-1] if claims and claims[-1].origin is Origin.PLAN else None
 
 

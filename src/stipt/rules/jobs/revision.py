@@ -38,7 +38,7 @@ class Policy:
     label_from: str | None
 
     def without_content(self) -> "Policy":
-        """With nothing of what its messages say."""
+        """The same settings, without the message, title and data."""
         return replace(self, message=None, title=None, data=None)
 
     def stored(self) -> str:
@@ -53,7 +53,10 @@ def policy_from_stored(text: str) -> Policy:
 
 @dataclass(frozen=True, slots=True)
 class Revision:
-    """It owns the points from `starts_at` up to `ends_at`, and has dealt with those before `cursor`."""
+    """A job's snapshot and settings over a period.
+
+    It owns the points from `starts_at` up to `ends_at`, and has dealt with those before `cursor`.
+    """
 
     id: int
     job: str
@@ -64,13 +67,16 @@ class Revision:
     published_at: Instant
     starts_at: Instant
     ends_at: Instant | None
-    """None while it is the job's current revision."""
+    """When it was replaced or removed. None while it is the job's current revision."""
     cursor: Instant
     furthest_cursor: Instant | None = None
     """How far the cursor had come before it was rewound, if it ever was."""
 
     def reached_before_rewinding(self, point: Instant) -> bool:
-        """If so, it may have claimed the point, even though it has since come to end earlier."""
+        """Whether its cursor had passed a point before it was rewound.
+
+        If so, it may have claimed the point, even though it has since come to end earlier.
+        """
         return self.furthest_cursor is not None and self.starts_at <= point < self.furthest_cursor
 
     def window(self, lo: Instant, hi: Instant = END_OF_TIME) -> tuple[Instant, Instant]:
@@ -82,7 +88,11 @@ class Revision:
 
 
 def takes_over_at(previous: Revision | None, policy: Policy, now: Instant) -> Instant:
-    """A revision starts now. Only a new job with a `starts_at` of its own reaches into the past."""
+    """When a new revision starts to own points.
+
+    That is now, or where its predecessor has got to. Only a new job with a `starts_at` of its own reaches
+    into the past.
+    """
     if previous is not None and previous.ends_at is None:
         return max(now, previous.cursor)
     asked = policy.starts_at is not None and (
@@ -104,7 +114,10 @@ def moved_points(old: Plan, new: Plan, lo: Instant, hi: Instant) -> tuple[list[I
 
 
 def plan_changed(job: str, old: Plan, new: Plan, now: Instant) -> Alert | None:
-    """A point that moves in the recent past may be paid twice or not at all, so someone has to know."""
+    """The alert for a new plan that adds or removes a point in the past month, if it does.
+
+    Such a point may be paid twice or not at all, so someone has to know.
+    """
     for span in (RECENT_PAST, HOUR):  # A month of a very dense schedule is past the evaluator's limits.
         try:
             added, removed = moved_points(old, new, now - span, now)

@@ -35,11 +35,11 @@ class Observation(NamedTuple):
     detail: str | None = None
     """One line for people: `HTTP 401`, `exit code 1`."""
     mark: str | None = None
-    """Equal for two sightings of the same thing."""
+    """Equal for two observations of the same thing."""
     partial: bool = False
     """Whether there was more than could be read."""
     unchanged_for: Duration = 0
-    """As far as the thing itself tells, as a file does."""
+    """For how long the thing has not changed, as far as it tells that itself, as a file does."""
     progress: float | None = None
     host_failed: bool = False
     retry_after: Duration = 0
@@ -61,9 +61,10 @@ def needs_judging(conditions: Conditions, observed: Observation) -> bool:
 
 
 def judge(conditions: Conditions, observed: Observation) -> Observation:
-    """A look that succeeded is ready only if the conditions hold too. Failure wins over readiness.
+    """Apply a watch's conditions to an observation.
 
-    It may take a second or two, so call it off the event loop.
+    A look that succeeded is ready only if the conditions hold too. Failure wins over readiness. It may take
+    a second or two, so call it off the event loop.
     """
     if not needs_judging(conditions, observed):
         return observed
@@ -115,7 +116,10 @@ def _error(observed: Observation, why: str) -> Observation:
 
 
 def redacted(observed: Observation, redact: Redactor) -> Observation:
-    """Without secrets. Enough text is left for `storable` to cut, however much was blanked out."""
+    """The observation without secrets.
+
+    Enough text is left for `storable` to cut, however much was blanked out.
+    """
     return observed._replace(
         text=observed.text and redact.start(observed.text, 2 * MOST_KEPT, CUT_MARK),
         detail=observed.detail and redact.line(observed.detail),

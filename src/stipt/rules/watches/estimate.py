@@ -9,7 +9,7 @@ from stipt.timeline.durations import LONGEST, SECOND, Duration, roughly
 HISTORY = 100
 """How many of the newest measurements count."""
 RECENT = 15
-"""So few are also judged by themselves, so that work which has become slower is soon given longer."""
+"""How many of the newest are also judged by themselves, so that work that has slowed is soon given longer."""
 SHORTEST_ALLOWANCE = SECOND
 
 _TAIL = Fraction(5, 100)
@@ -18,7 +18,10 @@ _MARGINS = ((10, 1.5), (5, 2.0), (2, 3.0), (1, 4.0))
 _UNSEEN_TAIL = 2
 """The further margin while the slowest waits expired, so that nobody knows how long they would have taken."""
 _MOST_BEYOND_FINISHED = 20
-"""Work that has stopped finishing at all must not push its deadline out for ever."""
+"""The most to allow, as a multiple of the longest finished run.
+
+Work that has stopped finishing at all must not push its deadline out for ever.
+"""
 
 
 class Measurement(NamedTuple):

@@ -13,25 +13,29 @@ from stipt.errors import StiptError, nearest
 
 LONGEST_EXPRESSION = 1000
 MOST_STEPS = 2_000_000
-"""A filter over the largest observation takes well under half of these."""
+"""The limit on one evaluation. A filter over the largest observation takes well under half of it."""
 _CHARACTERS_A_STEP = 16
 
 
 def evaluate(expression: str, value: object) -> object:
-    """Raises `TimeoutError` past the limit, and `JMESPathError` or `TypeError` if the value does not fit."""
+    """What an expression makes of a value.
+
+    Raises `TimeoutError` past the limit, and `JMESPathError` or `TypeError` if the value does not fit.
+    """
     return _Bounded().visit(jmespath.compile(expression).parsed, value)
 
 
 def holds(expression: str, value: object) -> bool:
-    """By JMESPath's own idea of truth, in which 0 is true."""
+    """Whether an expression is true of a value, by JMESPath's own idea of truth, in which 0 is true."""
     result = evaluate(expression, value)
     return result is not False and result not in (None, "", [], {})
 
 
 class _Bounded(TreeInterpreter):
-    """Counts its steps. A list or table that the expression builds costs as much as writing it out.
+    """An interpreter that counts its steps, and stops at the limit.
 
-    That is the only way to repeat a value, and so to make one that is far larger than the observation.
+    A list or table that the expression builds costs as much as writing it out. That is the only way to
+    repeat a value, and so to make one that is far larger than the observation.
     """
 
     _steps = 0

@@ -28,12 +28,16 @@ def gets_a_second_glance(watch: Watch, stable_for: Duration | None, started_at: 
 
 
 def was_cut_off(watch: Watch, found: Observation, started_at: Instant, now: Instant) -> bool:
-    """Whether it is an error at the deadline, of a look that began before it. The last look repeats that."""
+    """Whether the deadline cut a look short: it began before that, and ended there with an error.
+
+    The last look repeats such a look.
+    """
     cut = watch.waiting and started_at < watch.expires_at <= now + 1
     return cut and found.readiness is Readiness.ERROR
 
 
 def needs_check(watch: Watch, conditions: Conditions, found: Observation, started_at: Instant) -> bool:
+    """Whether the check runs: it is due, and the look has not already ruled out an answer."""
     hopeless = found.readiness in (Readiness.FAILED, Readiness.BROKEN) or _rules_out(conditions, found)
     return not hopeless and check_is_due(watch, found, started_at)
 

@@ -19,6 +19,7 @@ def names_in(templates: Iterable[str]) -> set[str]:
 
 
 def check_values(probe: str, wanted: Collection[str], given: Mapping[str, str]) -> None:
+    """Raise `StiptError` for a parameter that is unknown or missing, or whose value is not allowed."""
     for name, value in given.items():
         if name not in wanted:
             hint = nearest(name, wanted) or f"it takes {', '.join(sorted(wanted)) or 'none'}"

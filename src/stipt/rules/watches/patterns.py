@@ -11,18 +11,22 @@ if TYPE_CHECKING:
 
 SEARCH_SECONDS = 1.0
 LONGEST_UNROLLED = 100_000
-"""Compiling has no time limit, and writes out each counted repeat."""
+"""The longest that a pattern may be with each counted repeat written out, as compiling has no time limit."""
 
 _TOKEN = re.compile(r"\\N\{.*?\}|\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|\{(\d*)(?:,\d*)?\}|.", re.DOTALL)
 
 
 def check_pattern(pattern: str) -> str:
+    """Give back a pattern, or raise `StiptError` if it is invalid or repeats too much."""
     _compile(pattern)
     return pattern
 
 
 def occurs_in(pattern: str, text: str) -> bool:
-    """Raises `TimeoutError`. Other threads run meanwhile."""
+    """Whether a pattern matches anywhere in the text.
+
+    Raises `TimeoutError` past the time limit. Other threads run meanwhile.
+    """
     return _compile(pattern).search(text, timeout=SEARCH_SECONDS, concurrent=True) is not None
 
 

@@ -52,6 +52,7 @@ def room_for(me: Identity, live: Sequence[Runner], groups: Sequence[Group]) -> d
 
 
 def neglect(me: Identity, live: Sequence[Runner], groups: Sequence[Group]) -> Neglect:
+    """Find the holders that are gone or faulty, and the sorts of watch that no runner can look at."""
     holders = {group.runner for group in groups if group.runner and group.runner != me.id}
     lookers = (me, *_working_beside(me, live))
     unheld = {group.requirements for group in groups if group.runner is None}

@@ -29,7 +29,7 @@ class LookResult(NamedTuple):
 
     started_at: Instant
     probe: Observation | None
-    """None if there is nothing to look at, or the look was cut off by the deadline."""
+    """What the probe found. None if there is nothing to look at, or the deadline cut the look off."""
     check: Observation | None = None
     looked: bool = True
     """False for an error that was met without looking."""
@@ -72,6 +72,10 @@ def expire_unseen(watch: Watch, why: str, now: Instant) -> Step:
 
 
 def cancel(watch: Watch, by: str, now: Instant) -> Step:
+    """End a waiting watch as cancelled.
+
+    Cancelling it again changes nothing. After any other ending it raises `Conflict`.
+    """
     if watch.state == WatchState.CANCELLED:
         return Step(watch)
     return _end(watch, Change.CANCELLED, f"cancelled by {by}", now)
@@ -87,9 +91,10 @@ def abandon(watch: Watch, fault: str, now: Instant) -> Step:
 
 
 def resolve(watch: Watch, answer: str | None, now: Instant, *, answered_late: bool = False) -> Step:
-    """An answer that is sent is taken once, however late. The same answer again changes nothing.
+    """Give a watch an answer that was sent.
 
-    `answered_late` says that the watch has expired, and that a late answer has been reported.
+    It is taken once, however late, and the same answer again changes nothing. `answered_late` says that the
+    watch has expired, and that a late answer has been reported.
     """
     if (watch.state == WatchState.COMPLETED or answered_late) and watch.answer == (
         answer and storable(answer)
@@ -113,7 +118,10 @@ def overdue_by(watch: Watch, now: Instant) -> Duration | None:
 
 
 def extend(watch: Watch, to: Instant, basis: Basis, reason: str) -> Step:
-    """Move the deadline of a waiting watch. It can only go later."""
+    """Move the deadline of a waiting watch.
+
+    Raises `Conflict` if the watch has ended, or if the new deadline is earlier.
+    """
     watch = watch.after(Change.EXTENDED)
     if to < watch.expires_at:
         raise Conflict(

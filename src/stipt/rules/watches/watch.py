@@ -33,7 +33,7 @@ class Request(NamedTuple):
     name: str
     requester: str
     reply_to: str
-    """A JSON list."""
+    """Where reports go besides the requester's inbox, as a JSON list."""
     probe: str
     """The JSON of a `StoredProbe`."""
     place: str | None
@@ -41,7 +41,7 @@ class Request(NamedTuple):
     commands: bool
     """Whether looking executes something that is stored in the ledger."""
     every: Duration | None
-    """None for a signal, which is not looked for."""
+    """The time between looks. None for a signal, which is not looked for."""
     look_timeout: Duration
     has_check: bool
     budget: int
@@ -59,7 +59,7 @@ class Request(NamedTuple):
 
     @property
     def measures_for(self) -> str | None:
-        """Whose measurement it makes. None: the operator's."""
+        """The requester whose measurement it makes, or None for the operator."""
         return self.requester if self.remote else None
 
 
@@ -73,7 +73,7 @@ class Watch(NamedTuple):
 
     state: WatchState = WatchState.WAITING
     open: bool = True
-    """Waiting, or expired and lingering."""
+    """Whether it still needs a runner: it is waiting, or expired and lingering."""
     ended_at: Instant | None = None
     late: bool = False
     reason: str | None = None
@@ -88,10 +88,10 @@ class Watch(NamedTuple):
     mark: str | None = None
     mark_since: Instant | None = None
     errors: int = 0
-    """In a row."""
+    """How many looks in a row were errors."""
     error: str | None = None
     resume_at: Instant = 0
-    """From a Retry-After."""
+    """Until when a Retry-After puts off the next look."""
 
     budget_used: int = 0
     checked_at: Instant | None = None
@@ -132,10 +132,15 @@ TALLY = ("looks", "looked_at", "seen_at")
 
 
 def with_tally(watch: Watch, of: Watch) -> Watch:
+    """The watch, with the count and times of looks taken from another copy of it."""
     return watch._replace(looks=of.looks, looked_at=of.looked_at, seen_at=of.seen_at)
 
 
 def next_look_at(watch: Watch, now: Instant) -> Instant:
+    """When a watch next needs a look: after its interval, but no later than its end.
+
+    A lingering watch looks less and less often, and a signal needs attention only at its end.
+    """
     end = watch.expires_at if watch.waiting else watch.lingers_until
     if watch.request.every is None:
         return end
@@ -150,7 +155,10 @@ def is_last_look(watch: Watch, started_at: Instant) -> bool:
 
 
 def look_deadline(watch: Watch, started_at: Instant, *, check: bool = False) -> Instant:
-    """A look or check before the deadline is cut off there, to make way for the last one."""
+    """When a look or a check must be over.
+
+    One that starts before the deadline is cut off there, to make way for the last one.
+    """
     if is_last_look(watch, started_at) and not check:
         return started_at + min(watch.request.look_timeout, LAST_LOOK)
     if watch.waiting and started_at < watch.expires_at:
@@ -161,14 +169,20 @@ def look_deadline(watch: Watch, started_at: Instant, *, check: bool = False) -> 
 def waits_for_a_place_until(
     watch: Watch, started_at: Instant, now: Instant, *, check: bool
 ) -> Instant | None:
-    """None for a last look, which waits only while the queue moves."""
+    """Until when a look or a check may queue for a place.
+
+    It is None for a last look, which waits only while the queue moves.
+    """
     if watch.waiting and started_at < watch.expires_at:
         return watch.expires_at
     return None if watch.waiting and not check else now + watch.request.look_timeout
 
 
 def check_is_due(watch: Watch, observed: Observation, started_at: Instant) -> bool:
-    """The check that is kept for the last look is spent even if the probe saw no change, or could not see."""
+    """Whether the check runs: the probe has seen a change, and the budget allows it.
+
+    The check that is kept for the last look is spent even if the probe saw no change, or could not see.
+    """
     allowed_at = next_check_at(watch.request.budget, watch.budget_used, watch.checked_at, watch.expires_at)
     if not (watch.request.has_check and watch.waiting) or allowed_at is None or allowed_at > started_at:
         return False
@@ -183,7 +197,10 @@ def unchanged_for(watch: Watch, observed: Observation, now: Instant) -> Duration
 
 
 def estimated_finish(watch: Watch) -> Instant | None:
-    """A straight line through the first and the latest progress, or from zero while they are the same."""
+    """When the work will be done at its present rate, or None before any progress.
+
+    It draws a straight line through the first and the latest progress, or from zero while they are the same.
+    """
     if not watch.progress or watch.seen_at is None:
         return None
     since, start = watch.request.created_at, 0.0
