@@ -7,7 +7,7 @@ import pytest
 
 from stipt.errors import StiptError
 from stipt.tables import BadSource, TableUnreadable, formats, supply
-from stipt.tables.calendars import listed_days
+from stipt.tables.calendars import Draft, listed_days, open_in_all
 from stipt.tables.catalog import Catalog
 from stipt.tables.confined import confined
 from stipt.tables.limits import Allowance
@@ -110,3 +110,12 @@ def test_a_supply_bundle_has_a_largest_size(tmp_path, monkeypatch):
 def test_a_path_that_cannot_exist_is_refused(source, cause):
     with pytest.raises(StiptError, match=cause):
         Catalog().table(source)
+
+
+def test_calendars_are_combined_in_one_pass_over_each(monkeypatch):
+    asked, days_off_among = [], Draft.days_off_among
+    monkeypatch.setattr(Draft, "days_off_among", lambda *args: asked.append(1) or days_off_among(*args))
+    saturdays = listed_days("open", ["2026-01-03", "2026-01-10"])
+    calendars = [Draft(open=(saturdays,), weekend=(5, 6))] * 50 + [Draft((listed_days("x", ["2026-01-10"]),))]
+    assert days(open_in_all(calendars).open[0]) == ["2026-01-03"]
+    assert len(asked) == len(calendars)

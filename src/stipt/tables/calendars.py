@@ -85,10 +85,13 @@ def listed_days(name: str, entries: Sequence[str]) -> Table:
 def open_in_all(calendars: Sequence[Draft]) -> Draft:
     """The calendar whose business days are business days in each of these."""
     weekends = [each.weekend for each in calendars if each.weekend is not None]
+    tables = [table for each in calendars for table in each.open]
+    candidates = {day for table in tables for day in table.rows}
+    off_in_any = set().union(*(each.days_off_among(candidates) for each in calendars)) if tables else set()
     opened = []
-    for table in (table for each in calendars for table in each.open):
+    for table in tables:
         days = set(table.rows)
-        off = set().union(*(each.days_off_among(days) for each in calendars))
+        off = days & off_in_any
         rows = (Row(to_date(day)) for day in days - off)
         opened.append(make_table(table.source, rows, Covering.parse(table.covering)) if off else table)
     return Draft(
