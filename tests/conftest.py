@@ -7,8 +7,8 @@ import pytest
 
 pytest_plugins = [
     "tests.support.receiver",
-    "tests.support.served",
     "tests.support.servers",
+    "tests.support.served",
     "tests.support.rabbitmq",
     "tests.support.world",
 ]

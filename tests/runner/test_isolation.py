@@ -161,3 +161,12 @@ def test_a_name_that_was_cut_in_a_character_is_mended_and_data_is_refused(tmp_pa
         for data, said in (({"a": ["cut \ud83d"]}, "half of a character"), (deep, "nested more than")):
             with pytest.raises(StiptError, match=said):
                 app.job(Schedule.cron("* * * * *", tz="UTC"), name="odd", data=data)(print)
+
+
+def test_a_home_folder_that_does_not_exist_is_named_wherever_a_path_is_taken(tmp_path):
+    with App("homes", database=tmp_path / "stipt.db") as app, pytest.raises(StiptError, match="home folder"):
+        app.watch(file="~no-such-user/done", requester="ann", expires_in="1h")
+    for keys in ('file = "~no-such-user/out"', 'run = "true"\ncwd = "~no-such-user"'):
+        (tmp_path / "stipt.toml").write_text(f"[destinations.out]\n{keys}")
+        with App.from_file(tmp_path / "stipt.toml") as app, pytest.raises(StiptError, match="home folder"):
+            app.run(once=True)

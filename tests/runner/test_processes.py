@@ -178,11 +178,11 @@ def test_a_second_sigterm_stops_the_call_and_records_it(tmp_path):
 STUCK_AT_THE_START = """
 import asyncio, pathlib
 from stipt import App
-from stipt.runner.reload import Reload
+from stipt.runner.jobs.reload import ReloadLoop
 async def start(self):
     pathlib.Path("starting").touch()
     await asyncio.Event().wait()
-Reload.start = start
+ReloadLoop.start = start
 App("a", database="stipt.db").run()
 """
 

@@ -151,8 +151,8 @@ def test_loops_that_hang_are_named_in_the_log_and_do_not_hold_up_the_stop(world,
         assert "no progress" not in caplog.text
         hang_every_write(node.app)
         await world.sleep("5m")
-        assert caplog.text.count("the deliver loop has made no progress") == 1
-        assert "the presence loop is stuck" in node.runner.fault()
+        assert caplog.text.count("the delivery loop has made no progress") == 1
+        assert "the lease loop is stuck" in node.runner.fault()
         asked_at = world.clock.now()
         await node.stop()
         assert world.clock.now() - asked_at <= 3 * LAST_WORDS

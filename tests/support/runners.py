@@ -9,8 +9,8 @@ from tests.support.servers import process
 STIPT = (sys.executable, "-m", "stipt")
 _SHORT_DEADLINES = """
 from stipt.cli import main
-from stipt.ledger import engines
-from stipt.ledger.postgres import connection, engine
+from stipt.ledger.db import engines
+from stipt.ledger.db.postgres import connection, engine
 from stipt.runner import loop, runner
 connection.SILENCE_SECONDS, engine.CONNECT_SECONDS, engines.LOCK_PATIENCE_SECONDS = 4, 2, 2
 runner.DRAIN, runner.LAST_WORDS, loop.SLOW_AFTER = 8000, 2000, 1000

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from stipt.config.environment import expand, is_literal
-from stipt.config.files import read_text
+from stipt.config.files import at_home, read_text
 from stipt.config.load import load_config
 from stipt.config.schedules import catalog_of, plan_of_job
 from stipt.config.settings import Config
@@ -116,7 +116,7 @@ def _trials(config: Config, catalog: Catalog, folder: Path) -> Iterator[tuple[st
         yield ".".join(keys), partial(_reader(keys), text)
     for name, destination in config.destinations.items():
         if destination.cwd and is_literal(destination.cwd):
-            yield f"cwd of `{name}`", partial(_require_folder, folder / Path(destination.cwd).expanduser())
+            yield f"cwd of `{name}`", partial(_require_folder, folder, destination.cwd)
 
 
 def _texts(value: object, keys: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], str]]:
@@ -140,6 +140,7 @@ def _reader(keys: tuple[str, ...]) -> Callable[[str], object]:
     return expand
 
 
-def _require_folder(path: Path) -> None:
+def _require_folder(folder: Path, cwd: str) -> None:
+    path = folder / at_home(cwd)
     if not path.is_dir():
         raise StiptError(f"there is no folder {path}")

@@ -34,3 +34,11 @@ def read_text(path: Path) -> str:
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise ScheduleError(f"{path}:{line}: this is not UTF-8", "save the file as UTF-8", "usage") from None
+
+
+def at_home(path: str) -> Path:
+    """A path with its leading `~` or `~user` filled in."""
+    try:
+        return Path(path).expanduser()
+    except (RuntimeError, ValueError):
+        raise StiptError(f"{path!r} lies in a home folder that does not exist") from None

@@ -11,7 +11,7 @@ from urllib.parse import quote
 
 from stipt.config.environment import expand
 from stipt.config.fields import Place, SettingsError, validate
-from stipt.config.files import find_config, read_text
+from stipt.config.files import at_home, find_config, read_text
 from stipt.config.settings import Config, DestinationSettings
 from stipt.config.toml_limits import check_depth, find_excess
 from stipt.errors import StiptError
@@ -51,10 +51,7 @@ def _absolute_url(text: str, folder: Path) -> str:
     if not text.strip():
         raise StiptError("the database is an empty string", "give a URL, or the path of a SQLite file")
     if "://" not in text:
-        try:
-            return "sqlite:///" + _in_url(folder.absolute() / Path(text).expanduser())
-        except (RuntimeError, ValueError):
-            raise StiptError(f"the database {text!r} lies in a home folder that does not exist") from None
+        return "sqlite:///" + _in_url(folder.absolute() / at_home(text))
     if relative := re.fullmatch(r"(sqlite[+\w]*:///)(?!/|:memory:|file:)(.+)", text):
         return f"{relative[1]}{_in_url(folder.absolute())}/{relative[2]}"
     return text

@@ -9,6 +9,7 @@ from stipt.calls.destinations.python import PythonDestination
 from stipt.calls.destinations.run import CommandDestination
 from stipt.calls.functions import import_function
 from stipt.config.environment import expand
+from stipt.config.files import at_home
 from stipt.config.settings import DestinationSettings
 from stipt.errors import StiptError, needs_extra
 
@@ -39,7 +40,7 @@ class Destinations:
 
 def _build(settings: DestinationSettings, folder: Path) -> Destination:
     if settings.file:
-        return FileDestination(folder / Path(expand(settings.file)).expanduser())
+        return FileDestination(folder / at_home(expand(settings.file)))
     if settings.run:
         return CommandDestination(settings.run, settings, folder)
     if settings.python:

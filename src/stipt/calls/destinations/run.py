@@ -8,8 +8,10 @@ from pathlib import Path
 from stipt.calls.call import Call, Destination
 from stipt.calls.process import run_process
 from stipt.config.environment import expand
+from stipt.config.files import at_home
 from stipt.config.settings import DestinationSettings
 from stipt.rules.deliveries.delivery import Outcome, Result
+from stipt.rules.redaction import printable
 from stipt.timeline.durations import DAY
 from stipt.timeline.instants import to_datetime
 
@@ -20,7 +22,7 @@ class CommandDestination(Destination):
 
     def __init__(self, command: str | Sequence[str], settings: DestinationSettings, folder: Path) -> None:
         self._command = command if isinstance(command, str) else [expand(part) for part in command]
-        self._cwd = folder / Path(expand(settings.cwd or ".")).expanduser()
+        self._cwd = folder / at_home(expand(settings.cwd or "."))
         self._env = {name: expand(value) for name, value in settings.env.items()}
 
     async def send(self, call: Call) -> Outcome:
@@ -46,7 +48,7 @@ def _variables(call: Call) -> dict[str, str]:
         "STIPT_KEY": call.key,
         "STIPT_JOB": message.get("job") or "",
         "STIPT_SCHEDULED_AT": message.get("scheduled_at") or "",
-        "STIPT_LABEL": message.get("label") or "",
+        "STIPT_LABEL": printable(message.get("label") or ""),
         "STIPT_DEADLINE": to_datetime(call.deadline).isoformat(timespec="milliseconds"),
         "STIPT_ATTEMPT": str(call.attempt),
     }

@@ -11,6 +11,7 @@ from stipt.calls.probes.observations import error
 from stipt.calls.probes.probe import Probe, ProbeCall
 from stipt.calls.threads import Owner, in_thread
 from stipt.config.environment import expand
+from stipt.config.files import at_home
 from stipt.rules.watches.conditions import MOST_READ, Observation, Readiness
 from stipt.rules.watches.looking import gets_a_second_glance, is_unsettled
 
@@ -33,7 +34,7 @@ class FileProbe(Probe):
 
     @staticmethod
     def anchored(subject: str) -> str:
-        return str(Path(subject).expanduser().absolute())
+        return str(at_home(subject).absolute())
 
     async def look(self, call: ProbeCall) -> Observation:
         return await call.by_deadline(self._settled(call))
