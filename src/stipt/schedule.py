@@ -3,17 +3,22 @@
 from collections.abc import Iterator, Sequence
 from datetime import date, datetime
 from functools import cached_property
-from typing import NamedTuple, Self, overload
+from typing import Any, NamedTuple, Self, overload
+
+import numpy as np
 
 from stipt.errors import ScheduleError
-from stipt.plans.build import build_plan
+from stipt.plans.build import build_plan, restore_plan
 from stipt.plans.plan import Evaluation, Plan, PointArray
 from stipt.plans.report import runway_days
-from stipt.plans.snapshot import Definition
+from stipt.plans.snapshot import Definition, Snapshot
 from stipt.plans.wallclock import END_OF_TIME, START_OF_TIME
 from stipt.tables.catalog import Catalog
 from stipt.timeline.instants import Instant, parse_instant, to_datetime
-from stipt.timeline.zones import Zone
+from stipt.timeline.zones import Zone, load_zone
+
+_SHOWN = 120
+"""The most characters of a text, or of a list of tables, that a `repr` shows."""
 
 
 class Annotation(NamedTuple):
@@ -38,7 +43,10 @@ class Coverage(NamedTuple):
 
 
 class Points(Sequence[datetime]):
-    """The points of a window, ascending. Each becomes an aware datetime only when it is asked for."""
+    """The points of a window, ascending. Each becomes an aware datetime only when it is asked for.
+
+    A pickle holds the points and their schedule, so labels, annotations and coverage come with it.
+    """
 
     def __init__(self, plan: Plan, lo: Instant, hi: Instant, epoch_ms: PointArray) -> None:
         self._plan, self._lo, self._hi = plan, lo, hi
@@ -98,6 +106,19 @@ class Points(Sequence[datetime]):
         shown = [each.isoformat() for each in self[:3]] + ["…"] * (len(self) > 3)
         return f"<{len(self)} points: [{', '.join(shown)}]>"
 
+    def __copy__(self) -> "Points":
+        return self[:]
+
+    def __getstate__(self) -> dict[str, Any]:
+        # Plain bytes, since a pickled array names the internals of one version of numpy.
+        epoch_ms = self.epoch_ms.astype("<i8", copy=False).tobytes()
+        return {**_stored(self._plan), "window": (self._lo, self._hi), "epoch_ms": epoch_ms}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        lo, hi = state["window"]
+        epoch_ms = np.frombuffer(state["epoch_ms"], "<i8").astype(np.int64, copy=False)
+        Points.__init__(self, _restored(state), lo, hi, epoch_ms)
+
     @cached_property
     def _evaluation(self) -> Evaluation:
         return self._plan.evaluate(self._lo, self._hi)
@@ -112,6 +133,9 @@ class Schedule:
     It holds its own copy of every table and zone rule that it reads, so it gives the same points
     anywhere. A date, or a datetime without an offset, is taken in the schedule's zone. A faulty
     definition, and a question past the stated limits, raise `StiptError`.
+
+    Two are equal when their fingerprints are. A pickle holds the text, the tables and the zone rules,
+    and loading it reads nothing else.
     """
 
     def __init__(self, plan: Plan) -> None:
@@ -166,8 +190,26 @@ class Schedule:
         return hash(self.fingerprint)
 
     def __repr__(self) -> str:
-        definition = self._plan.snapshot.definition
-        return f"Schedule.{definition.language}({definition.text!r}, tz={self._plan.zone.name!r})"
+        """The call that makes an equal schedule or, where no short call does, a summary in angle brackets."""
+        snapshot = self._plan.snapshot
+        definition = snapshot.definition
+        is_short = len(definition.text) + len(definition.tz or "") <= _SHOWN
+        if is_short and not snapshot.tables and not snapshot.calendar and _has_installed_zones(snapshot):
+            tz = "" if definition.tz is None else f", tz={definition.tz!r}"
+            return f"Schedule.{definition.language}({definition.text!r}{tz})"
+        return f"<Schedule {' '.join(_summary(self._plan))}>"
+
+    def __copy__(self) -> Self:
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self))
+        return twin
+
+    def __getstate__(self) -> dict[str, Any]:
+        of_subclass = {name: value for name, value in vars(self).items() if name != "_plan"}
+        return {**_stored(self._plan), "attributes": of_subclass}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state["attributes"], _plan=_restored(state))
 
     def _rounded_up(self, value: date) -> Instant:
         between_milliseconds = isinstance(value, datetime) and value.microsecond % 1000 > 0
@@ -180,6 +222,44 @@ class Schedule:
 def plan_of(schedule: Schedule) -> Plan:
     """For Stipt's own use: what a schedule is compiled to."""
     return schedule._plan
+
+
+def _stored(plan: Plan) -> dict[str, Any]:
+    """What a pickle holds of a plan: its snapshot as a ledger stores it, which every later release reads."""
+    return {"fingerprint": plan.snapshot.fingerprint, "parts": plan.snapshot.parts()}
+
+
+def _restored(state: dict[str, Any]) -> Plan:
+    """Compile what `_stored` gave, unless it no longer has its fingerprint."""
+    snapshot = Snapshot.from_parts(state["fingerprint"], state["parts"].__getitem__)
+    if snapshot.fingerprint != state["fingerprint"]:
+        raise ScheduleError(
+            "the pickled schedule does not match its fingerprint", "make it again from its text"
+        )
+    return restore_plan(snapshot)
+
+
+def _has_installed_zones(snapshot: Snapshot) -> bool:
+    """Whether its zone rules are those of this `tzdata`. An unpickled one may have others."""
+    try:
+        return all(load_zone(name).rules == rules for name, rules in snapshot.zones.items())
+    except ScheduleError:
+        return False
+
+
+def _summary(plan: Plan) -> Iterator[str]:
+    snapshot = plan.snapshot
+    yield f"{snapshot.definition.language} {_short(snapshot.definition.text)!r} tz={plan.zone.name!r}"
+    if calendar := snapshot.calendar:
+        sources = dict.fromkeys(table.source for table in (*calendar.closed, *calendar.open))
+        yield f"calendar={_short(', '.join(sources))!r}"
+    if snapshot.tables:
+        yield f"tables={_short(', '.join(sorted(snapshot.tables)))!r}"
+    yield f"fingerprint={snapshot.fingerprint[:12]}"
+
+
+def _short(text: str) -> str:
+    return text if len(text) <= _SHOWN else text[: _SHOWN - 1] + "…"
 
 
 def _datetime(instant: Instant, zone: Zone) -> datetime:
