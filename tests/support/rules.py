@@ -10,6 +10,7 @@ from stipt.plans.plan import Event, Firings, Plan
 from stipt.plans.snapshot import Definition
 from stipt.rules.deliveries.delivery import Origin, Sending
 from stipt.rules.jobs.revision import Policy, Revision
+from stipt.rules.runners import Role, Runner
 from stipt.rules.watches.conditions import Observation, Readiness
 from stipt.rules.watches.states import WatchState
 from stipt.rules.watches.watch import Request, Watch
@@ -138,6 +139,25 @@ def sending(**fields):
         "deadline": at("10:30"),
     }
     return Sending(**usual | fields)
+
+
+def runner(id="ada", **fields):
+    """The user `me` on the host `here` started it, and at 12:00 it renewed its lease for ten seconds."""
+    usual = {
+        "id": id,
+        "role": Role.RUNNER,
+        "host": "here",
+        "user": "me",
+        "pid": 1,
+        "pid_space": "",
+        "runs_commands": True,
+        "script": "/srv/shop.py",
+        "started_at": at("08:00"),
+        "seen_at": at("12:00"),
+        "alive_until": at("12:00:10"),
+        "fault": None,
+    }
+    return Runner(**usual | fields)
 
 
 def changed(value, **fields):

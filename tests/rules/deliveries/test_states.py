@@ -1,4 +1,25 @@
-from stipt.rules.deliveries.states import NEVER_TAKEN, OPEN, WENT_WRONG, State
+import pytest
+
+from stipt.rules.deliveries.states import (
+    NEVER_TAKEN,
+    OPEN,
+    WENT_WRONG,
+    Change,
+    DeliveryState,
+    State,
+    after,
+    allows,
+)
+
+ENDINGS = [state for state in State if state not in OPEN]
+
+
+def ways_out(state):
+    return {change: after(state, change) for change in Change if allows(state, change)}
+
+
+def leading_to(target):
+    return {state for state in State if target in ways_out(state).values()}
 
 
 def test_states_keep_the_names_that_are_stored_and_shown():
@@ -8,3 +29,49 @@ def test_states_keep_the_names_that_are_stored_and_shown():
 def test_every_ending_has_gone_wrong_unless_it_was_delivered_or_skipped_on_purpose():
     assert set(State) - set(OPEN) - set(WENT_WRONG) == {State.DELIVERED, State.SKIPPED}
     assert set(NEVER_TAKEN) == {State.SKIPPED, State.EXPIRED}
+
+
+def test_the_public_name_is_that_of_the_same_states():
+    assert DeliveryState("pending") is State.PENDING
+
+
+def test_a_pending_delivery_is_taken_or_passed_over_or_runs_out_of_time():
+    assert ways_out(State.PENDING) == {
+        Change.TAKEN: "sending",
+        Change.PASSED_OVER: "skipped",
+        Change.TIME_UP: "expired",
+        Change.TIME_UP_AFTER_A_CALL: "unknown",
+    }
+
+
+def test_only_its_outcome_ends_a_call_that_is_being_made():
+    assert ways_out(State.SENDING) == {
+        Change.ACCEPTED: "delivered",
+        Change.REFUSED: "failed",
+        Change.NO_ANSWER: "unknown",
+        Change.TO_BE_REPEATED: "pending",
+    }
+
+
+@pytest.mark.parametrize("ending", ENDINGS)
+def test_only_a_resend_opens_a_delivery_that_has_ended(ending):
+    assert ways_out(ending) == {Change.RESENT: "pending"}
+
+
+def test_nothing_is_delivered_or_has_failed_without_a_call():
+    assert leading_to(State.DELIVERED) == leading_to(State.FAILED) == {State.SENDING}
+
+
+@pytest.mark.parametrize("ending", NEVER_TAKEN)
+def test_a_call_under_way_is_never_said_not_to_have_been_taken(ending):
+    assert leading_to(ending) == {State.PENDING}
+
+
+@pytest.mark.parametrize("change", Change)
+def test_each_change_leads_to_one_state_so_that_one_update_can_make_it(change):
+    assert len({after(state, change) for state in State if allows(state, change)}) == 1
+
+
+def test_a_change_that_a_state_does_not_allow_leads_nowhere():
+    with pytest.raises(KeyError):
+        after(State.DELIVERED, Change.TAKEN)

@@ -10,6 +10,7 @@ from stipt.rules.watches.waiting import (
     after_look,
     cancel,
     expire_unseen,
+    extend,
     overdue_by,
     resolve,
 )
@@ -414,3 +415,34 @@ def test_a_watch_is_overdue_if_it_still_waits_over_a_second_after_its_deadline()
     assert overdue_by(watch(), at("22:00:01")) is None
     assert overdue_by(watch(), at("22:00:01.001")) == 1001
     assert overdue_by(lingering(), at("23:00")) is None
+
+
+def test_an_extension_moves_the_deadline_with_its_basis_and_reason_and_reports_nothing():
+    later = watch(looks=3, expires_at=at("23:00"), deadline_basis="measured", deadline_reason="it is slow")
+    assert extend(watch(looks=3), at("23:00"), "measured", "it is slow") == Step(later)
+
+
+def test_after_an_extension_a_risk_is_told_anew():
+    warned = look(watch(), "21:00", share(0.1)).watch
+    extended = extend(warned, at("23:00"), "stated", "it is slow").watch
+    assert events(warned, ("21:20", share(0.11))) == [None]
+    assert events(extended, ("21:20", share(0.11))) == ["at_risk"]
+
+
+def test_an_extension_to_the_same_deadline_changes_nothing():
+    warned = watch(told_at_risk=True)
+    assert extend(warned, at("22:00"), "measured", "it is slow") == Step(warned)
+
+
+def test_a_deadline_cannot_be_brought_forward():
+    with pytest.raises(Conflict) as raised:
+        extend(watch(), at("22:00") - 1, "stated", "it is urgent")
+    assert raised.value.message == f"2026-07-01T21:59:59.999+00:00 is before the deadline {DEADLINE}"
+    assert "cancel it" in raised.value.hint
+
+
+@pytest.mark.parametrize("over", [ended("completed"), ended("failed"), ended("cancelled"), lingering()])
+@pytest.mark.parametrize("to", ["21:00", "22:00", "23:00"])
+def test_a_watch_that_has_ended_cannot_be_extended(over, to):
+    with pytest.raises(Conflict, match=f"has ended as {over.state}"):
+        extend(over, at(to), "stated", "it is slow")

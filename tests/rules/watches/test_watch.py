@@ -1,6 +1,8 @@
 import pytest
 
+from stipt.errors import Conflict
 from stipt.rules.watches import watch as rules
+from stipt.rules.watches.states import Change
 from stipt.rules.watches.watch import (
     check_is_due,
     estimated_finish,
@@ -184,3 +186,17 @@ def test_the_tiniest_progress_still_gives_a_finish_that_can_be_written_as_a_date
     crawling = progressed(0.0, 1e-300)
     assert estimated_finish(crawling) == at("21:00") + 1000 * hours(2)
     assert estimated_finish(changed(crawling, expires_at=at("2126-01-01"))) == at("21:00") + hours(100_000)
+
+
+def test_a_change_moves_a_watch_to_its_next_state_and_touches_nothing_else():
+    assert watch(looks=3).after(Change.TIME_UP) == watch(looks=3, state="expired")
+
+
+def test_a_change_that_its_state_does_not_allow_is_a_conflict():
+    with pytest.raises(Conflict, match="the watch w_1 has ended as expired"):
+        lingering().after(Change.ANSWERED)
+
+
+def test_a_request_requires_a_runner_in_its_place_that_runs_its_commands():
+    required = watch(place="me@here", commands=True).request.requirements
+    assert (required.place, required.commands) == ("me@here", True)
