@@ -154,11 +154,11 @@ class Trials:
             if not mutants:
                 continue
             if not tests_of(path):
-                sys.exit(f"no file in tests/rules imports {dotted_name(path)}")
+                pytest.exit(f"no file in tests/rules imports {dotted_name(path)}", 2)
             gc.freeze()
             if next(self._try(session, [Mutant(path, path.read_text())]))[1] is not Fate.SURVIVED:
-                sys.exit(
-                    f"the tests of {dotted_name(path)} must pass, without conftest.py, before it is mutated"
+                pytest.exit(
+                    f"the tests of {dotted_name(path)} must pass, without conftest.py, before it is mutated", 2
                 )
             fates = self.fates[str(path.relative_to(RULES).with_suffix(""))] = Counter()
             for mutant, fate in self._try(session, mutants):
