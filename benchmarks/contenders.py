@@ -8,6 +8,8 @@ import asyncio
 import os
 import sys
 import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -33,6 +35,7 @@ def ready() -> None:
 
 def stipt() -> None:
     from stipt import App, Schedule
+    from stipt.app.running import run_until_signalled
 
     app = App("bench", database=DATABASE)
     app.destination("work")(lambda firing: work(firing.scheduled_at.timestamp()))
@@ -52,12 +55,12 @@ def stipt() -> None:
             "tick", Schedule.cron("* * * * * *", tz="UTC"), to=["work"], catch_up="all", overlap="allow"
         )
 
-    async def run() -> None:
-        async with app.running():
-            ready()
-            await asyncio.Event().wait()
+    @asynccontextmanager
+    async def announce(_: object) -> AsyncIterator[None]:
+        ready()
+        yield
 
-    asyncio.run(run())
+    run_until_signalled(app, announce)  # `app.run()`, with word of when it has started.
 
 
 def apscheduler() -> None:

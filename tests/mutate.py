@@ -158,7 +158,8 @@ class Trials:
             gc.freeze()
             if next(self._try(session, [Mutant(path, path.read_text())]))[1] is not Fate.SURVIVED:
                 pytest.exit(
-                    f"the tests of {dotted_name(path)} must pass, without conftest.py, before it is mutated", 2
+                    f"the tests of {dotted_name(path)} must first pass, without conftest.py",
+                    2,
                 )
             fates = self.fates[str(path.relative_to(RULES).with_suffix(""))] = Counter()
             for mutant, fate in self._try(session, mutants):

@@ -131,5 +131,6 @@ def test_a_long_secret_is_recognised_far_beyond_a_cut_in_a_long_text():
 
 def test_a_line_is_short_and_has_no_breaks_and_no_secrets():
     assert redact.line(" refused:\n\thunter22  is wrong\n") == "refused: *** is wrong"
+    assert Redactor(["open sesame"]).line("open\n\tsesame") == "***"
     assert redact.line("a" * 300) == "a" * 300
     assert redact.line("a" * 301) == "a" * 300 + "…"

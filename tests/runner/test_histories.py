@@ -106,7 +106,7 @@ def judge(world, deadlines):
         assert watch.state == "completed" or from_datetime(watch.ended_at) >= from_datetime(watch.expires_at)
 
 
-def play(folder, database, seed):
+def play(folder, database, seed, live=live):
     random, world = Random(seed), World(folder, database)
     world.boxes["other"].idempotent = world.ops.idempotent = True
     for box in (world.out, world.boxes["other"]):
@@ -153,12 +153,24 @@ def test_the_histories_catch_a_runner_that_sends_before_it_commits(tmp_path, mon
     monkeypatch.setattr(DeliveryLoop, "_pass", hasty_pass)
     monkeypatch.setattr(DeliveryLoop, "_call", only_record)
 
+    async def die_at_a_commit(world, random):
+        """The part of a history that shows this fault, which a whole one meets only now and then."""
+        node = await world.start()
+        await world.clock.sleep_until(at("2026-07-01T09:00:29.9"))
+        node.at_commit = lambda: world.clock.now() >= at("2026-07-01T09:00:30")
+        await world.sleep("1s")
+        node.kill()
+        async with world.running():
+            world.app.pause("plain"), world.app.pause("safe")
+            await world.sleep("4m")
+        return {}
+
     def finding(seed):
         (folder := tmp_path / str(seed)).mkdir()
         try:
-            play(folder, f"sqlite:///{folder}/stipt.db", seed)
+            play(folder, f"sqlite:///{folder}/stipt.db", seed, die_at_a_commit)
         except AssertionError as error:
             return str(error)
         return ""
 
-    assert any(finding(seed).startswith(("sent twice", "sent without a record")) for seed in range(200))
+    assert any(finding(seed).startswith(("sent twice", "sent without a record")) for seed in range(10))

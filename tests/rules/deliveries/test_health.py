@@ -132,8 +132,13 @@ def test_a_failure_sets_no_pace_where_there_was_no_outage():
 
 
 def test_it_has_caught_up_once_a_second_s_calls_stay_below_the_pace():
+    health, _ = press(recovered(), NOON + seconds(4), most=3)
+    assert press(health, NOON + seconds(5))[1] == 1000
+
+
+def test_a_quiet_second_just_after_the_outage_keeps_the_pace_for_what_is_not_yet_due():
     health, _ = press(recovered(), NOON, most=3)
-    assert press(health, NOON + seconds(1))[1] == 1000
+    assert press(health, NOON + seconds(5) - 1)[1] == 4
 
 
 @pytest.mark.parametrize(("quiet", "allowed"), [(seconds(5) - 1, 4), (seconds(5), 1000)])

@@ -34,7 +34,15 @@ def test_what_python_cannot_compile_is_refused_and_not_quoted_in_full(pattern):
 
 @pytest.mark.parametrize(
     "pattern",
-    ["a{100001}", "(a{400}){400}", "((a{50}){50}){50,}", "a{60000}b{60000}", "(a|b)" * 30 + "c{99999}"],
+    [
+        "a{100001}",
+        "(a{400}){400}",
+        "((a{50}){50}){50,}",
+        "a{60000}b{60000}",
+        "(a|b)" * 30 + "c{99999}",
+        "(a{400})(?#){400}",
+        "(?x)(a{400}) {400}",
+    ],
     ids=len,
 )
 def test_a_pattern_that_is_huge_when_its_counts_are_written_out_is_refused(pattern):
