@@ -29,7 +29,8 @@ from stipt.plans.ics import to_ics
 from stipt.plans.report import list_report, report_json
 from stipt.plans.snapshot import Definition
 from stipt.plans.table import Calendar, Table
-from stipt.proof import document, proving
+from stipt.proof import document
+from stipt.services import audits
 from stipt.tables.catalog import Catalog
 from stipt.tables.formats import is_cheap, parse_table, read_as, recognise
 from stipt.tables.source import parse_source
@@ -143,7 +144,7 @@ def proof(data):
     for old, part in proof.snapshots.items():
         with suppress(ValueError):
             data = data.replace(old.encode(), part.snapshot().fingerprint.encode())
-    proving.verify(_file(data)).model_dump_json()
+    audits.verify(_file(data)).model_dump_json()
 
 
 def zones(data):

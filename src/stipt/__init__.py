@@ -11,11 +11,14 @@ __all__ = [
     "App",
     "AsyncApp",
     "Audit",
+    "AuditCall",
     "AuditRow",
     "Backfilled",
+    "CallView",
     "Coverage",
     "DeliveryState",
     "DeliveryView",
+    "EventView",
     "Extension",
     "Fault",
     "Firing",
@@ -35,9 +38,12 @@ __all__ = [
     "RevisionStory",
     "RunnerStatus",
     "Schedule",
+    "SealMessage",
+    "Sealed",
     "Status",
     "StiptError",
     "TableRead",
+    "Tampering",
     "Tested",
     "Watch",
     "WatchState",
@@ -48,10 +54,21 @@ if TYPE_CHECKING:
     from stipt.app import App, AsyncApp
     from stipt.errors import StiptError
     from stipt.models.admin import Moved, Pruned
-    from stipt.models.audits import Audit, AuditRow, Fault, JobFindings, Proved, RevisionStory, TableRead, Why
-    from stipt.models.deliveries import Backfilled, DeliveryView, Tested
+    from stipt.models.audits import (
+        Audit,
+        AuditRow,
+        Fault,
+        JobFindings,
+        Proved,
+        RevisionStory,
+        TableRead,
+        Tampering,
+        Why,
+    )
+    from stipt.models.deliveries import Backfilled, DeliveryView, Sealed, Tested
+    from stipt.models.history import AuditCall, CallView, EventView
     from stipt.models.jobs import JobView
-    from stipt.models.messages import AlertMessage, Firing, Message, ReportMessage
+    from stipt.models.messages import AlertMessage, Firing, Message, ReportMessage, SealMessage
     from stipt.models.status import Problem, RunnerStatus, Status
     from stipt.models.watches import Extension, Measured, Record, Report, Watch
     from stipt.rules.deliveries.delivery import Origin
@@ -65,10 +82,11 @@ else:
         "app": "App AsyncApp",
         "errors": "StiptError",
         "models.admin": "Moved Pruned",
-        "models.audits": "Audit AuditRow Fault JobFindings Proved RevisionStory TableRead Why",
-        "models.deliveries": "Backfilled DeliveryView Tested",
+        "models.audits": "Audit AuditRow Fault JobFindings Proved RevisionStory TableRead Tampering Why",
+        "models.deliveries": "Backfilled DeliveryView Sealed Tested",
+        "models.history": "AuditCall CallView EventView",
         "models.jobs": "JobView",
-        "models.messages": "AlertMessage Firing Message ReportMessage",
+        "models.messages": "AlertMessage Firing Message ReportMessage SealMessage",
         "models.status": "Problem RunnerStatus Status",
         "models.watches": "Extension Measured Record Report Watch",
         "rules.deliveries.delivery": "Origin",

@@ -11,8 +11,9 @@ from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 from stipt.app.base import AppBase
 from stipt.app.blocking import App
 from stipt.app.running import run_on_this_loop
+from stipt.app.sealing import seal_and_send
 from stipt.app.waiting import Waits
-from stipt.models.deliveries import Tested
+from stipt.models.deliveries import Sealed, Tested
 from stipt.models.watches import Watch
 from stipt.services import deliveries
 
@@ -57,9 +58,13 @@ class AsyncApp(AppBase):
         """
         return await self._waits.read_ending(watch_id, timeout)
 
-    async def test(self, destination: str) -> Tested:
-        """Make one real call with a sample firing. Nothing is recorded, but success restores health."""
-        return await deliveries.try_destination(self._context, destination)
+    async def test(self, destination: str, *, reason: str | None = None) -> Tested:
+        """Make one real call with a sample firing. It is no delivery, but success restores health."""
+        return await deliveries.try_destination(self._context, destination, self._act(reason))
+
+    async def seal(self, *, reason: str | None = None) -> Sealed:
+        """Sign the history so far, and make one call to each destination of the seal."""
+        return await seal_and_send(self._context, self._act(reason))
 
     async def __aenter__(self) -> Self:
         return self
@@ -89,6 +94,7 @@ class AsyncApp(AppBase):
     measure = _awaitable(App.measure)
     status = _awaitable(App.status)
     audit = _awaitable(App.audit)
+    history = _awaitable(App.history)
     why = _awaitable(App.why)
     prove = _awaitable(App.prove)
     move = _awaitable(App.move)

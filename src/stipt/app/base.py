@@ -8,12 +8,15 @@ from pathlib import Path
 from typing import Any, Self, TypeVar, Unpack
 
 from stipt.config.load import load_config
-from stipt.config.settings import Config, JobKeywords, validate
+from stipt.config.settings import Config, JobKeywords, SealKeywords, SealSettings, validate
 from stipt.models.messages import Firing
+from stipt.rules.history.events import Act
 from stipt.runner.runner import Runner
 from stipt.schedule import Schedule
+from stipt.services.acts import act_of
 from stipt.services.context import Context, make_context
 from stipt.services.jobs import programs
+from stipt.services.process import this_user
 
 JobFunction = TypeVar("JobFunction", bound=Callable[[Firing], object])
 Receiver = TypeVar("Receiver", bound=Callable[[Any], object])
@@ -21,6 +24,9 @@ Receiver = TypeVar("Receiver", bound=Callable[[Any], object])
 
 class AppBase:
     """An app's name and ledger, and the jobs and destinations that its program declares."""
+
+    _actor: str | None = None
+    """In whose name it acts, if not in that of the system's user."""
 
     def __init__(
         self,
@@ -30,10 +36,13 @@ class AppBase:
         alerts: Sequence[str] = (),
         heartbeat: str | None = None,
         concurrency: int = Config.model_fields["concurrency"].default,
+        seal: SealKeywords | None = None,
     ) -> None:
-        """The arguments are those of `stipt.toml`. `alerts` may name destinations that are added later."""
+        """The arguments are those of `stipt.toml`. They may name destinations that are added later."""
         config = validate(Config, {"app": name, "heartbeat": heartbeat, "concurrency": concurrency}, "App")
-        config = config.model_copy(update={"alerts": (alerts,) if isinstance(alerts, str) else tuple(alerts)})
+        sealing = None if seal is None else validate(SealSettings, seal, "App: seal")
+        alert_to = (alerts,) if isinstance(alerts, str) else tuple(alerts)
+        config = config.model_copy(update={"alerts": alert_to, "seal": sealing})
         self._context = make_context(config, None, database)
         self._context.code_jobs = {}
 
@@ -48,10 +57,13 @@ class AppBase:
         return cls._of(context)
 
     @classmethod
-    def _of(cls, context: Context) -> Self:
+    def _of(cls, context: Context, actor: str | None = None) -> Self:
         app = cls.__new__(cls)
-        app._context = context
+        app._context, app._actor = context, actor
         return app
+
+    def _act(self, reason: str | None) -> Act:
+        return act_of(self._context, self._actor or this_user(), reason)
 
     @property
     def name(self) -> str:

@@ -1,5 +1,6 @@
 """`App`: every operation, for code that may block."""
 
+from collections.abc import Sequence
 from datetime import date, timedelta
 from os import PathLike
 from pathlib import Path
@@ -7,18 +8,21 @@ from typing import Self, Unpack
 
 from stipt.app.base import AppBase
 from stipt.app.running import on_own_loop, run_once, run_until_signalled
+from stipt.app.sealing import seal_and_send
 from stipt.app.waiting import Waits
 from stipt.config.settings import JobKeywords
 from stipt.config.watches import DeadlineKeywords, WatchKeywords
 from stipt.models.admin import Moved, Pruned
 from stipt.models.audits import Audit, Proved, Why
-from stipt.models.deliveries import Backfilled, DeliveryView, Tested
+from stipt.models.deliveries import Backfilled, DeliveryView, Sealed, Tested
+from stipt.models.history import EventView
 from stipt.models.jobs import JobView
 from stipt.models.status import Status
 from stipt.models.watches import Record, Report, Watch
 from stipt.schedule import Schedule
 from stipt.services import admin, audits, deliveries
 from stipt.services.context import open_context
+from stipt.services.history import history
 from stipt.services.jobs import controls, listing, programs
 from stipt.services.status import status
 from stipt.services.watches import measuring, operator
@@ -30,6 +34,8 @@ class App(AppBase):
 
     It may be shared between threads. Its methods raise `StiptError`, and block while they wait for the
     ledger. `AsyncApp` has the same methods for code on an event loop.
+
+    What a method changes goes into the history, with the name of the system's user and the `reason`.
     """
 
     def run(self, *, once: bool = False) -> None:
@@ -51,35 +57,43 @@ class App(AppBase):
 
     # Jobs
 
-    def put_job(self, name: str, schedule: Schedule, **settings: Unpack[JobKeywords]) -> None:
+    def put_job(
+        self, name: str, schedule: Schedule, *, reason: str | None = None, **settings: Unpack[JobKeywords]
+    ) -> None:
         """Add or change a job that lives in the ledger: every runner sees it, and no reload drops it."""
-        programs.put_job(self._context, name, schedule, settings)
+        programs.put_job(self._context, name, schedule, settings, self._act(reason))
 
-    def remove_job(self, name: str) -> None:
+    def remove_job(self, name: str, *, reason: str | None = None) -> None:
         """End a job that `put_job` made, and skip what it has waiting. Its history stays until pruned."""
-        programs.remove_job(self._context, name)
+        programs.remove_job(self._context, name, self._act(reason))
 
     def jobs(self, *, after: str = "", limit: int | None = None) -> list[JobView]:
         """The jobs whose names sort after `after`, each with its next firing and its last delivery."""
         return listing.list_jobs(self._context, after, limit)
 
-    def pause(self, job: str) -> None:
+    def pause(self, job: str, *, reason: str | None = None) -> None:
         """Skip the job's points, and what it has waiting, until it is resumed."""
-        controls.set_paused(self._context, job, True)
+        controls.set_paused(self._context, job, True, self._act(reason))
 
-    def resume(self, job: str) -> None:
+    def resume(self, job: str, *, reason: str | None = None) -> None:
         """Fire again from now on. The points of the pause stay skipped."""
-        controls.set_paused(self._context, job, False)
+        controls.set_paused(self._context, job, False, self._act(reason))
 
-    def trigger(self, job: str) -> list[DeliveryView]:
+    def trigger(self, job: str, *, reason: str | None = None) -> list[DeliveryView]:
         """Fire now, outside the plan and under fresh keys, even if the job is paused."""
-        return controls.trigger(self._context, job)
+        return controls.trigger(self._context, job, self._act(reason))
 
     def backfill(
-        self, job: str, start: date | str, end: date | str, *, dry_run: bool = False
+        self,
+        job: str,
+        start: date | str,
+        end: date | str,
+        *,
+        dry_run: bool = False,
+        reason: str | None = None,
     ) -> list[Backfilled]:
         """Fire the past points of the job's current plan in a window, but none that may have arrived."""
-        return controls.backfill(self._context, job, start, end, dry_run=dry_run)
+        return controls.backfill(self._context, job, start, end, self._act(reason), dry_run=dry_run)
 
     # Deliveries
 
@@ -89,17 +103,19 @@ class App(AppBase):
         """One delivery by its key, or a job's latest deliveries, newest first."""
         return deliveries.logs(self._context, job_or_key, limit=limit, before=before)
 
-    def resend(self, key: str) -> DeliveryView:
+    def resend(self, key: str, *, reason: str | None = None) -> DeliveryView:
         """Send a delivery that has ended once more, with the same key and message."""
-        return deliveries.resend(self._context, key)
+        return deliveries.resend(self._context, key, self._act(reason))
 
-    def dismiss(self, key: str) -> int:
+    def dismiss(self, key: str, *, reason: str | None = None) -> int:
         """Stop a failure or a gap from turning `status` red. A job's name stands for all of its own."""
-        return deliveries.dismiss(self._context, key)
+        return deliveries.dismiss(self._context, key, self._act(reason))
 
-    def test(self, destination: str) -> Tested:
-        """Make one real call with a sample firing. Nothing is recorded, but success restores health."""
-        return on_own_loop("test", lambda: deliveries.try_destination(self._context, destination))
+    def test(self, destination: str, *, reason: str | None = None) -> Tested:
+        """Make one real call with a sample firing. It is no delivery, but success restores health."""
+        return on_own_loop(
+            "test", lambda: deliveries.try_destination(self._context, destination, self._act(reason))
+        )
 
     # Watches
 
@@ -136,25 +152,32 @@ class App(AppBase):
         """Move the deadline later. It is given as for `watch`, and a duration counts from now."""
         return operator.extend(self._context, watch_id, deadline)
 
-    def cancel(self, watch_id: str) -> Watch:
+    def cancel(self, watch_id: str, *, reason: str | None = None) -> Watch:
         """End a watch that is no longer wanted."""
-        return as_operator(self._context).cancel(watch_id)
+        return as_operator(self._context).cancel(watch_id, reason)
 
-    def resolve(self, watch_id: str, *, answer: str | None = None) -> Watch:
+    def resolve(self, watch_id: str, *, answer: str | None = None, reason: str | None = None) -> Watch:
         """Give a watch its answer. If it has expired, that is a late answer, and `warnings` says so."""
-        return as_operator(self._context).resolve(watch_id, answer)
+        return as_operator(self._context).resolve(watch_id, answer, reason)
 
     def inbox(self, requester: str) -> list[Report]:
         """The unread reports, oldest first. They stay until they are acknowledged."""
         return as_operator(self._context).inbox(requester)
 
-    def ack(self, *report_ids: str) -> None:
+    def ack(self, *report_ids: str, reason: str | None = None) -> None:
         """Mark reports as read."""
-        as_operator(self._context).ack(report_ids)
+        as_operator(self._context).ack(report_ids, reason)
 
-    def measure(self, kind: str, *, size: float | None = None, took: str | timedelta | None = None) -> Record:
+    def measure(
+        self,
+        kind: str,
+        *,
+        size: float | None = None,
+        took: str | timedelta | None = None,
+        reason: str | None = None,
+    ) -> Record:
         """Record how long some work `took`, if that is given. Gives the kind's record."""
-        return measuring.measure(self._context, kind, size=size, took=took)
+        return measuring.measure(self._context, kind, self._act(reason), size=size, took=took)
 
     # The record
 
@@ -170,12 +193,43 @@ class App(AppBase):
         end: date | str | None = None,
         offset: int = 0,
         limit: int | None = None,
+        seal: str | PathLike[str] | Sequence[str | PathLike[str]] | None = None,
+        verifier_key: str | Sequence[str] | None = None,
     ) -> Audit:
         """Set the recomputed plan against the ledger, by default for all of the past.
 
-        `offset` and `limit` choose among the rows. The summary always counts all.
+        `offset` and `limit` choose among the rows. The summary always counts all. With the file of a
+        `seal` and its `verifier_key`, the whole ledger is checked against that too.
         """
-        return audits.audit(self._context, job, start=start, end=end, offset=offset, limit=limit)
+        return audits.audit(
+            self._context,
+            job,
+            start=start,
+            end=end,
+            offset=offset,
+            limit=limit,
+            seal=seal,
+            verifier_key=verifier_key,
+        )
+
+    def history(
+        self,
+        subject: str | None = None,
+        *,
+        start: date | str | None = None,
+        end: date | str | None = None,
+        after: int = 0,
+        limit: int | None = None,
+    ) -> list[EventView]:
+        """The events of a job, a key or a watch, or all of them, oldest first.
+
+        For the next page, pass the last one's `number` as `after`.
+        """
+        return history(self._context, subject, start, end, after, limit)
+
+    def seal(self, *, reason: str | None = None) -> Sealed:
+        """Sign the history so far, and make one call to each destination of the seal."""
+        return on_own_loop("seal", lambda: seal_and_send(self._context, self._act(reason)))
 
     def why(self, job: str, when: date | str) -> Why:
         """Why the job fired at an instant or on a date, or why not."""
@@ -187,13 +241,13 @@ class App(AppBase):
         """Write a file from which `stipt verify` recomputes this window, with no ledger."""
         return audits.prove(self._context, path, job, start=start, end=end)
 
-    def move(self, to: str | PathLike[str]) -> Moved:
+    def move(self, to: str | PathLike[str], *, reason: str | None = None) -> Moved:
         """Copy the ledger with all of its apps, check the copy, and retire the source."""
-        return admin.move(self._context, to)
+        return admin.move(self._context, to, self._act(reason))
 
-    def prune(self, before: date | str) -> Pruned:
-        """Delete the settled history before an instant. A date is in UTC."""
-        return admin.prune(self._context, before)
+    def prune(self, before: date | str, *, reason: str | None = None) -> Pruned:
+        """Delete what was settled before an instant, but for its hashes. A date is in UTC."""
+        return admin.prune(self._context, before, self._act(reason))
 
 
 def open_app(config_path: Path | None, database: str | None) -> App:

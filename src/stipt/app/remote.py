@@ -49,6 +49,12 @@ class Remote:
     def watches(self) -> WatchService:
         return WatchService(context_of(self.shared.app), self.name, None if self.admin else self.name)
 
+    @property
+    def app(self) -> App:
+        """The app, for an admin to act on jobs and deliveries in their own name."""
+        self._require_jobs()
+        return App._of(context_of(self.shared.app), self.name)
+
     def probes(self) -> Probes:
         offers = [
             Offer(name=name, description=each.description, params=each.parameters)
@@ -56,8 +62,8 @@ class Remote:
         ]
         return Probes(probes=offers)
 
-    def ack(self, ids: Sequence[str]) -> Acknowledged:
-        self.watches.ack(ids)
+    def ack(self, ids: Sequence[str], reason: str | None = None) -> Acknowledged:
+        self.watches.ack(ids, reason)
         return Acknowledged(acknowledged=list(ids))
 
     async def watch(self, asked: RemoteRequest, limit: Instant | None = None) -> Watch:

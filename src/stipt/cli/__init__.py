@@ -36,9 +36,12 @@ COMMANDS = {
     "Proving": {
         "audit": "audit",
         "why": "why",
+        "history": "history",
         "diff": "diff",
         "prove": "proofs",
         "verify": "proofs",
+        "keygen": "seals",
+        "seal": "seals",
     },
     "Waiting": {
         "watch": "watch",

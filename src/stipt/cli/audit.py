@@ -1,26 +1,22 @@
 """`stipt audit`."""
 
-import csv
 import gc
-import json
 import sys
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
 from datetime import timedelta
 from typing import TYPE_CHECKING
 
 import click
 
 from stipt.cli.listing import one_line
-from stipt.cli.options import json_option, note, pass_app, styled, window_options
+from stipt.cli.options import json_option, note, pass_app, seal_options, styled, window_options
+from stipt.cli.streams import csv_rows, json_rows
+from stipt.progress import progress_bar
 from stipt.timeline.durations import format_duration
 
 if TYPE_CHECKING:
     from stipt.app import App
     from stipt.models.audits import Audit, JobFindings
-    from stipt.proof.audit import JobAudit, Row
 
-_OnRows = Callable[["JobAudit", Sequence["Row"]], None]
 _MARKS = {
     "delivered": ("■", "green"),
     "manual": ("■", "cyan"),
@@ -38,96 +34,58 @@ _FAULTS_SHOWN = 30
 @window_options("the job's start", "now")
 @json_option
 @click.option("--csv", "as_csv", is_flag=True, help="Print the rows as CSV.")
+@seal_options
 @pass_app
 def audit(
-    app: "App", job: str | None, start: str | None, end: str | None, as_json: bool, as_csv: bool
+    app: "App",
+    job: str | None,
+    start: str | None,
+    end: str | None,
+    as_json: bool,
+    as_csv: bool,
+    seals: tuple[str, ...],
+    keys: tuple[str, ...],
 ) -> None:
     """Set the recomputed plan against the ledger.
 
-    It exits 1 if a point was missed, a delivery went wrong, or a row is not in the plan.
+    It exits 1 if a point was missed, a delivery went wrong, a row is not in the plan, or the record has been
+    tampered with. With --seal it checks the whole ledger against that, whatever the job and the window.
 
     \b
     Example:
       stipt audit payday --from 2026-01-01
     """
     from stipt.app.base import context_of
-    from stipt.proof.audit import audits
-    from stipt.proof.findings import conclude
-    from stipt.services.audits import history_of
+    from stipt.models.audits import AuditRow
+    from stipt.services.audits import auditing
 
     if as_json and as_csv:
         raise click.UsageError("give either --json or --csv")
     gc.freeze()  # Or else the collector goes through all that was imported, again for every slice of rows.
-    with history_of(context_of(app), job) as history:
-        planned = audits(history, start, end)
-        with _progress(planned, _json_rows() if as_json else _csv_rows() if as_csv else None) as on_rows:
-            result = conclude(planned, on_rows)
+    with (
+        progress_bar("Auditing", shown=not ((as_json or as_csv) and sys.stdout.isatty())) as progress,
+        auditing(context_of(app), job, start, end, seals or None, keys, progress) as run,
+    ):
+        write = json_rows("rows") if as_json else csv_rows(AuditRow.model_fields) if as_csv else None
+        result = run(lambda rows, json_of: write(json_of(rows)) if write else None)
     if as_json:
         click.echo("\n], " + result.model_dump_json(exclude={"rows"}).removeprefix("{"))
-    elif not as_csv:
-        _print(result)
-    if not as_json:
+    else:
+        if not as_csv:
+            _print(result)
+        _print_integrity(result, aside=as_csv)
         for text in result.notes:
             note(one_line(text))
     sys.exit(0 if result.ok else 1)
 
 
-def _json_rows() -> _OnRows:
-    from stipt.proof.findings import row_json
-
-    sys.stdout.write('{"rows": [')
-    separator, encode = "\n", json.JSONEncoder(ensure_ascii=False).encode
-
-    def write(audit: "JobAudit", rows: Sequence["Row"]) -> None:
-        nonlocal separator
-        for row in rows:
-            sys.stdout.write(separator + encode(row_json(audit, row)))
-            separator = ",\n"
-
-    return write
-
-
-def _csv_rows() -> _OnRows:
-    from stipt.models.audits import AuditRow
-    from stipt.proof.findings import row_json
-
-    def cell(value: object) -> object:
-        """A value as text that a spreadsheet will not run.
-
-        A spreadsheet runs a cell that starts like a formula.
-        """
-        return f"'{value}" if isinstance(value, str) and value.startswith(tuple("=+-@\t\r")) else value
-
-    writer = csv.writer(sys.stdout)
-    writer.writerow(AuditRow.model_fields)
-    return lambda audit, rows: writer.writerows(map(cell, row_json(audit, row).values()) for row in rows)
-
-
-@contextmanager
-def _progress(audits: Sequence["JobAudit"], write: _OnRows | None) -> Iterator[_OnRows]:
-    from rich.console import Console
-    from rich.progress import Progress
-
-    shown = sys.stderr.isatty() and not (write and sys.stdout.isatty())
-    places = {audit.job: place for place, audit in enumerate(audits)}
-    bar = Progress(console=Console(stderr=True), transient=True, redirect_stdout=False, disable=not shown)
-    task = bar.add_task("Auditing", total=len(audits))
-
-    def on_rows(audit: "JobAudit", rows: Sequence["Row"]) -> None:
-        if write:
-            write(audit, rows)
-        first = max(audit.lo, audit.revisions[0].starts_at)
-        bar.update(
-            task, completed=places[audit.job] + max(audit.reached - first, 0) / max(audit.hi - first, 1)
-        )
-        if shown and (bar.tasks[0].elapsed or 0) > 0.5:
-            bar.start()
-
-    try:
-        yield on_rows
-    finally:
-        if shown and bar.live.is_started:
-            bar.stop()
+def _print_integrity(result: "Audit", *, aside: bool) -> None:
+    lines = [
+        f"{styled('tampered', 'red')}: {one_line(each.text)}" for each in result.tampered[:_FAULTS_SHOWN]
+    ]
+    if len(result.tampered) > _FAULTS_SHOWN:
+        lines.append("There is more that has been tampered with, which --json lists.")
+    click.echo("\n" * (not aside) + "\n".join([*lines, *map(one_line, result.checked)]), err=aside)
 
 
 def summary_text(summary: dict[str, int]) -> str:

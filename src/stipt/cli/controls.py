@@ -6,51 +6,54 @@ import click
 
 from stipt.app import App
 from stipt.cli.listing import one_line
-from stipt.cli.options import json_option, note, pass_app, print_json, print_view, print_views
+from stipt.cli.options import json_option, note, pass_app, print_json, print_view, print_views, reason_option
 
 
 @click.command()
 @click.argument("job")
+@reason_option
 @json_option
 @pass_app
-def pause(app: App, job: str, as_json: bool) -> None:
+def pause(app: App, job: str, reason: str | None, as_json: bool) -> None:
     """Skip a job's firings until it is resumed.
 
     \b
     Example:
-      stipt pause payroll
+      stipt pause payroll --reason "the bank is moving our account"
     """
-    app.pause(job)
+    app.pause(job, reason=reason)
     _say(as_json, f"{job} is paused.", job=job, paused=True)
 
 
 @click.command()
 @click.argument("job")
+@reason_option
 @json_option
 @pass_app
-def resume(app: App, job: str, as_json: bool) -> None:
+def resume(app: App, job: str, reason: str | None, as_json: bool) -> None:
     """Let a paused job fire again, from now on.
 
     \b
     Example:
       stipt resume payroll
     """
-    app.resume(job)
+    app.resume(job, reason=reason)
     _say(as_json, f"{job} fires again from now on.", job=job, paused=False)
 
 
 @click.command()
 @click.argument("job")
+@reason_option
 @json_option
 @pass_app
-def trigger(app: App, job: str, as_json: bool) -> None:
+def trigger(app: App, job: str, reason: str | None, as_json: bool) -> None:
     """Fire a job now, under a fresh key.
 
     \b
     Example:
       stipt trigger payroll
     """
-    made = app.trigger(job)
+    made = app.trigger(job, reason=reason)
     if as_json:
         print_views(deliveries=made)
     else:
@@ -63,16 +66,19 @@ def trigger(app: App, job: str, as_json: bool) -> None:
 @click.option("--from", "start", required=True, metavar="WHEN", help="A date or an instant.")
 @click.option("--to", "end", required=True, metavar="WHEN", help="A date or an instant; not included.")
 @click.option("--dry-run", is_flag=True, help="Only list what would be sent.")
+@reason_option
 @json_option
 @pass_app
-def backfill(app: App, job: str, start: str, end: str, dry_run: bool, as_json: bool) -> None:
+def backfill(
+    app: App, job: str, start: str, end: str, dry_run: bool, reason: str | None, as_json: bool
+) -> None:
     """Fire a job's past points, but none that may have arrived.
 
     \b
     Example:
       stipt backfill report --from 2026-07-01 --to 2026-07-08 --dry-run
     """
-    made = app.backfill(job, start, end, dry_run=dry_run)
+    made = app.backfill(job, start, end, dry_run=dry_run, reason=reason)
     if as_json:
         print_views(deliveries=made)
     else:
@@ -85,16 +91,17 @@ def backfill(app: App, job: str, start: str, end: str, dry_run: bool, as_json: b
 
 @click.command()
 @click.argument("key")
+@reason_option
 @json_option
 @pass_app
-def resend(app: App, key: str, as_json: bool) -> None:
+def resend(app: App, key: str, reason: str | None, as_json: bool) -> None:
     """Send a delivery again, with the same key and message.
 
     \b
     Example:
       stipt resend f_3f9a1c0e5b7d2a4c6e8f0a1b
     """
-    delivery = app.resend(key)
+    delivery = app.resend(key, reason=reason)
     if as_json:
         print_view(delivery)
     else:
@@ -104,9 +111,10 @@ def resend(app: App, key: str, as_json: bool) -> None:
 
 @click.command()
 @click.argument("key")
+@reason_option
 @json_option
 @pass_app
-def dismiss(app: App, key: str, as_json: bool) -> None:
+def dismiss(app: App, key: str, reason: str | None, as_json: bool) -> None:
     """Stop a failure or a gap from turning the status red.
 
     KEY is one that `stipt status` shows. The name of a job or a destination stands for all of its own.
@@ -115,15 +123,16 @@ def dismiss(app: App, key: str, as_json: bool) -> None:
     Example:
       stipt dismiss f_3f9a1c0e5b7d2a4c6e8f0a1b
     """
-    count = app.dismiss(key)
+    count = app.dismiss(key, reason=reason)
     _say(as_json, f"Dismissed {count}." if count else "There was nothing to dismiss.", dismissed=count)
 
 
 @click.command()
 @click.argument("destination")
+@reason_option
 @json_option
 @pass_app
-def test(app: App, destination: str, as_json: bool) -> None:
+def test(app: App, destination: str, reason: str | None, as_json: bool) -> None:
     """Send a sample firing to a destination, for real.
 
     Exits 1 unless it is accepted.
@@ -132,7 +141,7 @@ def test(app: App, destination: str, as_json: bool) -> None:
     Example:
       stipt test team
     """
-    tested = app.test(destination)
+    tested = app.test(destination, reason=reason)
     if as_json:
         print_view(tested)
     else:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from stipt.cli.options import json_option, pass_app, print_view
+from stipt.cli.options import json_option, pass_app, print_view, reason_option
 from stipt.timeline.durations import parse_duration
 
 if TYPE_CHECKING:
@@ -16,9 +16,10 @@ if TYPE_CHECKING:
 @click.option(
     "--to", metavar="URL", required=True, help="A new SQLite file, or an empty PostgreSQL database."
 )
+@reason_option
 @json_option
 @pass_app
-def move(app: "App", to: str, as_json: bool) -> None:
+def move(app: "App", to: str, reason: str | None, as_json: bool) -> None:
     """Copy the ledger, check the copy, and retire the source.
 
     If it is interrupted, run it again.
@@ -27,7 +28,7 @@ def move(app: "App", to: str, as_json: bool) -> None:
     Example:
       stipt move --to postgresql://stipt@db.internal/stipt
     """
-    moved = app.move(to)
+    moved = app.move(to, reason=reason)
     if as_json:
         print_view(moved)
     else:
@@ -39,19 +40,21 @@ def move(app: "App", to: str, as_json: bool) -> None:
 @click.option(
     "--before", metavar="WHEN", required=True, help="A date in UTC, an instant, or an age such as 90d."
 )
+@reason_option
 @json_option
 @pass_app
-def prune(app: "App", before: str, as_json: bool) -> None:
-    """Delete old history.
+def prune(app: "App", before: str, reason: str | None, as_json: bool) -> None:
+    """Delete old deliveries and watches, with their events.
 
-    Unread reports, waiting watches, and deliveries that are under way or went wrong are kept.
+    Unread reports, waiting watches, and deliveries that are under way or went wrong are kept. So are
+    the hashes of all events, so that seals still hold.
 
     \b
     Example:
       stipt prune --before 400d
     """
     age = timedelta(milliseconds=parse_duration(before)) if before.endswith(tuple("dhmsw")) else None
-    pruned = app.prune(before if age is None else datetime.now(UTC) - age)
+    pruned = app.prune(before if age is None else datetime.now(UTC) - age, reason=reason)
     if as_json:
         print_view(pruned)
     else:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import click
 
 from stipt.cli.listing import one_line
-from stipt.cli.options import json_option, note, pass_app, print_json, print_views
+from stipt.cli.options import json_option, note, pass_app, print_json, print_views, reason_option
 from stipt.cli.watches import local
 
 if TYPE_CHECKING:
@@ -40,16 +40,17 @@ def inbox(app: "App", requester: str, as_json: bool) -> None:
 
 @click.command()
 @click.argument("report_ids", metavar="REPORT_ID…", nargs=-1, required=True)
+@reason_option
 @json_option
 @pass_app
-def ack(app: "App", report_ids: tuple[str, ...], as_json: bool) -> None:
+def ack(app: "App", report_ids: tuple[str, ...], reason: str | None, as_json: bool) -> None:
     """Mark reports as read.
 
     \b
     Example:
       stipt ack r_5d41402abc4b2a76b9719d911017c592
     """
-    app.ack(*report_ids)
+    app.ack(*report_ids, reason=reason)
     if as_json:
         print_json({"acknowledged": report_ids})
     else:

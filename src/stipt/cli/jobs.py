@@ -5,6 +5,7 @@ import click
 from stipt.app import App
 from stipt.cli.listing import one_line
 from stipt.cli.options import json_option, note, pass_app, print_views
+from stipt.cli.story import story
 from stipt.cli.table import print_table
 from stipt.models.deliveries import DeliveryView
 from stipt.models.jobs import JobView
@@ -50,8 +51,9 @@ def logs(app: App, job_or_key: str, limit: int, as_json: bool) -> None:
         note(f"{job_or_key} has not fired yet.")
     for delivery in reversed(found):
         click.echo(_delivery_line(delivery))
-        for line in (delivery.output or "").splitlines():
-            click.echo(f"    {one_line(line)}")
+        plain = map(one_line, (delivery.output or "").splitlines())
+        for line in story(delivery, with_output=True) if delivery.is_eventful else plain:
+            click.echo(f"    {line}")
 
 
 def _job_row(job: JobView) -> tuple[str, ...]:

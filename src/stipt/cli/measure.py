@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from stipt.cli.options import json_option, note, pass_app, print_view
+from stipt.cli.options import json_option, note, pass_app, print_view, reason_option
 from stipt.cli.watches import local
 from stipt.errors import StiptError
 from stipt.timeline.durations import roughly
@@ -22,10 +22,17 @@ if TYPE_CHECKING:
 @click.option("--size", type=float, help="How much work it was, in any unit that the kind always uses.")
 @click.option("--took", metavar="D", help="How long it took.")
 @click.argument("command", nargs=-1, metavar="[-- COMMAND…]")
+@reason_option
 @json_option
 @pass_app
 def measure(
-    app: "App", kind: str, size: float | None, took: str | None, command: tuple[str, ...], as_json: bool
+    app: "App",
+    kind: str,
+    size: float | None,
+    took: str | None,
+    command: tuple[str, ...],
+    reason: str | None,
+    as_json: bool,
 ) -> None:
     """Record how long work takes, or show the record.
 
@@ -39,9 +46,9 @@ def measure(
 
     if took and command:
         raise click.UsageError("give either --took or a command")
-    record = app.measure(kind, size=size, took=took)
+    record = app.measure(kind, size=size, took=took, reason=reason)
     if command:
-        record = app.measure(kind, size=size, took=_time(command, quietly=as_json))
+        record = app.measure(kind, size=size, took=_time(command, quietly=as_json), reason=reason)
     if as_json:
         print_view(record)
     elif record.allow_ms is None:

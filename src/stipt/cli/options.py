@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from stipt.models.base import View
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+reason_option = click.option("--reason", metavar="TEXT", help="Why you do this. The history keeps it.")
 config_option = click.option(
     "--config",
     envvar="STIPT_CONFIG",
@@ -77,3 +78,14 @@ def window_options(
     first = option("--from", "start", "The first moment", start)
     last = option("--to", "end", "The first moment left out", end)
     return lambda command: first(last(command))
+
+
+def seal_options(command: Callable[..., None]) -> Callable[..., None]:
+    """`--seal` and `--verifier-key`. Each may be given more than once."""
+    seal = click.option(
+        "--seal", "seals", metavar="FILE", multiple=True, help="A file with seals, as they were sent out."
+    )
+    key = click.option(
+        "--verifier-key", "keys", metavar="KEY", multiple=True, help="The public key that signed them."
+    )
+    return seal(key(command))

@@ -8,7 +8,7 @@ import click
 
 from stipt.cli.audit import summary_text
 from stipt.cli.listing import one_line
-from stipt.cli.options import json_option, pass_app, print_view, styled, window_options
+from stipt.cli.options import json_option, note, pass_app, print_view, seal_options, styled, window_options
 
 if TYPE_CHECKING:
     from stipt.app import App
@@ -21,13 +21,15 @@ if TYPE_CHECKING:
 @json_option
 @pass_app
 def prove(app: "App", job: str | None, start: str, end: str, output: str, as_json: bool) -> None:
-    """Write snapshots, points and ledger rows to one JSON file.
+    """Write snapshots, points, ledger rows and their events to one JSON file.
 
     \b
     Example:
       stipt prove payday --from 2026-01-01 --to 2027-01-01 -o payday-2026.json
     """
     proved = app.prove(output, job, start=start, end=end)
+    for warning in proved.warnings:
+        note(f"warning: {one_line(warning)}")
     if as_json:
         print_view(proved)
     else:
@@ -36,19 +38,21 @@ def prove(app: "App", job: str | None, start: str, end: str, output: str, as_jso
 
 @click.command()
 @click.argument("file", type=click.Path(path_type=Path))
+@seal_options
 @json_option
-def verify(file: Path, as_json: bool) -> None:
-    """Recompute a proof from that file alone.
+def verify(file: Path, seals: tuple[str, ...], keys: tuple[str, ...], as_json: bool) -> None:
+    """Recompute a proof, with no ledger.
 
-    It exits 1 on a mismatch. It shows that the file is consistent, and not who wrote it.
+    It exits 1 on a mismatch. Alone it shows that the file is consistent. With a seal and its key, it shows
+    that the file's events are those of the sealed history.
 
     \b
     Example:
       stipt verify payday-2026.json
     """
-    from stipt.proof import proving
+    from stipt.services import audits
 
-    found = proving.verify(file)
+    found = audits.verify(file, seals or None, keys)
     if as_json:
         print_view(found)
     else:
@@ -58,6 +62,8 @@ def verify(file: Path, as_json: bool) -> None:
             what = f"{found.points:,} points of {len(found.jobs)} job(s)"
             click.echo(f"{styled('Consistent', 'green')}: {what} follow from their snapshots.")
             click.echo(f"It records {summary_text(found.summary)}.")
+            for text in found.checked[1:]:
+                click.echo(one_line(text))
         else:
             click.echo(styled("Not consistent.", "red"))
     sys.exit(0 if found.ok else 1)

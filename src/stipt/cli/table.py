@@ -12,7 +12,7 @@ from stipt.cli.listing import one_line
 _COLOURS = {
     **dict.fromkeys(("active", "delivered", "completed"), "green"),
     **dict.fromkeys(("paused", "unpublished", "pending", "sending", "waiting"), "yellow"),
-    **dict.fromkeys(("broken", "failed", "expired", "unknown", "missed", "unplanned"), "red"),
+    **dict.fromkeys(("broken", "failed", "expired", "unknown", "missed", "unplanned", "tampered"), "red"),
 }
 
 

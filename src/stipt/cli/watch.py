@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from stipt.cli.listing import one_line
-from stipt.cli.options import json_option, note, pass_app, print_view, styled
+from stipt.cli.options import json_option, note, pass_app, print_view, reason_option, styled
 from stipt.cli.watches import print_watch, time_left
 from stipt.config.fields import SettingsError
 from stipt.errors import StiptError
@@ -71,6 +71,7 @@ def _deadline_options(command: Callable[..., None]) -> Callable[..., None]:
 @click.option("--unread-after", metavar="D", help="When an unread ending is alerted. Default: 15m.")
 @click.option("--name", metavar="TEXT", help="What is waited for, in words.")
 @click.option("--key", metavar="KEY", help="A repeat with the same key gives the same watch.")
+@reason_option
 @json_option
 @pass_app
 def watch(app: "App", block: bool, as_json: bool, **flags: Any) -> None:
@@ -122,6 +123,7 @@ def wait(app: "App", watch_id: str, patience: str | None, as_json: bool) -> None
 @click.command()
 @click.argument("watch_id", metavar="ID")
 @_deadline_options
+@reason_option
 @json_option
 @pass_app
 def extend(app: "App", watch_id: str, as_json: bool, **flags: Any) -> None:

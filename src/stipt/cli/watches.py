@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 from stipt.cli.listing import one_line
-from stipt.cli.options import json_option, note, pass_app, print_view, print_views
+from stipt.cli.options import json_option, note, pass_app, print_view, print_views, reason_option
 from stipt.timeline.durations import SECOND, roughly
 
 if TYPE_CHECKING:
@@ -60,31 +60,33 @@ def show(app: "App", watch_id: str, as_json: bool) -> None:
 
 @click.command()
 @_watch_id
+@reason_option
 @json_option
 @pass_app
-def cancel(app: "App", watch_id: str, as_json: bool) -> None:
+def cancel(app: "App", watch_id: str, reason: str | None, as_json: bool) -> None:
     """End a watch that is no longer wanted.
 
     \b
     Example:
       stipt cancel w_1f0c3a9d5e7b2468
     """
-    (print_view if as_json else print_watch)(app.cancel(watch_id))
+    (print_view if as_json else print_watch)(app.cancel(watch_id, reason=reason))
 
 
 @click.command()
 @_watch_id
 @click.option("--answer", metavar="TEXT", help="What the requester is told.")
+@reason_option
 @json_option
 @pass_app
-def resolve(app: "App", watch_id: str, answer: str | None, as_json: bool) -> None:
+def resolve(app: "App", watch_id: str, answer: str | None, reason: str | None, as_json: bool) -> None:
     """Give a watch its answer.
 
     \b
     Example:
       stipt resolve w_1f0c3a9d5e7b2468 --answer approved
     """
-    resolved = app.resolve(watch_id, answer=answer)
+    resolved = app.resolve(watch_id, answer=answer, reason=reason)
     for warning in resolved.warnings:
         note(f"warning: {warning}")
     (print_view if as_json else print_watch)(resolved)

@@ -8,6 +8,7 @@ import click
 
 from stipt.cli.listing import one_line
 from stipt.cli.options import json_option, pass_app, print_view, styled
+from stipt.cli.story import story
 from stipt.timeline.durations import format_duration
 
 if TYPE_CHECKING:
@@ -78,3 +79,5 @@ def _print_row(row: "AuditRow", delivery: "DeliveryView | None") -> None:
             if moment := getattr(row, f"{name}_at"):
                 after = format_duration((moment - row.scheduled_at) // timedelta(milliseconds=1))
                 click.echo(f"  {name:<10}{moment.isoformat(timespec='milliseconds')}  +{after}")
+        for line in story(delivery, with_output=False) if delivery.is_eventful else ():
+            click.echo(f"    {line}")

@@ -114,6 +114,8 @@ def _trials(config: Config, catalog: Catalog, folder: Path) -> Iterator[tuple[st
     used = config.model_dump(include={"database", "heartbeat", "destinations", "probes", "tokens"})
     for keys, text in _texts(used):
         yield ".".join(keys), partial(_reader(keys), text)
+    if config.seal:
+        yield "seal.signing_key", config.seal.key
     for name, destination in config.destinations.items():
         if destination.cwd and is_literal(destination.cwd):
             yield f"cwd of `{name}`", partial(_require_folder, folder, destination.cwd)

@@ -54,7 +54,7 @@ def _with_its_parts(secret: str) -> Iterator[str]:
     A receiver may echo the token without its `Bearer`, or the path without its host.
     """
     text = os.fsencode(secret).decode(errors="replace")
-    yield from (text, re.sub(r"^(?:(?i:bearer|basic|token) |whsec_)", "", text))
+    yield from (text, re.sub(r"^(?:(?i:bearer|basic|token) |whsec_|\s*PRIVATE\+KEY\+[^+]*\+\w*\+)", "", text))
     yield from _in_url(text, paths=True)
 
 

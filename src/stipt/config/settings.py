@@ -7,10 +7,11 @@ stored and shown without their secrets. The fields' docstrings are what editors 
 import re
 from collections.abc import Collection, Iterable, Sequence
 from datetime import UTC, date, datetime, timedelta
-from typing import Annotated, Literal, Self, TypedDict
+from typing import Annotated, Literal, NotRequired, Self, TypedDict
 
 from pydantic import AfterValidator, Field, model_validator
 
+from stipt.config.environment import expand
 from stipt.config.fields import (
     Command,
     Data,
@@ -32,6 +33,7 @@ from stipt.config.fields import (
 from stipt.config.probes import ProbeSettings
 from stipt.config.tables import CalendarSettings, TableSettings
 from stipt.errors import nearest
+from stipt.rules.history.seals import SigningKey
 from stipt.rules.messages import check_template
 from stipt.tables.calendars import is_name
 from stipt.tables.source import file_hint
@@ -262,6 +264,28 @@ class TokenSettings(Settings):
     """Whether it reaches everything, not just this requester's watches and inbox."""
 
 
+class SealSettings(Settings):
+    """How the history is sealed, so that an auditor can tell that it has not been rewritten."""
+
+    signing_key: Text
+    """The `signing_key` from `stipt keygen`, best given as ${NAME}."""
+    to: Texts = ()
+    """The destinations that get each seal. Choose ones that the ledger's owner cannot edit."""
+    every: Timeout = DAY
+    """The time between seals."""
+
+    def key(self) -> SigningKey:
+        return SigningKey.parse(expand(self.signing_key))
+
+
+class SealKeywords(TypedDict):
+    """`SealSettings` as Python callers give them."""
+
+    signing_key: str
+    to: NotRequired[str | Sequence[str]]
+    every: NotRequired[str | timedelta]
+
+
 class Config(Settings):
     """The settings of one Stipt app."""
 
@@ -292,6 +316,8 @@ class Config(Settings):
     """The probes that callers may name."""
     tokens: dict[Name, TokenSettings] = Field(default_factory=dict)
     """Bearer tokens for HTTP, by requester."""
+    seal: SealSettings | None = None
+    """How the history is sealed. Without this it is kept, but nothing is signed."""
 
     @model_validator(mode="after")
     def _check_destinations(self) -> Self:
@@ -301,6 +327,7 @@ class Config(Settings):
             raise Refusal(message, "rename the job or the destination", "jobs", name, "run")
         known = commands | self.destinations.keys()
         _require_known(self.alerts, known, "destination", "alerts")
+        _require_known(self.seal.to if self.seal else (), known, "destination", "seal", "to")
         for name, job in self.jobs.items():
             _require_known(job.to, known, "destination", "jobs", name, "to")
         return self

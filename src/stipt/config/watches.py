@@ -8,6 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from stipt.config.fields import DurationSetting, Name, Refusal, Settings, Text, Texts, Timeout
 from stipt.config.probes import PROBE_KINDS, LookKeywords, LookSettings
+from stipt.config.reasons import Reason
 from stipt.rules.redaction import printable
 from stipt.rules.watches.watch import DEFAULT_UNREAD_AFTER
 
@@ -57,6 +58,7 @@ class Deadline(Settings):
     """How much work there is, in any unit that the kind always uses."""
     detach: bool = False
     """Do not cut the deadline to that of the job or check that asks."""
+    reason: Reason = None
 
     @model_validator(mode="after")
     def _check_deadline(self) -> Self:
@@ -151,6 +153,7 @@ class DeadlineKeywords(TypedDict, total=False):
     kind: str | None
     size: float | None
     detach: bool
+    reason: str | None
 
 
 class WatchKeywords(DeadlineKeywords, LookKeywords, total=False):

@@ -11,6 +11,7 @@ from stipt.app.limits import DEFAULT_PAGE, LARGEST_PAGE
 from stipt.app.remote import Remote
 from stipt.config.fields import DurationSetting, Settings, Texts
 from stipt.config.preview import Question
+from stipt.config.reasons import Reasoned
 from stipt.config.watches import Deadline, RemoteRequest
 from stipt.models.audits import Audit, Why
 from stipt.models.base import View
@@ -39,7 +40,11 @@ class Extend(Deadline, OneWatch):
     pass
 
 
-class Resolve(OneWatch):
+class Cancel(Reasoned, OneWatch):
+    pass
+
+
+class Resolve(Reasoned, OneWatch):
     answer: str | None = None
     """What the requester is told."""
 
@@ -48,7 +53,7 @@ class Page(Settings):
     limit: int = Field(default=DEFAULT_PAGE, ge=1, le=LARGEST_PAGE)
 
 
-class Ack(Settings):
+class Ack(Reasoned):
     ids: Texts
     """The `id` of each report."""
 
@@ -141,7 +146,7 @@ TOOLS = (
         "Mark reports as read, once you have acted on them. An ending that stays unread alerts the operator.",
         Ack,
         Acknowledged,
-        _blocking(lambda remote, given: remote.ack(given.ids)),
+        _blocking(lambda remote, given: remote.ack(given.ids, given.reason)),
     ),
     Tool(
         "extend",
@@ -153,9 +158,9 @@ TOOLS = (
     Tool(
         "cancel",
         "End a watch whose answer you no longer need.",
-        OneWatch,
+        Cancel,
         Watch,
-        _blocking(lambda remote, given: remote.watches.cancel(given.id)),
+        _blocking(lambda remote, given: remote.watches.cancel(given.id, given.reason)),
     ),
     Tool(
         "resolve",
@@ -163,7 +168,7 @@ TOOLS = (
         "If the watch has expired it stays so, and its requester is told of a late answer.",
         Resolve,
         Watch,
-        _blocking(lambda remote, given: remote.watches.resolve(given.id, given.answer)),
+        _blocking(lambda remote, given: remote.watches.resolve(given.id, given.answer, given.reason)),
     ),
     Tool(
         "next",

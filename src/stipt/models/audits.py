@@ -2,8 +2,11 @@
 
 from datetime import date
 
+from pydantic import Field
+
 from stipt.models.base import Moment, View
 from stipt.models.deliveries import DeliveryView
+from stipt.models.history import AuditCall
 
 
 class AuditRow(View):
@@ -23,6 +26,8 @@ class AuditRow(View):
     lateness_ms: int | None
     attempts: int
     reason: str | None
+    calls: list[AuditCall] = Field(default_factory=list)
+    """Every try, oldest first."""
 
 
 class Fault(View):
@@ -50,6 +55,16 @@ class JobFindings(View):
     """The last thousand."""
 
 
+class Tampering(View):
+    """Something in the record that Stipt cannot have written."""
+
+    about: str | None
+    """The kind of row, as in an event. None for an event that is gone."""
+    job: str | None
+    key: str | None
+    text: str
+
+
 class Audit(View):
     """The recomputed plan, set against what was delivered."""
 
@@ -58,6 +73,10 @@ class Audit(View):
     jobs: list[JobFindings]
     notes: list[str]
     rows: list[AuditRow]
+    tampered: list[Tampering] = Field(default_factory=list)
+    """The first thousand."""
+    checked: list[str] = Field(default_factory=list)
+    """What was checked and what was not, in words."""
 
 
 class TableRead(View):
@@ -100,6 +119,7 @@ class Proved(View):
     path: str
     jobs: list[str]
     points: int
+    warnings: list[str] = Field(default_factory=list)
 
 
 class Verified(View):
@@ -113,3 +133,7 @@ class Verified(View):
     points: int
     summary: dict[str, int]
     """The verdicts that the proof records. It can be a faithful record of a failure."""
+    sealed: bool = False
+    """Whether a seal with a good signature covers all of its events."""
+    checked: list[str] = Field(default_factory=list)
+    """What was checked and what was not, in words."""

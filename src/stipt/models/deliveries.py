@@ -1,8 +1,9 @@
 """Deliveries, and the test of a destination."""
 
-from pydantic import JsonValue
+from pydantic import Field, JsonValue
 
 from stipt.models.base import Moment, View
+from stipt.models.history import CallView, EventView
 from stipt.rules.deliveries.delivery import Origin
 from stipt.rules.deliveries.states import State
 
@@ -28,6 +29,14 @@ class DeliveryView(View):
     exit_code: int | None
     output: str | None
     message: dict[str, JsonValue]
+    calls: list[CallView] = Field(default_factory=list)
+    """Every try, oldest first. `started_at` above is that of the first, and the rest is of the last."""
+    events: list[EventView] = Field(default_factory=list)
+
+    @property
+    def is_eventful(self) -> bool:
+        """Whether there is more to tell than its last state: it took several calls, or somebody acted."""
+        return len(self.calls) > 1 or any(each.actor or each.event == "late_outcome" for each in self.events)
 
 
 class Backfilled(View):
@@ -47,3 +56,13 @@ class Tested(View):
     key: str
     detail: str | None
     output: str | None
+
+
+class Sealed(View):
+    """A seal that has been made, and its way to each destination."""
+
+    text: str
+    """The signed checkpoint."""
+    size: int
+    """How many events it covers."""
+    deliveries: list[DeliveryView]

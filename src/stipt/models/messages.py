@@ -48,7 +48,14 @@ class AlertMessage(_Message):
     job: str | None = None
 
 
-Message = Firing | ReportMessage | AlertMessage
+@dataclass(frozen=True, kw_only=True)
+class SealMessage(_Message):
+    """A seal of the history. Its `text` is the signed checkpoint."""
+
+    type: Literal["seal"] = "seal"
+
+
+Message = Firing | ReportMessage | AlertMessage | SealMessage
 
 
 @dataclass(frozen=True)

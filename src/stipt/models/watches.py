@@ -5,7 +5,7 @@ from pydantic import Field
 from stipt.models.base import Moment, View
 from stipt.rules.watches import watch as rules
 from stipt.rules.watches.states import WatchState
-from stipt.rules.watches.waiting import Event
+from stipt.rules.watches.waiting import ReportEvent
 
 OVERDUE = "overdue"
 """How the warning of a watch that should have ended starts."""
@@ -61,7 +61,7 @@ class Report(View):
 
     id: str
     inbox: str
-    event: Event
+    event: ReportEvent
     made_at: Moment
     watch: Watch
     """As it is now."""

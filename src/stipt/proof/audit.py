@@ -1,7 +1,7 @@
 """The recomputed plan, set against what was claimed."""
 
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import date
 from functools import cache, partial
 from itertools import repeat
@@ -11,9 +11,11 @@ from typing import NamedTuple
 from stipt.errors import ScheduleError, StiptError
 from stipt.ledger.jobs.claimed import Claimed
 from stipt.plans.plan import EVALUATOR_VERSION
-from stipt.proof.history import History
+from stipt.proof.evidence import Evidence
 from stipt.rules.deliveries.delivery import Origin
 from stipt.rules.deliveries.states import WENT_WRONG, State
+from stipt.rules.history.discrepancies import is_instant
+from stipt.rules.history.events import About
 from stipt.rules.jobs.claim import firing_key, slot_of
 from stipt.rules.jobs.firing import EXPLANATIONS, Gap, Reason
 from stipt.rules.jobs.revision import END_OF_TIME, Revision
@@ -21,7 +23,7 @@ from stipt.timeline.durations import HOUR, SECOND
 from stipt.timeline.instants import Instant, parse_instant
 from stipt.timeline.zones import Zone, load_zone
 
-WRONG = frozenset({*map(str, WENT_WRONG), "missed", "unplanned"})
+WRONG = frozenset({*map(str, WENT_WRONG), "missed", "unplanned", "tampered"})
 CLAIMED_WITHIN = 15 * SECOND
 """A point that has just come is `pending` for so long without a claim."""
 
@@ -38,28 +40,41 @@ class Row(NamedTuple):
     claimed: Claimed | None = None
     why: str | None = None
     """For a verdict that is not the state of a delivery."""
+    tampered_key: str | None = None
+    """The key of a delivery of which nothing else can be believed."""
+
+    @property
+    def key(self) -> str | None:
+        return self.claimed.key if self.claimed else self.tampered_key
+
+
+_Planned = dict[tuple[Instant, str], tuple[Revision, bool]]
+"""For each point and destination, its revision and whether it is uncovered."""
 
 
 class JobAudit:
     """One job over one window. A date, or a time without an offset, is in the job's own zone."""
 
-    def __init__(self, history: History, job: str, start: date | str | None, end: date | str | None) -> None:
-        self.history, self.job = history, job
-        self.revisions = history.revisions[job]
+    def __init__(
+        self, evidence: Evidence, job: str, start: date | str | None, end: date | str | None
+    ) -> None:
+        self.evidence, self.job = evidence, job
+        self.revisions = evidence.revisions[job]
         self.notes: list[str] = []
         self.broken = False
         self.zone = self._zone()
-        self.hi = history.now + 1 if end is None else min(parse_instant(end, self.zone.tzinfo), END_OF_TIME)
+        self.hi = evidence.now + 1 if end is None else min(parse_instant(end, self.zone.tzinfo), END_OF_TIME)
         self.lo = min(0, self.hi) if start is None else parse_instant(start, self.zone.tzinfo)
         if end is not None and self.hi < self.lo:
             raise StiptError(f"the window ends ({end}) before it starts ({start})")
-        self.reached = self.lo
+        self.share_done = 0.0
         """How far `slices` has come."""
-        self._plan = cache(history.plan)
+        self._plan = cache(evidence.plan)
         self._by_id = {revision.id: revision for revision in self.revisions}
 
     def slices(self) -> Iterator[list[Row]]:
         """Its rows in order, a stretch of time after another."""
+        self.evidence.inspect([self.job], self.lo, self.hi)
         first = min(revision.starts_at for revision in self.revisions)
         lo, span = self.lo, HOUR
         while lo < self.hi:
@@ -67,14 +82,17 @@ class JobAudit:
             rows = self._rows(lo, hi)
             if lo >= first:
                 span = span * 4 if len(rows) < _SLICE // 4 else max(span * _SLICE // len(rows), 1)
-            lo = self.reached = hi
+            lo, start = hi, max(self.lo, first)
+            self.share_done = max(hi - start, 0) / max(self.hi - start, 1)
             yield rows
 
     def _rows(self, lo: Instant, hi: Instant) -> list[Row]:
         planned = self._planned(lo, hi)
-        rows = []
+        claims, rows = self.evidence.claimed(self.job, lo, hi), []
+        if self.evidence.suspects.all:
+            claims, rows = self._set_aside_tampered(claims, planned, lo, hi)
         why: str | None
-        for claim in self.history.claimed(self.job, lo, hi):
+        for claim in claims:
             place, revision = claim[:2], self._by_id.get(claim.revision)
             if claim.origin == "manual":
                 verdict, why = "manual", f"triggered by hand: {claim.state}"
@@ -82,10 +100,10 @@ class JobAudit:
                 verdict, why = "unplanned", doubt
             else:
                 planned.pop(place, None)
-                rows.append(_row((*place, claim.state, revision, bool(claim.uncovered), claim, None)))
+                rows.append(_row((*place, claim.state, revision, bool(claim.uncovered), claim, None, None)))
                 continue
             rows.append(Row(*place, verdict, revision, bool(claim.uncovered), claim, why))
-        gaps = self.history.gaps(self.job, lo, hi) if planned else ()
+        gaps = self.evidence.gaps(self.job, lo, hi) if planned else ()
         starts = [gap.starts_at for gap in gaps]
         for (point, to), (revision, uncovered) in planned.items():
             gap = gaps[bisect_right(starts, point) - 1] if starts and starts[0] <= point else None
@@ -94,9 +112,45 @@ class JobAudit:
         rows.sort(key=_ORDER)
         return rows
 
-    def _planned(self, lo: Instant, hi: Instant) -> dict[tuple[Instant, str], tuple[Revision, bool]]:
-        """For each point and destination, its revision and whether it is uncovered."""
-        planned: dict[tuple[Instant, str], tuple[Revision, bool]] = {}
+    def _set_aside_tampered(
+        self, claims: Iterable[Claimed], planned: _Planned, lo: Instant, hi: Instant
+    ) -> tuple[list[Claimed], list[Row]]:
+        """The claims that are left to judge, and a row for each that its events contradict.
+
+        That row stands where the events put it. A row without events that the plan refutes too is `unplanned`.
+        """
+        suspects, left = self.evidence.suspects, []
+        tampered = suspects.deliveries(self.job, lo, hi)
+        for claim in claims:
+            place, suspect = claim[:2], suspects.by_key[About.DELIVERY].get(claim.key)
+            if suspect is None or (not suspect.has_events and self._is_unplanned(claim, place in planned)):
+                left.append(claim)
+            elif not suspect.expected:
+                tampered.append((int(claim.scheduled_at), str(claim.destination), suspect))
+        rows = []
+        for point, to, suspect in tampered:
+            revision, uncovered = planned.pop((point, to), (None, False))
+            rows.append(Row(point, to, "tampered", revision, uncovered, None, suspect.why, suspect.key))
+        return left, rows
+
+    def _is_unplanned(self, claim: Claimed, is_planned: bool) -> bool:
+        times = (
+            claim.scheduled_at,
+            claim.woken_at,
+            claim.claimed_at,
+            claim.started_at or 0,
+            claim.finished_at or 0,
+        )
+        readable = (
+            all(map(is_instant, times))
+            and isinstance(claim.attempts, int)
+            and isinstance(claim.destination, str)
+        )
+        revision = self._by_id.get(claim.revision)
+        return readable and claim.origin != Origin.MANUAL and bool(self._doubt(claim, revision, is_planned))
+
+    def _planned(self, lo: Instant, hi: Instant) -> _Planned:
+        planned: _Planned = {}
         for revision in self.revisions:
             start, end = revision.window(lo, hi)
             if start == end:
@@ -107,7 +161,7 @@ class JobAudit:
                     f"was evaluated by version {revision.evaluator}, and this is {EVALUATOR_VERSION}",
                 )
             try:
-                points, uncovered = self.history.plan(revision.fingerprint).firings(start, end)
+                points, uncovered = self.evidence.plan(revision.fingerprint).firings(start, end)
             except ScheduleError as error:
                 self.broken = True
                 self._note(revision, f"cannot be recomputed: {error.message}")
@@ -134,14 +188,16 @@ class JobAudit:
             return "its revision cannot be recomputed"
         label, asof = plan.event(point, policy.label_from)
         slot = slot_of(policy.once_per, point, plan.zone)
-        if claim.key != firing_key(self.history.app, self.job, slot, label, claim.destination, asof):
+        if claim.key != firing_key(self.evidence.app, self.job, slot, label, claim.destination, asof):
             return "its key is not that of this point"
         if claim.state == "delivered" and (claim.started_at is None or claim.finished_at is None):
             return "it is delivered without having been sent"
         return None if claim.state in _STATES and claim.claimed_at >= point else "no runner writes such a row"
 
     def _unclaimed(self, point: Instant, revision: Revision, gap: Gap | None) -> tuple[str, str | None]:
-        now, pruned_before = self.history.now, self.history.pruned_before
+        now, pruned_before = self.evidence.now, self.evidence.pruned_before
+        if (suspects := self.evidence.suspects).all and (suspect := suspects.of_unclaimed(self.job, point)):
+            return "tampered", suspect.text
         if pruned_before is not None and point < pruned_before:
             return "pruned", None
         if gap:
@@ -162,7 +218,7 @@ class JobAudit:
 
     def _zone(self) -> Zone:
         try:
-            return self.history.plan(self.revisions[-1].fingerprint).zone
+            return self.evidence.plan(self.revisions[-1].fingerprint).zone
         except ScheduleError:
             return load_zone("UTC")
 
@@ -173,5 +229,10 @@ _ORDER = itemgetter(0, 1)
 _STATES = frozenset(map(str, State))
 
 
-def audits(history: History, start: date | str | None, end: date | str | None) -> list[JobAudit]:
-    return [JobAudit(history, job, start, end) for job in history.revisions]
+def audits(evidence: Evidence, start: date | str | None, end: date | str | None) -> list[JobAudit]:
+    """The audit of each job. Their rows are set against their events in one go."""
+    planned = [JobAudit(evidence, job, start, end) for job in evidence.revisions]
+    if planned:
+        lo, hi = min(each.lo for each in planned), max(each.hi for each in planned)
+        evidence.inspect(evidence.revisions.keys(), lo, hi)
+    return planned

@@ -109,10 +109,10 @@ def _proof(path: Path) -> Side:
     proof, digest_holds = document.read(path)
     if mismatches := check(proof, digest_holds).mismatches:
         raise StiptError(f"{path} does not verify. {mismatches[0]}")
-    history, jobs = ProofHistory(proof), dict[str | None, Job]()
+    evidence, jobs = ProofHistory(proof), dict[str | None, Job]()
     for job in proof.jobs:
-        revisions = history.revisions[job.name]
-        plans = [(history.plan(each.fingerprint), *each.window(job.start, job.end)) for each in revisions]
+        revisions = evidence.revisions[job.name]
+        plans = [(evidence.plan(each.fingerprint), *each.window(job.start, job.end)) for each in revisions]
         jobs[job.name] = Job(
             plans, revisions[-1].policy.to, (max(job.start, revisions[0].starts_at), job.end)
         )

@@ -11,15 +11,17 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, FailFast, Field, Js
 from stipt.errors import StiptError
 from stipt.plans.snapshot import Definition, Language, Snapshot
 from stipt.plans.table import Calendar, Table, canonical, digest
+from stipt.rules.history.events import About, Event
 from stipt.rules.jobs.firing import Reason
 from stipt.rules.jobs.revision import END_OF_TIME, Policy
 from stipt.tables.jsontext import decode_json
 from stipt.timeline.instants import from_date, parse_instant, to_date
 
 FORMAT = "stipt-proof"
-VERSION = 1
+VERSION = 2
 LARGEST_FILE = 200_000_000
 MOST_ROWS = 600_000
+MOST_EVENTS = 300_000
 
 
 def _instant(text: object) -> object:
@@ -151,15 +153,69 @@ class JobPart(_Part):
     deliveries: Items[DeliveryPart]
 
 
+def _hashes(text: object) -> list[bytes]:
+    octets = base64.b64decode(text, validate=True) if isinstance(text, str) else b"?"
+    if len(octets) % 32:
+        raise ValueError("it is no row of hashes in base64")
+    return [octets[at : at + 32] for at in range(0, len(octets), 32)]
+
+
+Hashes = Annotated[list[bytes], BeforeValidator(_hashes)]
+"""Written one after another, in base64."""
+Count = Annotated[int, Field(ge=0, lt=2**63, strict=True)]
+Stamp = Annotated[int, Field(ge=-(2**63), lt=2**63, strict=True)]
+"""Written as it is hashed, in epoch milliseconds."""
+
+
+class EventPart(_Part):
+    number: Count
+    at: Stamp
+    about: About
+    event: str
+    job: str
+    key: str
+    point: Stamp
+    facts: str
+    index: Count | None = None
+    """Its place among the leaves of the tree."""
+    path: Hashes = Field(default_factory=list)
+    """Its inclusion proof."""
+
+    def stored(self) -> Event:
+        return Event(self.number, self.at, self.about, self.event, self.job, self.key, self.point, self.facts)
+
+
+class SealPart(_Part):
+    text: str
+    path: Hashes
+    """The proof that the seal's tree is the start of this one."""
+
+
+class TreePart(_Part):
+    origin: str | None
+    """None if nothing had been sealed yet."""
+    size: Count
+    root: Annotated[Hashes, Field(min_length=1, max_length=1)]
+    seals: Items[SealPart]
+
+
 class Proof(_Part):
+    """Version 1 has no `events`, `tree` or `tampered`."""
+
     format: Literal["stipt-proof"]
-    version: Literal[1]
+    version: Literal[1, 2]
     made_by: str
     made_at: When
     app: str
     pruned_before: When | None
     jobs: Items[JobPart]
     snapshots: dict[str, SnapshotPart]
+    tampered: Items[str] = Field(default_factory=list)
+    """What was found amiss in the ledger when the proof was made."""
+    events: Items[EventPart] | None = None
+    """Those of its revisions, gaps and deliveries. None if they were too many."""
+    tree: TreePart | None = None
+    """None for an app that does not seal."""
     digest: str
     """SHA-256 of all the rest, as canonical JSON. It shows an accident, and not a forgery."""
 

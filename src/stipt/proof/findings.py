@@ -2,25 +2,43 @@
 
 from array import array
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
-from stipt.models.audits import Audit, Fault, JobFindings
+from stipt.ledger.history import reading
+from stipt.ledger.history.subjects import DELIVERY
+from stipt.models.audits import Audit, Fault, JobFindings, Tampering
 from stipt.proof.audit import WRONG, JobAudit, Row
+from stipt.proof.evidence import LedgerEvidence
+from stipt.rules.history.telling import PastCall, calls_in
 from stipt.timeline.instants import Instant, format_instant, to_date, to_datetime
 
 SEVERITY = (
-    *("unplanned", "missed", "failed", "unknown", "expired"),
+    *("tampered", "unplanned", "missed", "failed", "unknown", "expired"),
     *("sending", "pending", "delivered", "manual", "skipped", "pruned", "future"),
 )
 """A day takes the colour of the first of these that it has."""
 MOST_FAULTS = 1000
+UNSEALED = (
+    "These rows were checked against the plan and against their events. No seal was given, so the events "
+    "themselves were not: whoever can write to the ledger could have changed both."
+)
+
+RowsAsJson = Callable[[Sequence[Row]], list[dict[str, object]]]
+OnRows = Callable[[Sequence[Row], RowsAsJson], None]
+"""Is given some rows, and the function that makes the JSON of those that it wants."""
 
 
-def row_json(audit: JobAudit, row: Row) -> dict[str, object]:
-    """The JSON of an `AuditRow`, without the cost of making one."""
+def rows_json(evidence: LedgerEvidence, audit: JobAudit, rows: Sequence[Row]) -> list[dict[str, object]]:
+    """The JSON of an `AuditRow` for each, without the cost of making one."""
+    stories = reading.of_rows(evidence.tx, DELIVERY, [row.key for row in rows if row.key])
+    return [_row_json(audit, row, calls_in(stories.get(row.key or "", ()))) for row in rows]
+
+
+def _row_json(audit: JobAudit, row: Row, calls: Sequence[PastCall]) -> dict[str, object]:
     claim, zone = row.claimed, audit.zone.tzinfo
     times = (claim.woken_at, claim.claimed_at, claim.started_at, claim.finished_at) if claim else (None,) * 4
     woken, claimed, started, finished = (None if at is None else format_instant(at, zone) for at in times)
@@ -29,7 +47,7 @@ def row_json(audit: JobAudit, row: Row) -> dict[str, object]:
         "destination": row.destination,
         "scheduled_at": format_instant(row.scheduled_at, zone),
         "verdict": row.verdict,
-        "key": claim.key if claim else None,
+        "key": row.key,
         "fingerprint": row.revision.fingerprint if row.revision else None,
         "uncovered": row.uncovered,
         "woken_at": woken,
@@ -39,6 +57,15 @@ def row_json(audit: JobAudit, row: Row) -> dict[str, object]:
         "lateness_ms": None if times[2] is None else times[2] - row.scheduled_at,
         "attempts": claim.attempts if claim else 0,
         "reason": row.why,
+        "calls": [
+            {
+                "started_at": format_instant(call.started_at, zone),
+                "finished_at": None if call.finished_at is None else format_instant(call.finished_at, zone),
+                "outcome": call.outcome,
+                "exit_code": call.exit_code,
+            }
+            for call in calls
+        ],
     }
 
 
@@ -94,7 +121,7 @@ class _Tally:
                 first=to_datetime(row.scheduled_at, zone),
                 last=to_datetime(last, zone),
                 points=points,
-                key=row.claimed.key if row.claimed else None,
+                key=row.key,
                 reason=row.why,
             )
             for row, last, points in ((run.first, run.last, run.points) for run in self._runs)
@@ -110,7 +137,7 @@ class _Tally:
 
 
 def conclude(
-    audits: Iterable[JobAudit], on_rows: Callable[[JobAudit, Sequence[Row]], None] = lambda *_: None
+    evidence: LedgerEvidence, audits: Sequence[JobAudit], checked: Sequence[str], on_rows: OnRows
 ) -> Audit:
     """Run audits, and sum up what they find.
 
@@ -118,14 +145,26 @@ def conclude(
     """
     notes: list[str] = []
     jobs, summary, broken = [], Counter[str](), False
-    for audit in audits:
-        tally = _Tally(audit)
+    for done, audit in enumerate(audits):
+        tally, as_json = _Tally(audit), partial(rows_json, evidence, audit)
         for rows in audit.slices():
             tally.add(rows)
-            on_rows(audit, rows)
+            on_rows(rows, as_json)
+            evidence.progress(done + audit.share_done, len(audits))
         jobs.append(findings := tally.findings())
         summary.update(findings.summary)
         notes, broken = notes + audit.notes, broken or audit.broken
+    suspects = evidence.suspects.all
+    if len(suspects) > MOST_FAULTS:
+        notes.append(f"Only the first {MOST_FAULTS:,} of {len(suspects):,} signs of tampering are listed.")
     return Audit(
-        ok=WRONG.isdisjoint(summary) and not broken, summary=summary, jobs=jobs, notes=notes, rows=[]
+        ok=WRONG.isdisjoint(summary) and not broken and not suspects,
+        summary=summary,
+        jobs=jobs,
+        notes=notes,
+        rows=[],
+        tampered=[
+            Tampering(about=s.about, job=s.job, key=s.key, text=s.text) for s in suspects[:MOST_FAULTS]
+        ],
+        checked=list(checked),
     )

@@ -1,55 +1,97 @@
-"""Making a proof, and recomputing one from nothing but itself."""
+"""Making a proof."""
 
 import json
-from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
-from operator import attrgetter
-from pathlib import Path
-from typing import Any
+from itertools import islice
+from typing import Any, NamedTuple
 
-from stipt.errors import ScheduleError, StiptError
-from stipt.ledger.jobs.claimed import Claimed
-from stipt.models.audits import Verified
-from stipt.plans.build import restore_plan
-from stipt.plans.plan import Plan
+from stipt.errors import StiptError
+from stipt.ledger.history import reading, tree
+from stipt.ledger.history.subjects import DELIVERY, GAP, REVISION
 from stipt.proof import document
 from stipt.proof.audit import JobAudit, Row
-from stipt.proof.document import JobPart, Proof, SnapshotPart
-from stipt.proof.history import History
-from stipt.rules.jobs.firing import Gap
-from stipt.rules.jobs.revision import Revision
-from stipt.timeline.instants import Instant, format_instant, to_datetime
+from stipt.proof.document import SnapshotPart
+from stipt.proof.evidence import LedgerEvidence
+from stipt.proof.findings import MOST_FAULTS
+from stipt.proof.inclusion import event_part, with_paths
+from stipt.rules.history.events import Event
+from stipt.timeline.instants import Instant, format_instant
 from stipt.version import __version__
 
+_AT_ONCE = 5000
 
-def prove(history: History, audits: Sequence[JobAudit]) -> dict[str, Any]:
+
+class Made(NamedTuple):
+    content: bytes
+    points: int
+    has_events: bool
+
+
+def prove(evidence: LedgerEvidence, audits: Sequence[JobAudit], *, seals: bool) -> Made:
+    """A proof's file. `seals` says that the app is set up to seal, even if it has yet to."""
+    proof = _without_events(evidence, audits)
+    points = sum(len(job["points"]) for job in proof["jobs"])
+    seals = seals or bool((stored := tree.find(evidence.tx)) and stored.sealed_at is not None)
+    events = list(islice(_events(evidence, audits, proof), document.MOST_EVENTS + 1))
+    if len(events) <= document.MOST_EVENTS:
+        events.sort()
+        carried = with_paths(evidence.tx, events) if seals else {"events": [*map(event_part, events)]}
+        if len(content := _file(proof | carried)) <= document.LARGEST_FILE:
+            return Made(content, points, True)
+    if not seals and len(content := _file(proof)) <= document.LARGEST_FILE:
+        return Made(content, points, False)
+    raise StiptError(f"a proof is at most {document.LARGEST_FILE // 10**6} MB", "take a shorter window")
+
+
+def _file(proof: dict[str, Any]) -> bytes:
+    return f"{document.readable(proof | {'digest': document.digest_of(proof)})}\n".encode()
+
+
+def _events(evidence: LedgerEvidence, audits: Sequence[JobAudit], proof: dict[str, Any]) -> Iterator[Event]:
+    """The events of all that a proof holds, and of no other job."""
+    if proof["pruned_before"] and evidence.pruning:
+        yield evidence.pruning
+    for audit, job in zip(audits, proof["jobs"], strict=True):
+        for subject, keys in (
+            (REVISION, [each["id"] for each in job["revisions"]]),
+            (GAP, [*evidence.gaps_by_id(audit.job, audit.lo, audit.hi)]),
+            (DELIVERY, [each["key"] for each in job["deliveries"]]),
+        ):
+            for at in range(0, len(keys), _AT_ONCE):
+                for story in reading.of_rows(evidence.tx, subject, keys[at : at + _AT_ONCE]).values():
+                    yield from story
+
+
+def _without_events(evidence: LedgerEvidence, audits: Sequence[JobAudit]) -> dict[str, Any]:
     jobs, room = [], document.MOST_ROWS
     for audit in audits:
-        rows = _all_rows(audit, room)
+        rows = all_rows(audit, room)
         if audit.broken:
             raise StiptError(audit.notes[-1])
         room -= len(rows)
         jobs.append(_job(audit, rows))
     fingerprints = sorted({revision["fingerprint"] for job in jobs for revision in job["revisions"]})
-    pruned = history.pruned_before
-    proof = {
+    pruned = evidence.pruned_before
+    if pruned is not None and all(pruned <= audit.lo for audit in audits):
+        pruned = None
+    return {
         "format": document.FORMAT,
         "version": document.VERSION,
         "made_by": f"stipt {__version__}",
-        "made_at": format_instant(history.now),
-        "app": history.app,
+        "made_at": format_instant(evidence.now),
+        "app": evidence.app,
         "pruned_before": None if pruned is None else format_instant(pruned),
         "jobs": jobs,
         "snapshots": {
-            key: SnapshotPart.of(history.plan(key).snapshot).model_dump(mode="json") for key in fingerprints
+            key: SnapshotPart.of(evidence.plan(key).snapshot).model_dump(mode="json") for key in fingerprints
         },
+        "tampered": [each.text for each in evidence.suspects.all[:MOST_FAULTS]],
     }
-    return proof | {"digest": document.digest_of(proof)}
 
 
-def _all_rows(audit: JobAudit, room: int) -> list[Row]:
+def all_rows(audit: JobAudit, room: int) -> list[Row]:
     rows: list[Row] = []
     for some in audit.slices():
         if len(rows := rows + some) > room:
@@ -57,7 +99,7 @@ def _all_rows(audit: JobAudit, room: int) -> list[Row]:
     return rows
 
 
-def _points(rows: Iterable[Row]) -> list[Instant]:
+def points_of(rows: Iterable[Row]) -> list[Instant]:
     return sorted({row.scheduled_at for row in rows if row.verdict not in ("manual", "unplanned")})
 
 
@@ -86,87 +128,9 @@ def _job(audit: JobAudit, rows: list[Row]) -> dict[str, Any]:
             | {"policy": json.loads(each.policy.stored())}
             for each in revisions
         ],
-        "points": [format_instant(point, audit.zone.tzinfo) for point in _points(rows)],
-        "gaps": [written(asdict(gap)) for gap in audit.history.gaps(audit.job, audit.lo, audit.hi)],
+        "points": [format_instant(point, audit.zone.tzinfo) for point in points_of(rows)],
+        "gaps": [written(asdict(gap)) for gap in audit.evidence.gaps(audit.job, audit.lo, audit.hi)],
         "deliveries": [
             written(row.claimed._asdict() | {"uncovered": row.uncovered}) for row in rows if row.claimed
         ],
     }
-
-
-class ProofHistory(History):
-    def __init__(self, proof: Proof) -> None:
-        self.app, self.now, self.pruned_before = proof.app, proof.made_at, proof.pruned_before
-        self.revisions = {
-            job.name: [Revision(job=job.name, **dict(each)) for each in job.revisions] for job in proof.jobs
-        }
-        self._snapshots = proof.snapshots
-        self._plans: dict[str, Plan] = {}
-        self._gaps = {job.name: [Gap(**dict(gap)) for gap in job.gaps] for job in proof.jobs}
-        self._claimed = {
-            job.name: sorted((Claimed(**dict(each)) for each in job.deliveries), key=_SCHEDULED)
-            for job in proof.jobs
-        }
-
-    def plan(self, fingerprint: str) -> Plan:
-        if fingerprint not in self._plans:
-            try:
-                snapshot = self._snapshots[fingerprint].snapshot()
-            except (KeyError, ValueError):
-                raise ScheduleError("its snapshot is missing or damaged") from None
-            if snapshot.fingerprint != fingerprint:
-                raise ScheduleError("its definition, tables or zone rules have been changed")
-            self._plans[fingerprint] = restore_plan(snapshot)
-        return self._plans[fingerprint]
-
-    def gaps(self, job: str, lo: Instant, hi: Instant) -> Sequence[Gap]:
-        return self._gaps[job]
-
-    def claimed(self, job: str, lo: Instant, hi: Instant) -> Iterable[Claimed]:
-        rows = self._claimed[job]
-        return rows[bisect_left(rows, lo, key=_SCHEDULED) : bisect_left(rows, hi, key=_SCHEDULED)]
-
-
-_SCHEDULED = attrgetter("scheduled_at")
-
-
-def verify(path: Path) -> Verified:
-    return check(*document.read(path))
-
-
-def check(proof: Proof, digest_holds: bool) -> Verified:
-    history, mismatches, notes = ProofHistory(proof), [], []
-    room, summary = document.MOST_ROWS, Counter[str]()
-    for job in proof.jobs:
-        audit = JobAudit(history, job.name, to_datetime(job.start), to_datetime(job.end))
-        rows = _all_rows(audit, room)
-        room -= len(rows)
-        summary.update(job.summary)
-        if audit.broken:
-            mismatches += audit.notes
-            break
-        mismatches += _mismatches(audit, job, rows)
-        notes += audit.notes
-    if not digest_holds:
-        mismatches.append("The file has been changed since it was written: its digest does not hold.")
-    return Verified(
-        ok=not mismatches,
-        mismatches=mismatches,
-        notes=notes,
-        app=proof.app,
-        jobs=[job.name for job in proof.jobs],
-        points=sum(len(job.points) for job in proof.jobs),
-        summary=summary,
-    )
-
-
-def _mismatches(audit: JobAudit, job: JobPart, rows: list[Row]) -> Iterator[str]:
-    points = _points(rows)
-    if points != job.points:
-        odd = sorted(set(points) ^ set(job.points))
-        first = f", first at {format_instant(odd[0], audit.zone.tzinfo)}" if odd else ""
-        yield f"Job {job.name}: the points that are written differ from those recomputed{first}."
-    elif Counter(row.verdict for row in rows) != job.summary or sum(bool(row.claimed) for row in rows) != len(
-        job.deliveries
-    ):
-        yield f"Job {job.name}: its deliveries do not come to the verdicts that are written."

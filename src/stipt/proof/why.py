@@ -6,25 +6,28 @@ from datetime import date, datetime
 from itertools import islice
 
 from stipt.ledger.deliveries import store as deliveries
-from stipt.ledger.deliveries.views import delivery_view
+from stipt.ledger.deliveries.views import delivery_views
+from stipt.ledger.history import reading
+from stipt.ledger.history.subjects import REVISION
 from stipt.models.audits import AuditRow, RevisionStory, TableRead, Why
 from stipt.plans.plan import Plan
 from stipt.plans.report import source_name
 from stipt.proof.audit import JobAudit
-from stipt.proof.findings import row_json
-from stipt.proof.history import LedgerHistory
+from stipt.proof.evidence import LedgerEvidence
+from stipt.proof.findings import rows_json
+from stipt.rules.history.telling import facts_of
 from stipt.rules.jobs.revision import Revision
 from stipt.timeline.instants import Instant, format_instant, parse_instant, to_datetime
 
 MOST_ROWS = 50
 
 
-def why(history: LedgerHistory, job: str, when: date | str) -> Why:
-    zone = JobAudit(history, job, None, None).zone
+def why(evidence: LedgerEvidence, job: str, when: date | str) -> Why:
+    zone = JobAudit(evidence, job, None, None).zone
     lo = parse_instant(when, zone.tzinfo)
     whole_day = not isinstance(when, datetime) and re.fullmatch(r"[\d-]{8,10}", str(when).strip())
     hi = zone.day_start(zone.day_of(lo) + 1) if whole_day else lo + 1
-    audit = JobAudit(history, job, to_datetime(lo), to_datetime(hi))
+    audit = JobAudit(evidence, job, to_datetime(lo), to_datetime(hi))
     rows = list(islice((row for rows in audit.slices() for row in rows), MOST_ROWS))
     owners = [each for each in audit.revisions if each.starts_at < hi and lo < (each.ends_at or hi)]
     claims = [row.claimed for row in rows if row.claimed]
@@ -34,15 +37,17 @@ def why(history: LedgerHistory, job: str, when: date | str) -> Why:
         start=to_datetime(lo, zone.tzinfo),
         end=to_datetime(hi, zone.tzinfo),
         fired=any(claim.started_at is not None for claim in claims),
-        notes=[*_notes(audit, owners), *audit.notes],
-        revisions=[_story(history.plan(each.fingerprint), each, lo, hi) for each in tellers.values()],
-        rows=[AuditRow.model_validate(row_json(audit, row)) for row in rows],
-        deliveries=[delivery_view(deliveries.find(history.tx, claim.key)) for claim in claims],
+        notes=[*_notes(evidence, audit, owners), *audit.notes],
+        revisions=[_story(evidence.plan(each.fingerprint), each, lo, hi) for each in tellers.values()],
+        rows=[AuditRow.model_validate(each) for each in rows_json(evidence, audit, rows)],
+        deliveries=delivery_views(evidence.tx, [deliveries.find(evidence.tx, claim.key) for claim in claims]),
     )
 
 
 def outcome(told: Why, now: Instant) -> str:
     """What the job did, or will do, in a few words."""
+    if any(row.verdict == "tampered" for row in told.rows):
+        return "has a record that was tampered with"
     if told.fired:
         return "fired"
     if told.rows and all(row.verdict == "future" for row in told.rows):
@@ -50,24 +55,34 @@ def outcome(told: Why, now: Instant) -> str:
     return "will not fire" if told.start > to_datetime(now) else "did not fire"
 
 
-def _notes(audit: JobAudit, owners: list[Revision]) -> Iterator[str]:
+def _notes(evidence: LedgerEvidence, audit: JobAudit, owners: list[Revision]) -> Iterator[str]:
     def text(instant: Instant) -> str:
         return format_instant(instant, audit.zone.tzinfo)
 
+    def by(revision: Revision, name: str) -> str:
+        story = reading.of_rows(evidence.tx, REVISION, [revision.id])[str(revision.id)]
+        facts = next((facts_of(event) for event in story if event.name == name), {})
+        reason = f" ({facts['reason']})" if "reason" in facts else ""
+        return f", by {facts['actor']}{reason}" if "actor" in facts else ""
+
+    yield from (
+        f"The record has been tampered with. {each.text}" for each in evidence.suspects.all[:MOST_ROWS]
+    )
     lo, hi, first = audit.lo, audit.hi, audit.revisions[0]
     if not first.id:
         yield "No runner has published the job yet."
     if first.starts_at > lo:
         yield f"The job only starts at {text(first.starts_at)}, and never fires the past by itself."
     starts = {revision.starts_at for revision in audit.revisions}
-    for ended in (each.ends_at for each in audit.revisions if each.ends_at and each.ends_at not in starts):
-        if ended < hi and not any(ended < start <= lo for start in starts):
-            yield f"The job was removed at {text(ended)}."
+    for revision in audit.revisions:
+        ended = revision.ends_at
+        if ended and ended not in starts and ended < hi and not any(ended < start <= lo for start in starts):
+            yield f"The job was removed at {text(ended)}{by(revision, 'removed')}."
     for revision in owners:
         policy = revision.policy
         if revision.paused:
             until = f" until {text(revision.ends_at)}" if revision.ends_at else ""
-            yield f"The job was paused from {text(revision.starts_at)}{until}."
+            yield f"The job was paused from {text(revision.starts_at)}{until}{by(revision, 'paused')}."
         if policy.starts_at is not None and policy.starts_at > lo:
             yield f"Its `starts_at` is {text(policy.starts_at)}."
         if policy.ends_at is not None and policy.ends_at < hi:

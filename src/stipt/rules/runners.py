@@ -13,7 +13,7 @@ class Role(StrEnum):
     ONCE = "once"
     """`run --once`."""
     WAITER = "waiter"
-    """A process that only looks, for the sake of those who wait in it."""
+    """A process that works only for its own sake: it looks at what it waits for, or sends its own seal."""
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,7 @@ from stipt.runner.jobs.planning import PlanningLoop
 from stipt.runner.jobs.reload import ReloadLoop
 from stipt.runner.lease import Lease
 from stipt.runner.loop import Loop
+from stipt.runner.sealing import SealingLoop
 from stipt.runner.watches.loop import WatchLoop
 from stipt.services.context import Context
 from stipt.timeline.durations import SECOND
@@ -48,6 +49,7 @@ class Runner:
         self._look = WatchLoop(context, self._lease)
         self._housekeeping = HousekeepingLoop(ledger, self._lease)
         self._heartbeat = HeartbeatLoop(context)
+        self._sealing = SealingLoop(context)
         self._reload = ReloadLoop(context, self._deliver.use)
         self._sources: tuple[Loop, ...] = (
             self._planning,
@@ -55,6 +57,7 @@ class Runner:
             self._look,
             self._housekeeping,
             self._heartbeat,
+            self._sealing,
             self._reload,
         )
         self._loops = (*self._sources, self._deliver, self._lease)
@@ -207,6 +210,8 @@ class Runner:
         for end in await asyncio.gather(self._look.once(), self._deliver_all(), return_exceptions=True):
             if end is not None:
                 raise end
+        await self._deliver_all()
+        await self._sealing.once()
         await self._deliver_all()
         await self._heartbeat.step()
 

@@ -10,20 +10,21 @@ from stipt.ledger.admin import moving, pruning
 from stipt.ledger.admin.metrics import read_metrics
 from stipt.ledger.db.database import Ledger
 from stipt.models.admin import Metrics, Moved, Pruned
+from stipt.rules.history.events import Act
 from stipt.services.context import Context
 from stipt.timeline.instants import parse_instant, to_datetime
 
 
-def move(context: Context, to: str | PathLike[str]) -> Moved:
+def move(context: Context, to: str | PathLike[str], act: Act) -> Moved:
     with closing(Ledger(database_url(str(to), context.config, None), context.ledger.app)) as target:
-        return Moved(to=target.name, rows=sum(moving.move(context.ledger, target).values()))
+        return Moved(to=target.name, rows=sum(moving.move(context.ledger, target, act).values()))
 
 
-def prune(context: Context, before: date | str) -> Pruned:
+def prune(context: Context, before: date | str, act: Act) -> Pruned:
     edge = parse_instant(before, UTC)
     if edge > context.ledger.now():
         raise StiptError(f"{before} is in the future", "only the past can be pruned")
-    edge, counts = pruning.prune(context.ledger, context.plans, edge)
+    edge, counts = pruning.prune(context.ledger, context.plans, edge, act)
     return Pruned(before=to_datetime(edge), **counts)
 
 

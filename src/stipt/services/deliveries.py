@@ -1,22 +1,28 @@
 """Reading, resending and dismissing deliveries, and testing a destination."""
 
+import logging
 import secrets
 from contextlib import aclosing
 from datetime import UTC, date
 
 from stipt.calls.call import Call, make_call
 from stipt.calls.destinations import Destinations
-from stipt.errors import Conflict, NotFound, nearest
+from stipt.errors import Conflict, LedgerRetired, LedgerUnavailable, NotFound, nearest
 from stipt.ledger.db.transaction import Topic, Transaction
 from stipt.ledger.deliveries import alerts, outcomes
 from stipt.ledger.deliveries import store as deliveries
-from stipt.ledger.deliveries.views import delivery_view
+from stipt.ledger.deliveries.views import delivery_views
+from stipt.ledger.history.writing import note
 from stipt.models.deliveries import DeliveryView, Tested
 from stipt.rules.deliveries.delivery import Outcome, Result
 from stipt.rules.deliveries.states import Change, allows
+from stipt.rules.history.events import Act
+from stipt.rules.history.replay import OUTCOMES
 from stipt.rules.messages import encode, make_key
 from stipt.services.context import Context
 from stipt.timeline.instants import format_instant, parse_instant
+
+log = logging.getLogger("stipt")
 
 
 def logs(
@@ -33,39 +39,44 @@ def logs(
             except NotFound:
                 hint = nearest(job_or_key, context.config.jobs) or "`stipt jobs` lists the jobs"
                 raise NotFound(f"there is no job or key `{job_or_key}`", hint) from None
-    return [delivery_view(delivery) for delivery in found]
+        return delivery_views(tx, found)
 
 
-def resend(context: Context, key: str) -> DeliveryView:
-    with context.ledger.write() as tx:
+def resend(context: Context, key: str, act: Act) -> DeliveryView:
+    with context.ledger.write(act=act) as tx:
         delivery = deliveries.find(tx, key)
         if not allows(delivery.state, Change.RESENT):
             raise Conflict(f"the delivery {key} is still {delivery.state}", "wait for it to end")
         deliveries.resend(tx, [delivery])
-        return delivery_view(deliveries.find(tx, key))
+        return delivery_views(tx, [deliveries.find(tx, key)])[0]
 
 
-def dismiss(context: Context, key: str) -> int:
-    with context.ledger.write() as tx:
+def dismiss(context: Context, key: str, act: Act) -> int:
+    with context.ledger.write(act=act) as tx:
         dismissed = deliveries.dismiss(tx, key) + alerts.dismiss(tx, key)
         if not (dismissed or alerts.find(tx, key) or deliveries.is_job(tx, key)):
             deliveries.find(tx, key)
     return dismissed
 
 
-async def try_destination(context: Context, name: str) -> Tested:
+async def try_destination(context: Context, name: str, act: Act) -> Tested:
     if not context.has_destination(name):
         raise NotFound(f"there is no destination `{name}`", nearest(name, context.destination_names()))
     key = make_key("t", secrets.token_hex(16))
     outcome = await _test_call(context, name, key)
-    if accepted := outcome.result is Result.ACCEPTED:
-        await context.ledger.write_async(_restore_health, name, outcome)
-    return Tested(ok=accepted, key=key, detail=outcome.detail, output=outcome.output)
+    try:
+        await context.ledger.write_async(_record_test, name, outcome, act)
+    except (LedgerRetired, LedgerUnavailable) as error:
+        log.warning("the test was made, but is not in the history: %s", error.message)
+    return Tested(ok=outcome.result is Result.ACCEPTED, key=key, detail=outcome.detail, output=outcome.output)
 
 
-def _restore_health(tx: Transaction, name: str, outcome: Outcome) -> None:
-    outcomes.record_health(tx, [(name, outcome)], trial=True)
-    tx.wake(Topic.DELIVERIES)
+def _record_test(tx: Transaction, name: str, outcome: Outcome, act: Act) -> None:
+    with tx.acting(act):
+        note(tx, "tested", destination=name, outcome=OUTCOMES[outcome.result])
+    if outcome.result is Result.ACCEPTED:
+        outcomes.record_health(tx, [(name, outcome)], trial=True)
+        tx.wake(Topic.DELIVERIES)
 
 
 async def _test_call(context: Context, name: str, key: str) -> Outcome:

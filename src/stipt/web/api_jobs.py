@@ -6,16 +6,19 @@ from fastapi import APIRouter, Query, Response
 from pydantic import Field
 
 from stipt.app.limits import DEFAULT_PAGE
-from stipt.config.fields import Settings, Text
+from stipt.config.fields import Text
+from stipt.config.reasons import Reasoned
 from stipt.models.audits import Audit, Why
 from stipt.models.base import View
 from stipt.models.deliveries import Backfilled, DeliveryView
+from stipt.models.history import EventView
 from stipt.models.jobs import JobView
 from stipt.models.status import Status
 from stipt.services.jobs.coming import feed
 from stipt.services.jobs.listing import find_job
 from stipt.web.api_watches import After, PageSize
-from stipt.web.site import ThisSite
+from stipt.web.reasons import REASON_BODY, Reason
+from stipt.web.site import ThisCaller, ThisSite
 
 router = APIRouter()
 
@@ -29,7 +32,7 @@ class Deliveries(View):
     deliveries: list[DeliveryView]
 
 
-class Backfill(Settings):
+class Backfill(Reasoned):
     start: Text = Field(alias="from")
     end: Text = Field(alias="to")
     dry_run: bool = False
@@ -46,6 +49,12 @@ class Dismissed(View):
 class AuditPage(Audit):
     next: int | None
     """The `offset` of the next page of rows."""
+
+
+class HistoryPage(View):
+    events: list[EventView]
+    next: int | None
+    """The `after` of the next page."""
 
 
 @router.get("/status")
@@ -83,36 +92,37 @@ def calendar_feed(site: ThisSite, name: str) -> Response:
     return Response(feed(site.context, name), media_type="text/calendar")
 
 
-@router.post("/jobs/{name}/pause")
-def pause(site: ThisSite, name: str) -> JobView:
-    site.app.pause(name)
+@router.post("/jobs/{name}/pause", openapi_extra=REASON_BODY)
+def pause(site: ThisSite, caller: ThisCaller, name: str, reason: Reason) -> JobView:
+    caller.app.pause(name, reason=reason)
     return find_job(site.context, name)
 
 
-@router.post("/jobs/{name}/resume")
-def resume(site: ThisSite, name: str) -> JobView:
-    site.app.resume(name)
+@router.post("/jobs/{name}/resume", openapi_extra=REASON_BODY)
+def resume(site: ThisSite, caller: ThisCaller, name: str, reason: Reason) -> JobView:
+    caller.app.resume(name, reason=reason)
     return find_job(site.context, name)
 
 
-@router.post("/jobs/{name}/trigger")
-def trigger(site: ThisSite, name: str) -> Deliveries:
-    return Deliveries(deliveries=site.app.trigger(name))
+@router.post("/jobs/{name}/trigger", openapi_extra=REASON_BODY)
+def trigger(caller: ThisCaller, name: str, reason: Reason) -> Deliveries:
+    return Deliveries(deliveries=caller.app.trigger(name, reason=reason))
 
 
 @router.post("/jobs/{name}/backfill")
-def backfill(site: ThisSite, name: str, given: Backfill) -> BackfillResult:
-    return BackfillResult(deliveries=site.app.backfill(name, given.start, given.end, dry_run=given.dry_run))
+def backfill(caller: ThisCaller, name: str, given: Backfill) -> BackfillResult:
+    made = caller.app.backfill(name, given.start, given.end, dry_run=given.dry_run, reason=given.reason)
+    return BackfillResult(deliveries=made)
 
 
-@router.post("/deliveries/{key}/resend")
-def resend(site: ThisSite, key: str) -> DeliveryView:
-    return site.app.resend(key)
+@router.post("/deliveries/{key}/resend", openapi_extra=REASON_BODY)
+def resend(caller: ThisCaller, key: str, reason: Reason) -> DeliveryView:
+    return caller.app.resend(key, reason=reason)
 
 
-@router.post("/deliveries/{key}/dismiss")
-def dismiss(site: ThisSite, key: str) -> Dismissed:
-    return Dismissed(dismissed=site.app.dismiss(key))
+@router.post("/deliveries/{key}/dismiss", openapi_extra=REASON_BODY)
+def dismiss(caller: ThisCaller, key: str, reason: Reason) -> Dismissed:
+    return Dismissed(dismissed=caller.app.dismiss(key, reason=reason))
 
 
 @router.get("/audit")
@@ -129,3 +139,17 @@ def audit(
     return AuditPage(
         **dict(found), next=offset + limit if sum(found.summary.values()) > offset + limit else None
     )
+
+
+@router.get("/history")
+def history(
+    site: ThisSite,
+    subject: Annotated[str | None, Query(min_length=1, description="A job, a key or a watch.")] = None,
+    start: Annotated[str | None, Query(alias="from")] = None,
+    end: Annotated[str | None, Query(alias="to")] = None,
+    after: Annotated[int, Query(ge=0, le=2**53)] = 0,
+    limit: PageSize = DEFAULT_PAGE,
+) -> HistoryPage:
+    """Oldest first."""
+    found = site.app.history(subject, start=start, end=end, after=after, limit=limit + 1)
+    return HistoryPage(events=found[:limit], next=found[limit - 1].number if len(found) > limit else None)

@@ -5,13 +5,15 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Depends, Header, Query, Response
 
 from stipt.app.limits import DEFAULT_PAGE, LARGEST_PAGE
-from stipt.config.fields import Settings, Texts
+from stipt.config.fields import Texts
 from stipt.config.preview import Question
+from stipt.config.reasons import Reasoned
 from stipt.config.watches import Deadline, RemoteRequest
 from stipt.models.base import View
 from stipt.models.watches import Acknowledged, Probes, Report, Watch
 from stipt.timeline.durations import parse_duration
 from stipt.timeline.instants import Instant, parse_instant
+from stipt.web.reasons import REASON_BODY, Reason
 from stipt.web.site import ThisCaller
 
 router = APIRouter()
@@ -39,11 +41,11 @@ class Reports(View):
     next: str | None
 
 
-class Answer(Settings):
+class Answer(Reasoned):
     answer: str | None = None
 
 
-class Acknowledge(Settings):
+class Acknowledge(Reasoned):
     ids: Texts
 
 
@@ -88,14 +90,15 @@ async def extend_watch(caller: ThisCaller, id: str, deadline: Deadline, limit: O
     return await caller.extend(id, deadline, limit)
 
 
-@router.post("/watches/{id}/cancel")
-def cancel_watch(caller: ThisCaller, id: str) -> Watch:
-    return caller.watches.cancel(id)
+@router.post("/watches/{id}/cancel", openapi_extra=REASON_BODY)
+def cancel_watch(caller: ThisCaller, id: str, reason: Reason) -> Watch:
+    return caller.watches.cancel(id, reason)
 
 
 @router.post("/watches/{id}/resolve")
 def resolve_watch(caller: ThisCaller, id: str, given: Answer | None = None) -> Watch:
-    return caller.watches.resolve(id, given.answer if given else None)
+    given = given or Answer()
+    return caller.watches.resolve(id, given.answer, given.reason)
 
 
 @router.get("/inbox")
@@ -109,12 +112,12 @@ def read_inbox(
 
 @router.post("/inbox/ack")
 def acknowledge(caller: ThisCaller, given: Acknowledge) -> Acknowledged:
-    return caller.ack(given.ids)
+    return caller.ack(given.ids, given.reason)
 
 
-@router.post("/inbox/{id}/ack")
-def acknowledge_one(caller: ThisCaller, id: str) -> Acknowledged:
-    return caller.ack([id])
+@router.post("/inbox/{id}/ack", openapi_extra=REASON_BODY)
+def acknowledge_one(caller: ThisCaller, id: str, reason: Reason) -> Acknowledged:
+    return caller.ack([id], reason)
 
 
 @router.get("/probes")

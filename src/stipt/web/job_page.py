@@ -10,8 +10,8 @@ from stipt.errors import ScheduleError
 from stipt.models.deliveries import DeliveryView
 from stipt.models.jobs import JobView
 from stipt.proof.audit import JobAudit, Row
-from stipt.proof.history import LedgerHistory
-from stipt.services.audits import history_of
+from stipt.proof.evidence import LedgerEvidence
+from stipt.services.audits import evidence_of
 from stipt.services.jobs.coming import coming
 from stipt.services.jobs.listing import find_job
 from stipt.services.jobs.months import Month, months
@@ -58,15 +58,15 @@ class JobPage(NamedTuple):
 
 def job_page(app: App, name: str) -> JobPage:
     job, logged = find_job(context_of(app), name), app.logs(name, limit=_LOGGED)
-    with history_of(context_of(app), name) as history:
-        current, now = history.revisions[name][-1], history.now
+    with evidence_of(context_of(app), name) as evidence:
+        current, now = evidence.revisions[name][-1], evidence.now
         try:
-            plan = history.plan(current.fingerprint)
+            plan = evidence.plan(current.fingerprint)
             lo, hi = current.window(now, now + _FARTHEST)
             ahead = coming(current, plan, lo, hi, COMING_POINTS)
-            start = _recent_start(history, name)
+            start = _recent_start(evidence, name)
             audit = JobAudit(
-                history, name, to_datetime(start), to_datetime(ahead[-1][0] + 1 if ahead else now + 1)
+                evidence, name, to_datetime(start), to_datetime(ahead[-1][0] + 1 if ahead else now + 1)
             )
             rows = [row for rows in audit.slices() for row in rows][-4 * (PAST_POINTS + COMING_POINTS) :]
             calendar = months(plan, lo, lo if current.paused else hi, now)
@@ -81,7 +81,7 @@ def job_page(app: App, name: str) -> JobPage:
             each.paused,
             each.ends_at is None,
         )
-        for each in reversed(history.revisions[name][-20:])
+        for each in reversed(evidence.revisions[name][-20:])
     ]
     first, last = (
         min([now, *(row.scheduled_at for row in rows[:1])]),
@@ -107,13 +107,13 @@ def job_page(app: App, name: str) -> JobPage:
     return JobPage(job, marks, x(now), calendar, revisions, logged)
 
 
-def _recent_start(history: LedgerHistory, name: str) -> Instant:
+def _recent_start(evidence: LedgerEvidence, name: str) -> Instant:
     """Where the last few planned points begin, whether or not they were claimed."""
-    edge, left = history.now + 1, PAST_POINTS
-    for revision in reversed(history.revisions[name]):
-        lo, hi = revision.window(history.now - _FARTHEST, edge)
+    edge, left = evidence.now + 1, PAST_POINTS
+    for revision in reversed(evidence.revisions[name]):
+        lo, hi = revision.window(evidence.now - _FARTHEST, edge)
         while left and lo < hi:
-            point = history.plan(revision.fingerprint).last(lo, hi)
+            point = evidence.plan(revision.fingerprint).last(lo, hi)
             edge = hi = lo if point is None else point
             left -= point is not None
     return edge

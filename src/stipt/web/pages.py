@@ -164,19 +164,19 @@ async def playground(site: ThisSite, request: Request) -> Response:
 
 
 @router.post("/do/{action}")
-def act(site: ThisSite, caller: ThisCaller, request: Request, action: str, form: Form) -> Response:
-    app, watches = site.app, caller.watches
-    actions: dict[str, Callable[[str], object]] = {
+def act(caller: ThisCaller, request: Request, action: str, form: Form) -> Response:
+    app, watches = caller.app, caller.watches
+    actions: dict[str, Callable[..., object]] = {
         "pause": app.pause,
         "resume": app.resume,
         "trigger": app.trigger,
         "resend": app.resend,
         "dismiss": app.dismiss,
         "cancel": watches.cancel,
-        "ack": lambda report: watches.ack([report]),
+        "ack": lambda report, reason: watches.ack([report], reason),
     }
     if action not in actions:
         raise NotFound("there is no such action")
-    actions[action](form.get("subject", ""))
+    actions[action](form.get("subject", ""), reason=form.get("reason"))
     back = urlsplit(request.headers.get("referer", "/"))
     return RedirectResponse(f"/{back.path.lstrip('/')}{'?' * bool(back.query)}{back.query}", 303)

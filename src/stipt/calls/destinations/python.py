@@ -10,7 +10,7 @@ from typing import Any
 from stipt.calls.call import Call, Destination, current_deadline
 from stipt.calls.functions import FunctionFailed, call_function
 from stipt.calls.threads import Owner
-from stipt.models.messages import AlertMessage, Firing, Message, ReportMessage
+from stipt.models.messages import AlertMessage, Firing, Message, ReportMessage, SealMessage
 from stipt.rules.deliveries.delivery import Outcome, Result
 from stipt.timeline.durations import DAY, SECOND, Duration
 from stipt.timeline.instants import to_datetime
@@ -42,7 +42,12 @@ class PythonDestination(Destination):
         return Outcome(Result.ACCEPTED)
 
 
-_TYPES: dict[str, type[Message]] = {"firing": Firing, "report": ReportMessage, "alert": AlertMessage}
+_TYPES: dict[str, type[Message]] = {
+    "firing": Firing,
+    "report": ReportMessage,
+    "alert": AlertMessage,
+    "seal": SealMessage,
+}
 
 
 def message_for(call: Call) -> Message:

@@ -14,11 +14,14 @@ from sqlalchemy import Row, Table, delete, func, insert, inspect, select, text, 
 from sqlalchemy.exc import DBAPIError
 
 from stipt.errors import Conflict, LedgerUnavailable, StiptError
-from stipt.ledger import runners
+from stipt.ledger import apps, runners
 from stipt.ledger.db.database import Ledger
 from stipt.ledger.db.engines import make_engine
 from stipt.ledger.db.schema import base, firing, metadata
+from stipt.ledger.db.schema.history import trees
 from stipt.ledger.db.transaction import Transaction
+from stipt.ledger.history.writing import note
+from stipt.rules.history.events import Act
 
 PATIENCE_SECONDS = 30
 """For the calls under way, whose results could not be recorded in a retired ledger."""
@@ -28,7 +31,7 @@ _COPIED = [table for table in metadata.sorted_tables if table not in _OWN]
 _BATCH = 2000
 
 
-def move(source: Ledger, target: Ledger) -> dict[str, int]:
+def move(source: Ledger, target: Ledger, act: Act) -> dict[str, int]:
     """Copy a ledger, check the copy, and retire the source.
 
     Gives the number of rows in each table of the copy.
@@ -49,7 +52,7 @@ def move(source: Ledger, target: Ledger) -> dict[str, int]:
         successor, moved = _identity(target).id, f"it was moved to {target.name}"
         if not _mark(source, base.ledger.c.successor.is_(None), successor=successor, retired=moved):
             raise Conflict(f"the ledger {source.name} was moved elsewhere in the meantime")
-    _mark(target, base.ledger.c.retired == _FILLING, retired=None)
+    _put_in_use(source, target, act)
     with target.read() as tx:
         return {
             table.name: tx.execute(select(func.count()).select_from(table)).scalar_one() for table in _COPIED
@@ -101,6 +104,19 @@ def _require_empty(tx: Transaction, source_id: str, target: Ledger) -> None:
 def _mark(ledger: Ledger, where: Any, **values: str | None) -> bool:
     with ledger.write(even_if_retired=True) as tx:
         return bool(tx.execute(update(base.ledger).where(where).values(values)).rowcount)
+
+
+def _put_in_use(source: Ledger, target: Ledger, act: Act) -> None:
+    """Let the copy take writes, of which the first is the move, in the history of each app."""
+    with target.write(even_if_retired=True) as tx:
+        if tx.execute(
+            update(base.ledger).where(base.ledger.c.retired == _FILLING).values(retired=None)
+        ).rowcount:
+            closed_until = dict(tx.execute(select(trees.c.app, trees.c.closed_until)).all())
+            for app in sorted({tx.app, *apps.names(tx), *closed_until}):
+                its = Transaction(tx.connection, app, tx.now, act)
+                its.closed_until = closed_until.get(app)
+                note(its, "moved", source=source.name, target=target.name)
 
 
 def _exclude_writers(tx: Transaction) -> None:

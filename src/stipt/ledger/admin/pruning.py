@@ -1,4 +1,7 @@
-"""Deleting history. Each step is small, so that runners go on beside it."""
+"""Deleting what is old. Each step is small, so that runners go on beside it.
+
+A row goes together with its events, once they are in the tree. Their hashes stay, so that seals still hold.
+"""
 
 from sqlalchemy import ColumnElement, Table, Text, bindparam, cast, delete, exists, select, update
 
@@ -6,10 +9,14 @@ from stipt.ledger import apps, runners
 from stipt.ledger.db.bulk import among
 from stipt.ledger.db.database import Ledger
 from stipt.ledger.db.schema import base, firing, waiting
+from stipt.ledger.history import erasing, tree
+from stipt.ledger.history.subjects import DELIVERY, GAP, REVISION, WATCH, Subject
+from stipt.ledger.history.writing import note
 from stipt.ledger.jobs import revisions
 from stipt.ledger.jobs.publishing import DeclaredIn
 from stipt.ledger.jobs.snapshots import Plans
 from stipt.rules.deliveries.states import OPEN
+from stipt.rules.history.events import About, Act
 from stipt.rules.jobs.revision import policy_from_stored
 from stipt.timeline.durations import DAY
 from stipt.timeline.instants import Instant
@@ -18,7 +25,7 @@ _BATCH = 2000
 _LONGEST_PERIOD = 35 * DAY
 
 
-def prune(ledger: Ledger, plans: Plans, before: Instant) -> tuple[Instant, dict[str, int]]:
+def prune(ledger: Ledger, plans: Plans, before: Instant, act: Act) -> tuple[Instant, dict[str, int]]:
     """Delete the settled history before an instant.
 
     Gives the instant that it pruned before, and how many deliveries, reports and watches went.
@@ -29,35 +36,41 @@ def prune(ledger: Ledger, plans: Plans, before: Instant) -> tuple[Instant, dict[
         due = plans.next_due(revision)
         if due is not None and not revision.paused:
             before = min(before, max(due, tx.now - revision.policy.lookback))
-    with ledger.write() as tx:
-        apps.register(tx)
+    with ledger.write(act=act) as tx:
+        apps.next_jobs_version(tx)  # This keeps out another prune, whose edge may be later.
         edge = max(before, apps.pruned_before(tx) or before)
         tx.execute(update(base.apps).where(base.apps.c.name == tx.app).values(pruned_before=edge))
+        note(tx, "pruned", about=About.PRUNING, before_at=edge)
+    tree.catch_up(ledger)
 
     d, r, w = firing.deliveries.c, waiting.reports.c, waiting.watches.c
     guards_a_period = (d.slot != cast(d.scheduled_at, Text)) & (d.scheduled_at > before - _LONGEST_PERIOD)
     settled = d.state.not_in(OPEN) & ~firing.TROUBLED & guards_a_period.is_not(True)
     told = (w.ended_at < before) & ~waiting.OPEN & ~exists().where(r.watch == w.id)
     counts = {
-        "deliveries": _delete(ledger, firing.deliveries, (d.scheduled_at < before) & settled),
-        "reports": _delete(ledger, waiting.reports, (r.made_at < before) & ~waiting.UNREAD),
-        "watches": _delete(ledger, waiting.watches, told),
+        "deliveries": _delete(ledger, act, DELIVERY, (d.scheduled_at < before) & settled),
+        "reports": _delete(ledger, act, waiting.reports, (r.made_at < before) & ~waiting.UNREAD),
+        "watches": _delete(ledger, act, WATCH, told & (w.created_at < before)),
     }
-    _delete(ledger, waiting.extensions, ~exists().where(w.id == waiting.extensions.c.watch))
-    _delete(ledger, firing.gaps, firing.gaps.c.ends_at <= before)
-    _forget_removed_jobs(ledger, before)
+    _delete(ledger, act, waiting.extensions, ~exists().where(w.id == waiting.extensions.c.watch))
+    _delete(ledger, act, GAP, (firing.gaps.c.ends_at <= before) & (firing.gaps.c.starts_at < before))
+    _forget_removed_jobs(ledger, act, before)
+    while _forget_events_of_the_app(ledger, act, before):
+        pass
     _blank_old_messages(ledger, before)
     _shrink(ledger)
     return before, counts
 
 
-def _forget_removed_jobs(ledger: Ledger, before: Instant) -> None:
+def _forget_removed_jobs(ledger: Ledger, act: Act, before: Instant) -> None:
     """Delete the jobs that a program put and removed, once nothing else is left of them."""
     j, r, d = firing.jobs.c, firing.revisions.c, firing.deliveries.c
     gone = (
         (j.app == ledger.app)
         & (j.source == DeclaredIn.PUT)
         & ~exists().where(r.app == j.app, r.job == j.name, _over(before).is_not(True))
+        & ~exists().where(r.app == j.app, r.job == j.name, r.published_at >= before)
+        & ~exists().where(r.app == j.app, r.job == j.name, erasing.has_unhashed(REVISION))
         & ~exists().where(d.app == j.app, d.job == j.name)
     )
     last = ""
@@ -67,12 +80,17 @@ def _forget_removed_jobs(ledger: Ledger, before: Instant) -> None:
             names = tx.execute(query).scalars().all()
         if not names:
             return
-        with ledger.write() as tx:
+        with ledger.write(act=act) as tx:
             apps.next_jobs_version(tx)  # This keeps out whoever would put one of them again.
             forget = delete(firing.jobs).where(gone, among(j.name, names)).returning(j.name)
             forgotten = tx.execute(forget).scalars().all()
-            tx.execute(delete(firing.revisions).where(r.app == tx.app, among(r.job, forgotten)))
+            erasing.rows(tx, REVISION, (r.app == tx.app) & among(r.job, forgotten))
         last = names[-1]
+
+
+def _forget_events_of_the_app(ledger: Ledger, act: Act, before: Instant) -> int:
+    with ledger.write(act=act) as tx:
+        return erasing.about_the_app(tx, before, _BATCH)
 
 
 def _blank_old_messages(ledger: Ledger, before: Instant) -> None:
@@ -103,7 +121,8 @@ def _over(before: Instant) -> ColumnElement[bool]:
     return (r.ends_at <= before) & (r.paused | (r.cursor >= r.ends_at))
 
 
-def _delete(ledger: Ledger, table: Table, where: ColumnElement[bool]) -> int:
+def _delete(ledger: Ledger, act: Act, what: Subject | Table, where: ColumnElement[bool]) -> int:
+    table = what.table if isinstance(what, Subject) else what
     (key,) = table.primary_key
     total, last = 0, 0
     while True:
@@ -115,8 +134,11 @@ def _delete(ledger: Ledger, table: Table, where: ColumnElement[bool]) -> int:
             keys = tx.execute(query).scalars().all()
         if not keys:
             return total
-        with ledger.write() as tx:
-            total += tx.execute(delete(table).where(key.in_(keys), where)).rowcount
+        with ledger.write(act=act) as tx:
+            if isinstance(what, Subject):
+                total += erasing.rows(tx, what, among(key, keys) & where)
+            else:
+                total += tx.execute(delete(table).where(among(key, keys), where)).rowcount
         last = keys[-1]
 
 

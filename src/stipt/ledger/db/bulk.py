@@ -10,6 +10,7 @@ from sqlalchemy import (
     Column,
     ColumnElement,
     Insert,
+    Table,
     bindparam,
     func,
     literal,
@@ -37,8 +38,19 @@ def among_bound(column: ColumnElement[Any], name: str) -> ColumnElement[bool]:
 def insert_new(tx: Transaction, key: Column[str], rows: Sequence[Mapping[str, object]]) -> set[str]:
     """Insert the rows that break no unique constraint, and give the `key` of each."""
     if tx.is_postgresql:
-        return set(tx.execute(_insert_from_json(key, tuple(rows[0])), rows=rows).scalars())
+        return set(tx.execute(_insert_new_from_json(key, tuple(rows[0])), rows=rows).scalars())
     return set(tx.connection.execute(tx.insert_new(key.table, returning=key), rows).scalars())
+
+
+def insert_all(tx: Transaction, table: Table, rows: Sequence[Mapping[str, object]]) -> None:
+    """Insert rows of text and integers, in their order."""
+    names = tuple(rows[0])
+    if tx.is_postgresql:
+        tx.execute(_insert_from_json(table, names), rows=rows)
+    else:
+        marks = ", ".join("?" * len(names))
+        statement = f"INSERT INTO {table.name} ({', '.join(names)}) VALUES ({marks})"
+        tx.connection.exec_driver_sql(statement, [tuple(row.values()) for row in rows])
 
 
 class _Among(FunctionElement[bool]):
@@ -58,9 +70,13 @@ def _list_of(column: ColumnElement[Any]) -> JSON:
 
 
 @cache
-def _insert_from_json(key: Column[str], names: tuple[str, ...]) -> Insert:
+def _insert_from_json(table: Table, names: tuple[str, ...]) -> postgresql.Insert:
     records = func.json_populate_recordset(
-        literal_column(f"NULL::{key.table.name}"), bindparam("rows", type_=JSON)
+        literal_column(f"NULL::{table.name}"), bindparam("rows", type_=JSON)
     )
-    insert = postgresql.insert(key.table).from_select(names, select(records.table_valued(*names)))
-    return insert.on_conflict_do_nothing().returning(key)
+    return postgresql.insert(table).from_select(names, select(records.table_valued(*names)))
+
+
+@cache
+def _insert_new_from_json(key: Column[str], names: tuple[str, ...]) -> Insert:
+    return _insert_from_json(key.table, names).on_conflict_do_nothing().returning(key)

@@ -8,7 +8,7 @@ from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import contextmanager, nullcontext, suppress
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
-from sqlalchemy import BigInteger, Connection, Engine, Select, cast, extract, func, null, select
+from sqlalchemy import BigInteger, Connection, Engine, Select, bindparam, cast, extract, func, null, select
 from sqlalchemy.exc import DatabaseError, DataError, DBAPIError, InternalError, OperationalError
 from sqlalchemy.exc import TimeoutError as PoolExhausted
 
@@ -18,18 +18,21 @@ from stipt.ledger.db import engines, migrations
 from stipt.ledger.db.engines import make_engine, parse_url, without_secrets
 from stipt.ledger.db.isolation import BatchFailed
 from stipt.ledger.db.schema.base import ledger
+from stipt.ledger.db.schema.history import trees
 from stipt.ledger.db.transaction import Transaction
 from stipt.ledger.db.wakeups import WakeUps
 from stipt.ledger.db.write_queue import WriteQueue
+from stipt.rules.history.events import Act
 from stipt.timeline.instants import Instant
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
 _SERVER_TIME = cast(func.floor(extract("epoch", func.clock_timestamp()) * 1000), BigInteger)
+_CLOSED_UNTIL = select(trees.c.closed_until).where(trees.c.app == bindparam("app")).scalar_subquery()
 _FIRST_STATEMENT: dict[str, Select[*tuple[Any, ...]]] = {
-    "sqlite": select(ledger.c.retired, null()),
-    "postgresql": select(ledger.c.retired, _SERVER_TIME, *engines.TRANSACTION_NAME),
+    "sqlite": select(ledger.c.retired, _CLOSED_UNTIL, null()),
+    "postgresql": select(ledger.c.retired, _CLOSED_UNTIL, _SERVER_TIME, *engines.TRANSACTION_NAME),
 }
 
 
@@ -47,7 +50,7 @@ class Ledger:
         self.clock = clock or (Clock() if self.is_sqlite else FollowingClock())
         self._threads = ThreadPoolExecutor(8, thread_name_prefix="stipt-ledger")
         self.wakeups = WakeUps(self.url, app, self.clock, self._threads)
-        self._beginnings = engines.beginnings(self.url)
+        self._beginnings = engines.beginnings(self.url, app)
         self._engine: Engine | None = None
         self._making = threading.Lock()
         self._is_open = False
@@ -56,17 +59,21 @@ class Ledger:
         self._turn = WriteQueue(self.name).turn if self.is_sqlite else nullcontext
 
     @contextmanager
-    def write(self, *, even_if_retired: bool = False) -> Iterator[Transaction]:
-        """A transaction that may write.
+    def write(
+        self, *, act: Act | None = None, alone: bool = False, even_if_retired: bool = False
+    ) -> Iterator[Transaction]:
+        """A transaction that may write. With `alone`, no other write of this app is under way beside it.
 
         All or nothing. Raises LedgerUnavailable, after which the commit may or may not have happened.
         """
         with self._failures_explained(), self._turn():
-            connection, retired = self._begin(self._beginnings.write)
+            begin = self._beginnings.write_alone if alone else self._beginnings.write
+            connection, retired, closed_until = self._begin(begin)
             with connection:
                 if retired and not even_if_retired:
                     raise LedgerRetired(f"the ledger {self.name} takes no more writes: {retired}")
-                tx = Transaction(connection, self.app, self.clock.now())
+                tx = Transaction(connection, self.app, self.clock.now(), act)
+                tx.closed_until = closed_until
                 yield tx
                 self.wakeups.announce(tx)
                 if tx.commits_at is not None:
@@ -81,7 +88,7 @@ class Ledger:
     def read(self) -> Iterator[Transaction]:
         """One consistent view, which holds up no writer."""
         with self._failures_explained():
-            connection, _ = self._begin(self._beginnings.read)
+            connection, *_ = self._begin(self._beginnings.read)
             with connection:
                 yield Transaction(connection, self.app, self.clock.now())
 
@@ -157,11 +164,12 @@ class Ledger:
             raise StiptError(error.message, error.hint) from error  # It is set up wrongly, and not away.
         self._is_open = True
 
-    def _begin(self, begin: str, *, again: bool = True) -> tuple[Connection, str | None]:
+    def _begin(self, begin: str, *, again: bool = True) -> tuple[Connection, str | None, Instant | None]:
         connection = self.engine.connect()
         try:
             connection.exec_driver_sql(begin)
-            retired, server_time, *name = connection.execute(_FIRST_STATEMENT[self.url.drivername]).one()
+            first = connection.execute(_FIRST_STATEMENT[self.url.drivername], {"app": self.app})
+            retired, closed_until, server_time, *name = first.one()
         except BaseException as error:
             connection.close()
             if again and isinstance(error, DBAPIError) and error.connection_invalidated:
@@ -171,7 +179,7 @@ class Ledger:
             engines.note_transaction(connection, *name)
         if server_time and isinstance(self.clock, FollowingClock):
             self.clock.follow(server_time)
-        return connection, retired
+        return connection, retired, closed_until
 
     @contextmanager
     def _failures_explained(self) -> Iterator[None]:

@@ -3,6 +3,7 @@
 import os
 import re
 import sqlite3
+import zlib
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, cast
@@ -36,6 +37,8 @@ _SETTINGS = {
     "enable_seqscan": "off",
     "jit": "off",
 }
+_BRIEFLY = {"lock_timeout": "250ms", _IDLE: "1s"}
+"""For a write that is alone, since every other one queues behind it, even while it only waits."""
 
 
 class Beginnings(NamedTuple):
@@ -43,25 +46,28 @@ class Beginnings(NamedTuple):
 
     read: str
     write: str
+    write_alone: str
     upgrade: str
 
 
-def beginnings(url: URL) -> Beginnings:
+def beginnings(url: URL, app: str = "") -> Beginnings:
     """How each kind of transaction begins on this database.
 
     Settings are made for each transaction: a pooler refuses them at start-up, and shares sessions.
     """
     if url.drivername == "sqlite":
-        return Beginnings(read="BEGIN", write="BEGIN IMMEDIATE", upgrade="BEGIN IMMEDIATE")
+        return Beginnings("BEGIN", *["BEGIN IMMEDIATE"] * 3)
     theirs = re.findall(r"(?:-c\s*|--)([\w-]+)=", str(url.query.get("options", "")))
     ours = {name: value for name, value in _SETTINGS.items() if name not in map(_setting_name, theirs)}
 
     def begin(how: str, settings: dict[str, str]) -> str:
         return "; ".join([how, *(f"SET LOCAL {name} = '{value}'" for name, value in settings.items())])
 
+    writers = f"{zlib.crc32(b'stipt writers') >> 1}, {zlib.crc32(app.encode()) >> 1}"
     return Beginnings(
         read=begin("BEGIN ISOLATION LEVEL REPEATABLE READ", ours | {_IDLE: "0"}),
-        write=begin("BEGIN", ours),
+        write=f"{begin('BEGIN', ours)}; SELECT pg_advisory_xact_lock_shared({writers})",
+        write_alone=f"{begin('BEGIN', ours | _BRIEFLY)}; SELECT pg_advisory_xact_lock({writers})",
         upgrade=begin(
             "BEGIN ISOLATION LEVEL READ COMMITTED",
             {_IDLE: "1min", "lock_timeout": "0", "statement_timeout": "0"},

@@ -1,6 +1,7 @@
 """One transaction on one app's part of the ledger."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from enum import StrEnum
 from functools import cache
 from typing import Any
@@ -8,6 +9,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, CursorResult, Executable, Insert, Table
 from sqlalchemy.dialects import postgresql, sqlite
 
+from stipt.rules.history.events import Act
 from stipt.timeline.instants import Instant
 
 
@@ -21,10 +23,14 @@ class Topic(StrEnum):
 
 
 class Transaction:
-    def __init__(self, connection: Connection, app: str, now: Instant) -> None:
+    def __init__(self, connection: Connection, app: str, now: Instant, act: Act | None = None) -> None:
         self.connection = connection
         self.app = app
         self.now = now
+        self.act = act
+        """Who is doing this by hand. None for a runner."""
+        self.closed_until: Instant | None = None
+        """The date of the latest event that a seal may cover."""
         self.is_postgresql = connection.dialect.name == "postgresql"
         """False on SQLite, where a write holds the whole database and FOR UPDATE is left out."""
         self.careful = False
@@ -43,6 +49,15 @@ class Transaction:
     def insert_new(self, table: Table, returning: ColumnElement[Any] | None = None) -> Insert:
         """An INSERT that passes over rows which break a unique constraint."""
         return _insert_new(table, self.connection.dialect.name, returning)
+
+    @contextmanager
+    def acting(self, act: Act | None) -> Iterator[None]:
+        """Record a block as somebody's act, in a transaction that is shared."""
+        outer, self.act = self.act, act
+        try:
+            yield
+        finally:
+            self.act = outer
 
     def postpone(self, until: Instant) -> None:
         """Act as of a moment just ahead, for which the commit then waits."""

@@ -12,8 +12,10 @@ from stipt.ledger.db.bulk import among
 from stipt.ledger.db.schema.base import STANDING, alerts
 from stipt.ledger.db.transaction import Transaction
 from stipt.ledger.deliveries.notices import send_notice
+from stipt.ledger.history.writing import Happened, append
 from stipt.rules.deliveries.alerts import Alert
 from stipt.rules.deliveries.delivery import Origin
+from stipt.rules.history.events import About
 from stipt.rules.messages import make_key
 from stipt.timeline.instants import Instant
 
@@ -56,7 +58,11 @@ def keep_only(tx: Transaction, event: str, causes: Collection[str]) -> None:
 def dismiss(tx: Transaction, key_or_job: str) -> int:
     named = (alerts.c.key == key_or_job) | ((alerts.c.job == key_or_job) & (alerts.c.event == "missed"))
     statement = update(alerts).where(alerts.c.app == tx.app, STANDING, named).values(standing=False)
-    return tx.execute(statement).rowcount
+    rows = tx.execute(statement.returning(alerts.c.job, alerts.c.key, alerts.c.text)).all()
+    append(
+        tx, About.APP, (Happened("dismissed", job, key, tx.now, {"detail": text}) for job, key, text in rows)
+    )
+    return len(rows)
 
 
 def standing(tx: Transaction) -> list[Raised]:

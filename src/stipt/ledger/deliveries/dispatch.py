@@ -4,17 +4,15 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from sqlalchemy import bindparam, func, select, update
+from sqlalchemy import bindparam, func, select
 
-from stipt.ledger.db.bulk import among_bound
+from stipt.ledger.db.bulk import among
 from stipt.ledger.db.schema.firing import READY, deliveries
 from stipt.ledger.db.transaction import Transaction
-from stipt.ledger.deliveries import health
-from stipt.ledger.deliveries.changes import changing
+from stipt.ledger.deliveries import changes, health
 from stipt.rules.deliveries.admission import Due, Room, admit
 from stipt.rules.deliveries.delivery import Origin, Sending
 from stipt.rules.deliveries.health import BUDGET_PERIOD, closed_until
-from stipt.rules.deliveries.states import Change
 from stipt.timeline.durations import Duration
 from stipt.timeline.instants import Instant
 
@@ -35,15 +33,7 @@ _DUE = (
 )  # fmt: skip
 _DUE_EXCEPT = _DUE.where(_d.destination.not_in(bindparam("closed")))
 _NEXT = select(func.min(_d.due_at)).where(_READY, _d.due_at > bindparam("now"))
-_START = (
-    changing(Change.TAKEN)
-    .where(among_bound(_d.id, "ids"))
-    .values(fence=_d.fence + 1, attempts=_d.attempts + 1, calls=_d.calls + 1)
-    .values(started_at=func.coalesce(_d.started_at, bindparam("now")), finished_at=None)
-    .values(called_at=bindparam("now"))
-    .values(expires_at=_d.start_by + func.coalesce(_d.timeout, bindparam("usual_timeout")))
-)
-_POSTPONE = update(deliveries).where(_d.id == bindparam("of_id"))
+_POSTPONE = changes.making_due(_d.id == bindparam("of_id"))
 
 
 class CallTraits(NamedTuple):
@@ -66,6 +56,8 @@ class Capacity:
     """Destinations that are known to be full or foreign."""
     repeats_until: Instant | None = None
     """If given, a repeat that became due later is left alone."""
+    only: Collection[str] | None = None
+    """If given, the keys of the only deliveries that it takes."""
 
 
 @dataclass
@@ -83,7 +75,10 @@ def take(tx: Transaction, capacity: Capacity) -> Taken:
     closed = [*capacity.closed, *waiting]
     until = tx.now if capacity.repeats_until is None else capacity.repeats_until
     bounds = {"app": tx.app, "now": tx.now, "repeats_until": until, "most": capacity.most}
-    rows = (tx.execute(_DUE_EXCEPT, **bounds, closed=closed) if closed else tx.execute(_DUE, **bounds)).all()
+    query = _DUE_EXCEPT if closed else _DUE
+    if capacity.only is not None:
+        query = query.where(among(_d.key, capacity.only))
+    rows = tx.execute(query, **bounds, **({"closed": closed} if closed else {})).all()
 
     traits = {name: found for name in {row.destination for row in rows} if (found := capacity.traits(name))}
     taken = Taken(foreign={row.destination for row in rows} - traits.keys())
@@ -94,21 +89,18 @@ def take(tx: Transaction, capacity: Capacity) -> Taken:
     guarded = health.lock(tx, "destination", repeated | (restricted.keys() & traits.keys()))
     admission = admit(due, capacity.room, guarded, _recent_first_calls(tx) if repeated else {}, tx.now)
     health.save(tx, "destination", admission.health)
-    tx.execute_many(_POSTPONE, [{"of_id": id_, "due_at": at} for id_, at in admission.postpone.items()])
+    tx.execute_many(_POSTPONE, [{"of_id": id_, "due": at} for id_, at in admission.postpone.items()])
 
     admitted = set(admission.start)
-    alike: dict[tuple[bool, Duration], list[int]] = {}
     for id_, fence, key, origin, job, name, report, body, tried, calls, start_by, timeout, point, _ in rows:
         if id_ in admitted:
             idempotent, usual = traits[name]
-            alike.setdefault((idempotent, usual), []).append(id_)
             counts = (tried + 1, calls + 1, idempotent, start_by + (timeout or usual), start_by)
             sending = Sending(id_, fence + 1, key, Origin(origin), job, name, report, body, point, *counts)
             taken.started.append((sending, timeout))
-    for (idempotent, usual), ids in alike.items():
-        tx.execute(
-            _START, ids=ids, now=tx.now, usual_timeout=usual, runner=capacity.runner, idempotent=idempotent
-        )
+    changes.start(
+        tx, capacity.runner, [(each, traits[each.destination].timeout) for each, _ in taken.started]
+    )
 
     if len(rows) == capacity.most:
         taken.more_at = tx.now
@@ -123,7 +115,7 @@ def hasten(tx: Transaction, destination: str, postponed_to: Instant) -> None:
     """Make the repeats that were waiting for a destination's budget due now."""
     waiting = select(_d.id).where(READY, _d.app == tx.app, _d.destination == destination, _d.calls > 0)
     waiting = waiting.where(_d.due_at == postponed_to).with_for_update(skip_locked=True)
-    tx.execute(update(deliveries).where(_d.id.in_(waiting.correlate(None))).values(due_at=tx.now))
+    tx.execute(changes.making_due(_d.id.in_(waiting.correlate(None))), due=tx.now)
 
 
 def _recent_first_calls(tx: Transaction) -> dict[str, int]:

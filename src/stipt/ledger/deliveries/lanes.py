@@ -5,23 +5,16 @@ long backlog costs nothing until its turn. Whoever changes a lane holds its job'
 """
 
 from collections.abc import Collection, Sequence
-from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, bindparam, exists, select, update
+from sqlalchemy import ColumnElement, bindparam, exists, select
 
 from stipt.ledger.db.bulk import among, among_bound
 from stipt.ledger.db.schema.firing import ACTIVE, QUEUED, READY, deliveries, jobs
 from stipt.ledger.db.transaction import Transaction
-from stipt.ledger.deliveries.changes import changing
+from stipt.ledger.deliveries import changes
+from stipt.ledger.deliveries.changes import Lane
 from stipt.rules.deliveries.delivery import Origin
-from stipt.rules.deliveries.states import Change
 from stipt.timeline.instants import Instant
-
-
-class Lane(NamedTuple):
-    job: str
-    destination: str
-
 
 _d = deliveries.c
 _IN_LANE = (
@@ -34,16 +27,11 @@ _WITH_QUEUE = select(jobs.c.name).where(
     exists().where(_d.app == jobs.c.app, _d.job == jobs.c.name, QUEUED),
 )
 _HEAD = select(_d.id).where(_IN_LANE, QUEUED).order_by(_d.scheduled_at, _d.id).limit(1).correlate(None)
-_ADVANCE = (
-    update(deliveries)
-    .where(_d.id == _HEAD.scalar_subquery(), ~select(_d.id).where(_IN_LANE, ACTIVE).correlate(None).exists())
-    .values(queued=False)
+_ADVANCE = changes.leaving_the_queue(
+    (_d.id == _HEAD.scalar_subquery()) & ~select(_d.id).where(_IN_LANE, ACTIVE).correlate(None).exists()
 )
-_SKIP = changing(Change.PASSED_OVER).values(queued=False, finished_at=bindparam("now"))
 _UNTOUCHED = _d.attempts == 0
-_OVERTAKEN = (
-    _IN_LANE & (_d.scheduled_at < bindparam("point")) & (_d.origin == Origin.PLAN) & _d.resent_at.is_(None)
-)
+_DISPLACEABLE = (_d.origin == Origin.PLAN) & _d.resent_at.is_(None) & _UNTOUCHED
 _LOCK = (
     select(jobs.c.name)
     .where(jobs.c.app == bindparam("app"), among_bound(jobs.c.name, "names"))
@@ -74,9 +62,9 @@ def advance(tx: Transaction, lanes: Collection[Lane]) -> None:
 
 def skip_overtaken(tx: Transaction, lane: Lane, newest: Instant, why: str) -> None:
     """Skip the planned firings before `newest` of which no call has been taken."""
-    for waiting in (READY, QUEUED):
-        statement = _SKIP.where(_OVERTAKEN, _UNTOUCHED, waiting, *([ACTIVE] if waiting is READY else []))
-        tx.execute(statement, **_where(tx, lane), point=newest, now=tx.now, detail=why)
+    in_lane = (_d.app == tx.app) & (_d.job == lane.job) & (_d.destination == lane.destination)
+    for waiting in (READY & ACTIVE, QUEUED):
+        changes.skip(tx, in_lane & (_d.scheduled_at < newest) & _DISPLACEABLE & waiting, why)
 
 
 def skip_keys(tx: Transaction, keys: Sequence[str], why: str) -> None:
@@ -93,8 +81,7 @@ def skip_scheduled_after(tx: Transaction, instant: Instant, why: str) -> None:
 
 
 def _skip(tx: Transaction, which: ColumnElement[bool], why: str) -> None:
-    statement = _SKIP.where(_d.app == tx.app, which).returning(_d.job, _d.destination)
-    advance(tx, {Lane(*row) for row in tx.execute(statement, now=tx.now, detail=why)})
+    advance(tx, changes.skip(tx, (_d.app == tx.app) & which, why))
 
 
 def _where(tx: Transaction, lane: Lane) -> dict[str, str]:

@@ -1,15 +1,14 @@
-"""Reports and alerts enter the ledger as deliveries, and then travel as firings do."""
+"""Reports, alerts and seals enter the ledger as deliveries, and then travel as firings do."""
 
 from collections.abc import Iterable, Mapping, Sequence
 
 from sqlalchemy import bindparam, select, update
 
 from stipt.ledger.db.bulk import among
-from stipt.ledger.db.schema.firing import deliveries
 from stipt.ledger.db.schema.waiting import UNREAD, reports
 from stipt.ledger.db.transaction import Topic, Transaction
+from stipt.ledger.deliveries import changes
 from stipt.rules.deliveries.delivery import NOTICE_LIFETIME, Origin
-from stipt.rules.deliveries.states import State
 from stipt.rules.messages import encode, make_key
 from stipt.timeline.instants import Instant
 
@@ -21,25 +20,23 @@ Unread = Mapping[str, Instant | None]
 
 def send_notice(
     tx: Transaction, origin: Origin, notice_id: str, to: Iterable[str], fields: Mapping[str, object]
-) -> None:
-    """Deliver `{"type", "key", **fields}` to each destination, under a key of its own."""
+) -> list[str]:
+    """Deliver `{"type", "key", **fields}` to each destination, under a key of its own. Gives those keys."""
     keys = {destination: make_key(origin[0], tx.app, notice_id, destination) for destination in to}
     shared = {
-        "app": tx.app,
         "origin": origin,
         "report": notice_id if origin is Origin.REPORT else None,
-        "state": State.PENDING,
         **dict.fromkeys(("uncovered", "queued"), False),
-        **dict.fromkeys(("scheduled_at", "woken_at", "claimed_at", "due_at"), tx.now),
+        **dict.fromkeys(("scheduled_at", "woken_at", "due_at"), tx.now),
         **dict.fromkeys(("start_by", "expires_at"), tx.now + NOTICE_LIFETIME),
     }
     rows = [
         {**shared, "key": key, "destination": name, "body": encode({"type": origin, "key": key, **fields})}
         for name, key in keys.items()
     ]
-    tx.execute_many(tx.insert_new(deliveries), rows)
-    if rows:
+    if changes.add(tx, rows):
         tx.wake(Topic.DELIVERIES)
+    return list(keys.values())
 
 
 def mark_read(tx: Transaction, ids: Sequence[str]) -> None:

@@ -4,55 +4,51 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import fields
 from functools import partial
-from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, bindparam, func, select, update
+from sqlalchemy import ColumnElement, select
 
 from stipt.ledger import runners
 from stipt.ledger.db import isolation
-from stipt.ledger.db.bulk import among, among_bound
+from stipt.ledger.db.bulk import among_bound
 from stipt.ledger.db.schema.firing import ACTIVE, PENDING, SENDING, deliveries
 from stipt.ledger.db.transaction import Topic, Transaction
-from stipt.ledger.deliveries import alerts, dispatch, health, lanes, notices
-from stipt.ledger.deliveries.changes import changing
-from stipt.ledger.deliveries.lanes import Lane
+from stipt.ledger.deliveries import alerts, changes, dispatch, health, lanes, notices
+from stipt.ledger.deliveries.changes import Finished, Lane
 from stipt.rules.deliveries import alerts as alerting
 from stipt.rules.deliveries.delivery import CLOCK_WAS_WRONG, Origin, Outcome, Result, Sending, run_out, settle
 from stipt.rules.deliveries.health import after_call, after_trial_starts, budget_renews_at
-from stipt.rules.deliveries.states import TRANSITIONS, WENT_WRONG, State, after
-from stipt.timeline.instants import Instant
+from stipt.rules.deliveries.states import WENT_WRONG, State, after
 
 _d = deliveries.c
 _MOST_EXPIRED_AT_ONCE = 5000
-_HELD = select(_d.id, _d.fence, _d.state).where(among_bound(_d.id, "ids")).order_by(_d.id).with_for_update()
-_OUTCOME = {
-    "started_at": func.coalesce(bindparam("first_started_at", type_=_d.started_at.type), _d.started_at),
-    "due_at": func.coalesce(bindparam("again_at", type_=_d.due_at.type), _d.due_at),
-    "expires_at": func.coalesce(bindparam("again_by", type_=_d.expires_at.type), _d.expires_at),
-}
-_SETTLE = {
-    change: changing(change).where(_d.id == bindparam("of_id")).values(_OUTCOME)
-    for change in TRANSITIONS[State.SENDING]
-}
+_HELD = (
+    select(_d.id, _d.key, _d.fence, _d.state, _d.called_at)
+    .where(among_bound(_d.id, "ids"))
+    .order_by(_d.id)
+    .with_for_update()
+)
 _SENDING = select(*(_d.expires_at if each.name == "deadline" else _d[each.name] for each in fields(Sending)))
 
 
-class Finished(NamedTuple):
-    sending: Sending
-    outcome: Outcome
-    started_at: Instant | None
-    finished_at: Instant
-    reads_report: bool = False
-    tells_of_health: bool = True
-    """False where the outcome is the runner's own doing."""
-
-
 def record(tx: Transaction, calls: Sequence[Finished]) -> dict[int, State]:
-    """Write each outcome, unless its fence has been passed, and return the new states."""
+    """Write each outcome, and return the new states. One whose fence has been passed changes no state."""
     lanes.lock_jobs(tx, {call.sending.job for call in calls if call.sending.job})
-    held = set(map(tuple, tx.execute(_HELD, ids=[call.sending.id for call in calls])))
-    calls = [call for call in calls if (call.sending.id, call.sending.fence, State.SENDING) in held]
-    return dict(isolation.write_each(tx, calls, partial(_record, tx), partial(_record_bare, tx)))
+    rows = {key: rest for _, key, *rest in tx.execute(_HELD, ids=[call.sending.id for call in calls])}
+    held, late = [], []
+    for call in (each for each in calls if each.sending.key in rows):
+        fence, state, taken_at = rows[call.sending.key]
+        if (fence, state) == (call.sending.fence, State.SENDING):
+            set_back = call.started_at is not None and call.started_at < taken_at
+            held.append(call._replace(started_at=taken_at) if set_back else call)
+        elif call.started_at is not None:
+            late.append(call)
+    isolation.write_each(tx, late, partial(_keep_late, tx), lambda *_: ())
+    return dict(isolation.write_each(tx, held, partial(_record, tx), partial(_record_bare, tx)))
+
+
+def _keep_late(tx: Transaction, calls: Sequence[Finished]) -> Sequence[Finished]:
+    changes.keep_late_outcomes(tx, calls)
+    return calls
 
 
 def _record_bare(tx: Transaction, call: Finished, fault: Exception) -> Iterable[tuple[int, State]]:
@@ -65,28 +61,14 @@ def _record_bare(tx: Transaction, call: Finished, fault: Exception) -> Iterable[
 
 
 def _record(tx: Transaction, calls: Sequence[Finished]) -> Iterable[tuple[int, State]]:
-    states, rows = {}, defaultdict(list)
-    for sending, outcome, started_at, finished_at, *_ in calls:
-        settlement = settle(sending, outcome, finished_at)
+    ended = [(call, settle(call.sending, call.outcome, call.finished_at)) for call in calls]
+    changes.end_calls(tx, ended)
+    states = {}
+    for (sending, outcome, *_), settlement in ended:
         state = states[sending.id] = settlement.state
-        rows[settlement.change].append(
-            {
-                "of_id": sending.id,
-                "attempts": settlement.attempts,
-                "again_at": settlement.again_at,
-                "again_by": settlement.again_by,
-                "first_started_at": started_at if sending.calls == 1 else None,
-                "finished_at": None if state is State.PENDING else finished_at,
-                "detail": outcome.detail,
-                "output": outcome.output,
-                "exit_code": outcome.exit_code,
-            }
-        )
         if state in WENT_WRONG and sending.origin is not Origin.ALERT:
             about = (sending.key, sending.fence, sending.job, sending.destination, outcome.detail)
             alerts.raise_alert(tx, alerting.went_wrong(state, *about))
-    for change, alike in rows.items():
-        tx.execute_many(_SETTLE[change], alike)
     lanes.advance(
         tx, {Lane(call.sending.job, call.sending.destination) for call in calls if call.sending.job}
     )
@@ -159,8 +141,7 @@ def expire_overdue(tx: Transaction) -> bool:
         if not row.job or row.job in locked
     ]
     for change in {run_out(row.attempts) for row in rows}:
-        ids = [row.id for row in rows if run_out(row.attempts) is change]
-        tx.execute(changing(change).where(among(_d.id, ids)).values(queued=False, finished_at=tx.now))
+        changes.run_out(tx, change, [row.id for row in rows if run_out(row.attempts) is change])
     alike = defaultdict(list)
     for row in rows:
         if row.origin != Origin.ALERT:
@@ -176,5 +157,5 @@ def expire_overdue(tx: Transaction) -> bool:
 def redate_pending(tx: Transaction) -> None:
     """Make due now each delivery that a wrong clock put off to the far future."""
     misdated = (_d.app == tx.app) & PENDING & (_d.claimed_at > tx.now + CLOCK_WAS_WRONG)
-    tx.execute(update(deliveries).where(misdated).values(due_at=tx.now))
+    tx.execute(changes.making_due(misdated), due=tx.now)
     tx.wake(Topic.DELIVERIES)

@@ -4,17 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Executable, Select, func, select, update
+from sqlalchemy import ColumnElement, Executable, Select, func, select
 
 from stipt.errors import NotFound
 from stipt.ledger.db.bulk import among
 from stipt.ledger.db.schema.firing import READY, TROUBLED, deliveries, jobs
 from stipt.ledger.db.transaction import Topic, Transaction
-from stipt.ledger.deliveries import lanes
-from stipt.ledger.deliveries.changes import changing
-from stipt.ledger.deliveries.lanes import Lane
-from stipt.rules.deliveries.delivery import NOTICE_LIFETIME, Origin
-from stipt.rules.deliveries.states import Change, State
+from stipt.ledger.deliveries import changes, lanes
+from stipt.ledger.deliveries.changes import Lane
+from stipt.rules.deliveries.delivery import Origin
+from stipt.rules.deliveries.states import State
 from stipt.timeline.instants import Instant
 
 _d = deliveries.c
@@ -93,27 +92,14 @@ def delayed(tx: Transaction, due_before: Instant) -> list[DeliveryGroup]:
 def dismiss(tx: Transaction, name: str) -> int:
     """Dismiss the failures of a key, a job or a destination, and give their number."""
     named = (_d.key == name) | (_d.job == name) | (_d.destination == name)
-    return tx.execute(
-        update(deliveries).where(_d.app == tx.app, TROUBLED, named).values(dismissed_at=tx.now)
-    ).rowcount
+    return changes.dismiss(tx, (_d.app == tx.app) & named)
 
 
 def resend(tx: Transaction, ended: Sequence[Delivery]) -> None:
     """Make them pending again, with their keys and messages, behind whatever their lanes are sending."""
     in_lanes = {Lane(each.job, each.destination) for each in ended if each.job}
     lanes.lock_jobs(tx, {lane.job for lane in in_lanes})
-    again = changing(Change.RESENT).values(
-        queued=_d.job.is_not(None),
-        calls=0,
-        called_at=None,
-        due_at=tx.now,
-        resent_at=tx.now,
-        start_by=tx.now + NOTICE_LIFETIME,
-        expires_at=tx.now + NOTICE_LIFETIME,
-        finished_at=None,
-        dismissed_at=None,
-    )
-    tx.execute(again.where(among(_d.key, [each.key for each in ended])))
+    changes.resend(tx, [each.key for each in ended])
     lanes.advance(tx, in_lanes)
     tx.wake(Topic.DELIVERIES)
 

@@ -1,18 +1,29 @@
 """A delivery as users see it."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import asdict
 from datetime import UTC, datetime, tzinfo
 
+from stipt.ledger.db.transaction import Transaction
 from stipt.ledger.deliveries.store import Delivery
+from stipt.ledger.history import reading
+from stipt.ledger.history.subjects import DELIVERY
+from stipt.ledger.history.views import call_views, event_json
 from stipt.models.base import moment
 from stipt.models.deliveries import DeliveryView
+from stipt.rules.history.events import Event
 
 _TIMES = ("scheduled_at", "woken_at", "claimed_at", "started_at", "finished_at")
 
 
-def delivery_view(delivery: Delivery) -> DeliveryView:
-    """A delivery as `logs` gives it. Its times are in the offset of the message's `scheduled_at`."""
+def delivery_views(tx: Transaction, found: Sequence[Delivery]) -> list[DeliveryView]:
+    """Deliveries as `logs` gives them. Their times are in the offset of the message's `scheduled_at`."""
+    stories = reading.of_rows(tx, DELIVERY, [each.key for each in found])
+    return [_view(each, stories[each.key]) for each in found]
+
+
+def _view(delivery: Delivery, events: Sequence[Event]) -> DeliveryView:
     message = json.loads(delivery.body)
     zone: tzinfo = datetime.fromisoformat(message["scheduled_at"]).tzinfo or UTC if delivery.job else UTC
     started_at = delivery.started_at
@@ -22,5 +33,7 @@ def delivery_view(delivery: Delivery) -> DeliveryView:
             **{name: moment(getattr(delivery, name), zone) for name in _TIMES},
             "lateness_ms": None if started_at is None else started_at - delivery.scheduled_at,
             "message": message,
+            "calls": call_views(events, zone),
+            "events": [event_json(event, zone) for event in events],
         }
     )

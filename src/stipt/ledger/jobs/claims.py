@@ -6,13 +6,13 @@ from dataclasses import replace
 from functools import partial
 
 from stipt.ledger import apps
-from stipt.ledger.db import bulk, isolation
+from stipt.ledger.db import isolation
+from stipt.ledger.db.bulk import among
 from stipt.ledger.db.schema.firing import deliveries
 from stipt.ledger.db.transaction import Transaction
-from stipt.ledger.deliveries import alerts, lanes
-from stipt.ledger.deliveries.lanes import Lane
+from stipt.ledger.deliveries import alerts, changes, lanes
+from stipt.ledger.deliveries.changes import Lane
 from stipt.ledger.jobs import gaps, revisions
-from stipt.rules.deliveries.states import State
 from stipt.rules.jobs import overlap
 from stipt.rules.jobs.alerts import unclaimed
 from stipt.rules.jobs.claim import Claim
@@ -85,8 +85,10 @@ def write_claims(tx: Transaction, claims: Sequence[Claim], woken_at: Instant) ->
         by_lane[Lane(claim.revision.job, claim.destination)].append(claim)
     crowded = {lane: members for lane, members in by_lane.items() if lane in busy or len(members) > 1}
 
-    rows = [_row(tx, claim, woken_at, lane in crowded) for lane in by_lane for claim in by_lane[lane]]
-    new = bulk.insert_new(tx, deliveries.c.key, rows)
+    rows = [_row(claim, woken_at, lane in crowded) for lane in by_lane for claim in by_lane[lane]]
+    new = changes.add(tx, rows)
+    if held := [claim.key for claim in claims if claim.held and claim.key in new]:
+        changes.skip(tx, among(deliveries.c.key, held), _HELD)
     for lane, members in crowded.items():
         _make_way(tx, lane, [each for each in members if each.key in new and not each.held])
     lanes.advance(tx, crowded.keys())
@@ -100,10 +102,9 @@ def _make_way(tx: Transaction, lane: Lane, claims: Sequence[Claim]) -> None:
         lanes.skip_keys(tx, [claim.key for claim in claims], overlap.OVERLAPPED)
 
 
-def _row(tx: Transaction, claim: Claim, woken_at: Instant, crowded: bool) -> dict[str, object]:
-    revision, held = claim.revision, claim.held
+def _row(claim: Claim, woken_at: Instant, crowded: bool) -> dict[str, object]:
+    revision = claim.revision
     return {
-        "app": tx.app,
         "key": claim.key,
         "origin": claim.origin,
         "job": revision.job,
@@ -114,9 +115,6 @@ def _row(tx: Transaction, claim: Claim, woken_at: Instant, crowded: bool) -> dic
         "uncovered": claim.uncovered,
         "scheduled_at": claim.scheduled_at,
         "woken_at": woken_at,
-        "claimed_at": tx.now,
-        "state": State.SKIPPED if held else State.PENDING,
-        "detail": _HELD if held else None,
         "queued": overlap.waits_its_turn(claim, crowded=crowded),
         "due_at": claim.due_at,
         "start_by": claim.start_by,

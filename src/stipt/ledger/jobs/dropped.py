@@ -19,7 +19,7 @@ from stipt.rules.jobs.firing import EXPLANATIONS, Gap, Reason
 from stipt.rules.jobs.revision import Revision
 from stipt.timeline.instants import Instant
 
-_j, _g, _d = tables.jobs.c, tables.gaps.c, tables.deliveries.c
+_j, _d = tables.jobs.c, tables.deliveries.c
 
 
 def mark(tx: Transaction, names: Sequence[str], removed_at: Instant) -> None:
@@ -40,9 +40,7 @@ def take_back(tx: Transaction, names: Sequence[str]) -> set[str]:
 
 def record_losses(tx: Transaction, removed: Revision, back: Revision, plan: Plan) -> None:
     """Record as missed, and alert, what the removal skipped and what has come since."""
-    skipped = (_g.app == tx.app) & (_g.job == back.job) & (_g.revision == removed.id)
-    relabel = update(tables.gaps).where(skipped, _g.reason == Reason.REMOVED).values(reason=Reason.DROPPED)
-    since = min(tx.execute(relabel.returning(_g.starts_at)).scalars(), default=back.starts_at)
+    since = min(gaps.count_as_dropped(tx, removed), default=back.starts_at)
     if back.starts_at < back.cursor:
         gaps.add(tx, back, Gap(back.starts_at, back.cursor, Reason.DROPPED))
     unsent = select(func.count()).where(

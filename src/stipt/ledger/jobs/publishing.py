@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
-from sqlalchemy import bindparam, case, exists, insert, select, update
+from sqlalchemy import exists, select, update
 
 from stipt.ledger import apps
 from stipt.ledger.db.bulk import among
 from stipt.ledger.db.schema import firing as tables
 from stipt.ledger.db.transaction import Transaction
 from stipt.ledger.deliveries import alerts, lanes
-from stipt.ledger.jobs import dropped, gaps, revisions, snapshots
+from stipt.ledger.jobs import dropped, gaps, periods, revisions, snapshots
 from stipt.plans.plan import EVALUATOR_VERSION, Plan
 from stipt.rules.deliveries.delivery import CLOCK_WAS_WRONG
 from stipt.rules.jobs.alerts import broken_cause
@@ -20,7 +20,6 @@ from stipt.rules.jobs.revision import END_OF_TIME, Policy, Revision, rewound, ta
 from stipt.timeline.instants import Instant
 
 _r, _j = tables.revisions.c, tables.jobs.c
-_END = update(tables.revisions).where(_r.id == bindparam("of_id"))
 
 
 class DeclaredIn(StrEnum):
@@ -79,15 +78,15 @@ def publish(tx: Transaction, jobs: Sequence[Declared]) -> list[str]:
     for job in changed:
         previous = latest.get(job.name)
         start, paused = takes_over_at(previous, job.policy, tx.now), False
-        period = _period(tx, start, version)
+        period = _period(start, version)
         if previous is not None and previous.ends_at is None:
-            ended.append({"of_id": previous.id, "ends_at": start, "version": version})
+            ended.append((previous, start))
             paused = previous.paused
         elif previous is not None and job.name in back:  # It owns the points in between, and fires none.
             period["starts_at"], paused = previous.ends_at, previous.paused
         started.append({**_content(job), **period, "paused": paused})
-    tx.execute_many(_END, ended)
-    tx.execute_many(insert(tables.revisions), started)
+    periods.end(tx, "superseded", ended, version)
+    periods.start(tx, "published", started)
     plans = {job.name: job.plan for job in changed if job.name in back}
     for name, revision in (revisions.latest(tx, list(back)) if back else {}).items():
         if not revision.paused:
@@ -104,8 +103,9 @@ def set_paused(tx: Transaction, name: str, paused: bool) -> None:
     if revision.paused != paused:
         content = tx.execute(select(tables.revisions).where(_r.id == revision.id)).one()._asdict()
         del content["id"], content["furthest_cursor"]
-        start = _close(tx, [revision], Reason.PAUSED if paused else None, version)[name]
-        tx.execute(insert(tables.revisions), **{**content, **_period(tx, start, version), "paused": paused})
+        start = _close(tx, "superseded", [revision], Reason.PAUSED if paused else None, version)[name]
+        row = {**content, **_period(start, version), "paused": paused}
+        periods.start(tx, "paused" if paused else "resumed", [row])
 
 
 def remove(tx: Transaction, names: Sequence[str]) -> None:
@@ -113,7 +113,7 @@ def remove(tx: Transaction, names: Sequence[str]) -> None:
     version = apps.next_jobs_version(tx)
     lanes.lock_jobs(tx, names)
     current = [each for each in revisions.latest(tx, names).values() if each.ends_at is None]
-    _close(tx, current, Reason.REMOVED, version)
+    _close(tx, "removed", current, Reason.REMOVED, version)
     alerts.clear(tx, [broken_cause(name) for name in names])
 
 
@@ -123,39 +123,34 @@ def rewind(tx: Transaction) -> None:
     lanes.lock_jobs(tx, {each.job for each in revisions.ahead_of(tx, tx.now + 1)})
     for revision in revisions.ahead_of(tx, tx.now + 1):
         cursor = rewound(revision, tx.now)
-        for gap in gaps.overlapping(tx, revision.job, cursor, END_OF_TIME):
+        for gap in gaps.overlapping(tx, revision.job, cursor, END_OF_TIME).values():
             if gap.reason is Reason.MISSED and gap.starts_at >= revision.starts_at:
                 cursor = min(cursor, gap.starts_at)
                 alerts.clear(tx, [missed_cause(revision.id, gap.starts_at)])
         gaps.cut_at(tx, revision.job, cursor)
-        furthest = max(revision.cursor, revision.furthest_cursor or revision.cursor)
-        tx.execute(_END, of_id=revision.id, cursor=cursor, furthest_cursor=furthest, version=version)
+        periods.rewind(tx, revision, cursor, version)
     far = tx.now + CLOCK_WAS_WRONG
-    edges = {edge: case((edge > far, tx.now), else_=edge) for edge in (_r.starts_at, _r.ends_at)}
-    misdated = (_r.app == tx.app) & ((_r.starts_at > far) | (_r.ends_at > far))
-    tx.execute(update(tables.revisions).where(misdated).values({**edges, _r.version: version}))
+    periods.redate(tx, far, version)
     lanes.skip_scheduled_after(tx, far, "it was claimed while the clock was wrong")
 
 
 def _close(
-    tx: Transaction, current: Sequence[Revision], skip: Reason | None, version: int
+    tx: Transaction, event: str, current: Sequence[Revision], skip: Reason | None, version: int
 ) -> dict[str, Instant]:
     """End these revisions now. With `skip`, nothing that their jobs have left waiting is sent any more."""
     ends = {revision.job: max(tx.now, revision.cursor) for revision in current}
-    tx.execute_many(
-        _END, [{"of_id": each.id, "ends_at": ends[each.job], "version": version} for each in current]
-    )
+    periods.end(tx, event, [(each, ends[each.job]) for each in current], version)
     if skip:
         for revision in revisions.unfinished(tx, ends.keys()):
             end = ends[revision.job] if revision.ends_at is None else revision.ends_at
             gaps.add(tx, revision, Gap(revision.cursor, end, skip))
-            tx.execute(_END, of_id=revision.id, cursor=end, version=version)
+            periods.finish(tx, revision, end, version)
         lanes.skip_jobs(tx, list(ends), EXPLANATIONS[skip])
     return ends
 
 
-def _period(tx: Transaction, start: Instant, version: int) -> dict[str, object]:
-    return {"app": tx.app, "published_at": tx.now, "starts_at": start, "cursor": start, "version": version}
+def _period(start: Instant, version: int) -> dict[str, object]:
+    return {"starts_at": start, "cursor": start, "version": version}
 
 
 def _content(job: Declared) -> dict[str, object]:

@@ -54,9 +54,9 @@ def latest(tx: Transaction, names: Sequence[str]) -> dict[str, Revision]:
     return {revision.job: revision for revision in _find(tx, _r.id.in_(last))}
 
 
-def history(tx: Transaction, job: str | None = None) -> list[Revision]:
-    """Every revision of one job, or of all, oldest first."""
-    return _find(tx, _r.id > 0 if job is None else _r.job == job)
+def history(tx: Transaction, job: str | None = None, but: Collection[object] = ()) -> list[Revision]:
+    """Every revision of one job, or of all, oldest first. `but` has the ids to leave out."""
+    return _find(tx, (_r.id > 0 if job is None else _r.job == job) & _r.id.not_in(but))
 
 
 def unfinished(tx: Transaction, names: Collection[str] | None = None) -> list[Revision]:

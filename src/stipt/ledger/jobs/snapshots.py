@@ -1,8 +1,8 @@
 """Snapshots, stored once by content, and the plans made from them."""
 
 from collections import deque
-from collections.abc import Iterable
-from functools import lru_cache
+from collections.abc import Callable, Iterable
+from functools import lru_cache, partial
 from weakref import WeakValueDictionary
 
 from sqlalchemy import select
@@ -29,6 +29,26 @@ def store(tx: Transaction, snapshots: Iterable[Snapshot]) -> None:
     tx.execute_many(tx.insert_new(snapshot_parts), rows)
 
 
+def load(tx: Transaction, fingerprint: str) -> Snapshot:
+    """A snapshot as it is stored now. Raises ScheduleError if it is missing or has been altered."""
+    return _assemble(fingerprint, partial(_part, tx))
+
+
+def _assemble(fingerprint: str, read: Callable[[str], str]) -> Snapshot:
+    def part(key: str) -> str:
+        if digest(content := read(key)) != key:
+            raise ScheduleError(f"the snapshot {fingerprint[:12]} in the ledger has been altered")
+        return content
+
+    return Snapshot.from_parts(fingerprint, part)
+
+
+def _part(tx: Transaction, key: str) -> str:
+    if (row := tx.execute(_PARTS, digests=[key]).first()) is None:
+        raise ScheduleError(f"the ledger lacks {key[:12]}, a part of a snapshot")
+    return str(row.content)
+
+
 class Plans:
     """The plan of any fingerprint in a ledger. Each is compiled once, and kept while it is in use.
 
@@ -52,13 +72,7 @@ class Plans:
         return plan
 
     def snapshot(self, fingerprint: str) -> Snapshot:
-        def part(key: str) -> str:
-            content = self._manifests.pop(key, None) or self._shared_part(key)
-            if digest(content) != key:
-                raise ScheduleError(f"the snapshot {fingerprint[:12]} in the ledger has been altered")
-            return content
-
-        return Snapshot.from_parts(fingerprint, part)
+        return _assemble(fingerprint, lambda key: self._manifests.pop(key, None) or self._shared_part(key))
 
     def keep(self, plan: Plan) -> Plan:
         """Offer a plan that is already compiled. An equal one that is in use is returned in its place."""
@@ -98,7 +112,4 @@ class Plans:
 
     def _read_part(self, key: str) -> str:
         with self._ledger.read() as tx:
-            row = tx.execute(_PARTS, digests=[key]).first()
-        if row is None:
-            raise ScheduleError(f"the ledger lacks {key[:12]}, a part of a snapshot")
-        return str(row.content)
+            return _part(tx, key)

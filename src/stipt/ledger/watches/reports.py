@@ -17,7 +17,7 @@ from stipt.ledger.watches.views import views_of
 from stipt.rules.deliveries.alerts import Alert
 from stipt.rules.deliveries.delivery import Origin
 from stipt.rules.messages import make_key
-from stipt.rules.watches.waiting import WARNINGS, Event
+from stipt.rules.watches.waiting import WARNINGS, ReportEvent
 from stipt.rules.watches.watch import INBOX, Watch
 from stipt.timeline.instants import Instant
 
@@ -30,7 +30,7 @@ class Filed(NamedTuple):
     original: str
     inbox: str
     watch: str
-    event: Event
+    event: ReportEvent
     text: str
     made_at: Instant
 
@@ -41,7 +41,7 @@ class Unread(NamedTuple):
     since: Instant
 
 
-def file(tx: Transaction, told: Sequence[tuple[Watch, Event, str]]) -> None:
+def file(tx: Transaction, told: Sequence[tuple[Watch, ReportEvent, str]]) -> None:
     rows, to_send = [], []
     for watch, event, text in told:
         reply_to: list[str] = json.loads(watch.request.reply_to)

@@ -10,8 +10,11 @@ from stipt.errors import NotFound
 from stipt.ledger.db.bulk import among, among_bound
 from stipt.ledger.db.schema.waiting import WAITING, extensions, watches
 from stipt.ledger.db.transaction import Topic, Transaction
+from stipt.ledger.deliveries import notices
+from stipt.ledger.history.writing import Happened, append
 from stipt.ledger.watches import measurements, reports
 from stipt.ledger.watches.measurements import Measured
+from stipt.rules.history.events import About, digest
 from stipt.rules.watches.states import WatchState
 from stipt.rules.watches.waiting import Step
 from stipt.rules.watches.watch import INBOX, Request, Watch
@@ -40,6 +43,10 @@ def add(tx: Transaction, watch: Watch, key: str | None) -> bool:
     """Store a new watch. Gives False if its requester already has one with that key."""
     row = {"app": tx.app, "key": key, "stale": False, **watch.request._asdict(), **_changing(watch)}
     added = tx.execute(tx.insert_new(watches, returning=_w.id), **row).first()
+    if added:
+        request = watch.request
+        asked = {"name": request.name, "requester": request.requester, "probe_sha256": digest(request.probe)}
+        append(tx, About.WATCH, [_happened(watch, "created", **asked, expires_at=watch.expires_at)])
     tx.wake(Topic.WATCHES)
     return added is not None
 
@@ -109,9 +116,10 @@ def count_by_state(tx: Transaction) -> dict[str, int]:
 
 
 def save(tx: Transaction, steps: Sequence[Step], *, by_holder: bool = False) -> None:
-    """Write locked watches together with their reports and measurements."""
+    """Write locked watches together with their events, reports and measurements."""
     changes = [{"of_id": watch.id, **_changing(watch)} for watch, *_ in steps]
     tx.execute_many(_SAVE.values(stale=False if by_holder else _w.runner.is_not(None) & _w.open), changes)
+    append(tx, About.WATCH, (_reported(watch, report[0]) for watch, report, _ in steps if report))
     reports.file(tx, [(watch, *report) for watch, report, _ in steps if report])
     measured = [
         Measured(w.request.kind, took, w.id, w.request.measures_for)
@@ -125,6 +133,28 @@ def save(tx: Transaction, steps: Sequence[Step], *, by_holder: bool = False) -> 
 
 def record_extension(tx: Transaction, watch: Watch, to: Instant, by: str) -> None:
     tx.execute(insert(extensions), app=tx.app, watch=watch.id, at=tx.now, by=by, old=watch.expires_at, new=to)
+    append(tx, About.WATCH, [_happened(watch, "extended", expires_at=to)])
+
+
+def acknowledge(tx: Transaction, found: Sequence[reports.Filed]) -> None:
+    """Mark reports as read by somebody's word. For each that was unread, that is an event of its watch."""
+    unread = notices.unread_among(tx, [report.id for report in found])
+    notices.mark_read(tx, [report.id for report in found])
+    of = {watch.id: watch for watch in several(tx, [report.watch for report in found])}
+    read = (_happened(of[each.watch], "acknowledged", report=each.id) for each in found if each.id in unread)
+    append(tx, About.WATCH, read)
+
+
+def _reported(watch: Watch, event: str) -> Happened:
+    """The event of a report. The ending's own words go with it, and the digest of any answer."""
+    if event == watch.state:
+        answer = digest(watch.answer)
+        return _happened(watch, event, detail=watch.reason, late=watch.late or None, answer_sha256=answer)
+    return _happened(watch, event, answer_sha256=digest(watch.answer))
+
+
+def _happened(watch: Watch, event: str, **facts: object) -> Happened:
+    return Happened(event, None, watch.id, watch.request.created_at, facts)
 
 
 def _changing(watch: Watch) -> dict[str, object]:

@@ -6,7 +6,7 @@ from typing import Literal
 from stipt.rules.deliveries.health import FAILURES_TOLERATED
 from stipt.rules.deliveries.states import State
 
-Event = Literal[
+AlertEvent = Literal[
     "failed",
     "expired",
     "unknown",
@@ -23,7 +23,7 @@ Event = Literal[
 
 @dataclass(frozen=True)
 class Alert:
-    event: Event
+    event: AlertEvent
     cause: str
     """What it is about. Equal causes are alerted once."""
     text: str
@@ -32,7 +32,7 @@ class Alert:
     """Whether the alert itself keeps `status` red, until its cause passes or it is dismissed."""
 
 
-_WENT_WRONG: dict[State, tuple[Event, str]] = {
+_WENT_WRONG: dict[State, tuple[AlertEvent, str]] = {
     State.FAILED: ("failed", "failed"),
     State.EXPIRED: ("expired", "expired without being taken"),
     State.UNKNOWN: ("unknown", "may or may not have arrived"),

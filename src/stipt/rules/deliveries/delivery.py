@@ -25,6 +25,7 @@ class Origin(StrEnum):
     MANUAL = "manual"
     REPORT = "report"
     ALERT = "alert"
+    SEAL = "seal"
 
 
 class Result(StrEnum):

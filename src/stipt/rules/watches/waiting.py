@@ -17,10 +17,10 @@ _EARLIEST_WARNING = 0.05
 """The share of the time allowed that passes before an estimated finish is believed."""
 _QUOTED = 200
 
-Event = Literal[
+ReportEvent = Literal[
     "completed", "failed", "expired", "cancelled", "late_answer", "late_change", "at_risk", "degraded"
 ]
-WARNINGS: tuple[Event, ...] = ("at_risk", "degraded")
+WARNINGS: tuple[ReportEvent, ...] = ("at_risk", "degraded")
 """The reports that raise no alert when they go unread."""
 
 
@@ -40,7 +40,7 @@ class Step(NamedTuple):
     """A watch as a rule leaves it, with what is to be reported and measured in the same transaction."""
 
     watch: Watch
-    report: tuple[Event, str] | None = None
+    report: tuple[ReportEvent, str] | None = None
     measurement: Measurement | None = None
 
 
@@ -236,7 +236,7 @@ def _while_lingering(before: Watch, watch: Watch, seen: LookResult, now: Instant
     return Step(watch._replace(open=not hopeless and seen.started_at < watch.lingers_until))
 
 
-def _late(watch: Watch, event: Event, answer: str | None, now: Instant, what: str) -> Step:
+def _late(watch: Watch, event: ReportEvent, answer: str | None, now: Instant, what: str) -> Step:
     watch = watch.after(Change.ANSWERED_LATE)._replace(answer=answer and storable(answer), open=False)
     text = f"{_title(watch)} had expired, and {what} {roughly(now - watch.expires_at)} after the deadline."
     return Step(
@@ -249,7 +249,9 @@ def _late(watch: Watch, event: Event, answer: str | None, now: Instant, what: st
 def _end(watch: Watch, change: Change, reason: str, now: Instant) -> Step:
     watch = watch.after(change)._replace(open=False, ended_at=now, reason=reason)
     verb = "was" if change is Change.CANCELLED else f"{watch.state}:"
-    return Step(watch, (cast(Event, watch.state.value), f"{_title(watch)} {verb} {reason}.{_quote(watch)}"))
+    return Step(
+        watch, (cast(ReportEvent, watch.state.value), f"{_title(watch)} {verb} {reason}.{_quote(watch)}")
+    )
 
 
 def _title(watch: Watch) -> str:

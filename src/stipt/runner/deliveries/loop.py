@@ -3,7 +3,7 @@
 import asyncio
 import logging
 from collections import Counter
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Collection
 from contextlib import asynccontextmanager
 from typing import TypeVar
 
@@ -11,8 +11,8 @@ from stipt.calls.call import Call, Destination, make_call
 from stipt.calls.destinations import Destinations
 from stipt.ledger.db.transaction import Topic, Transaction
 from stipt.ledger.deliveries import dispatch, outcomes
+from stipt.ledger.deliveries.changes import Finished
 from stipt.ledger.deliveries.dispatch import CallTraits, Capacity, Taken
-from stipt.ledger.deliveries.outcomes import Finished
 from stipt.rules.deliveries.admission import Room
 from stipt.rules.deliveries.delivery import Outcome, Result, Sending, call_deadline, is_too_late
 from stipt.rules.deliveries.states import State
@@ -35,8 +35,10 @@ class DeliveryLoop(Loop):
 
     topics = (Topic.DELIVERIES,)
 
-    def __init__(self, context: Context, lease: Lease) -> None:
+    def __init__(self, context: Context, lease: Lease, only: Collection[str] | None = None) -> None:
+        """With `only`, it takes no deliveries but those with these keys."""
         super().__init__(context.ledger)
+        self._only = only
         self._context = context
         self._runner = lease.id
         self._destinations: list[Destinations] = []
@@ -136,7 +138,8 @@ class DeliveryLoop(Loop):
 
         room = Room(self._context.config.concurrency, load)
         most = min(_TAKEN_AT_ONCE, room.free) if taking else 0
-        return Capacity(self._runner, most, room, traits, room.full() | self._foreign, self.repeats_until)
+        closed = room.full() | self._foreign
+        return Capacity(self._runner, most, room, traits, closed, self.repeats_until, self._only)
 
     def _destination(self, name: str) -> Destination | None:
         return self._destinations[-1].get(name)

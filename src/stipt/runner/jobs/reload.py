@@ -19,6 +19,7 @@ from stipt.ledger.jobs import dropped, publishing, revisions
 from stipt.ledger.jobs.publishing import Declared, DeclaredIn
 from stipt.rules.jobs import alerts as alerting
 from stipt.runner.loop import Loop
+from stipt.services import seals
 from stipt.services.context import Context
 from stipt.services.jobs.declaring import (
     Compiled,
@@ -131,6 +132,7 @@ class ReloadLoop(Loop):
         context = self._context
         context.learn_secrets(config)
         expand(config.heartbeat or "")
+        seals.checked_settings(context, config)
         try:
             return Destinations(config.destinations, context.folder, context.code_destinations)
         except StiptError as error:  # It may quote what a module raised as it was imported.

@@ -10,12 +10,13 @@ from stipt.ledger.db.transaction import Topic, Transaction
 from stipt.ledger.deliveries import lanes
 from stipt.ledger.deliveries import store as deliveries
 from stipt.ledger.deliveries.store import Delivery
-from stipt.ledger.deliveries.views import delivery_view
+from stipt.ledger.deliveries.views import delivery_views
 from stipt.ledger.jobs import claims, publishing, revisions
 from stipt.models.deliveries import Backfilled, DeliveryView
 from stipt.plans.plan import Plan
 from stipt.rules.deliveries.delivery import Origin
 from stipt.rules.deliveries.states import NEVER_TAKEN
+from stipt.rules.history.events import Act
 from stipt.rules.jobs.claim import Claim, claims_for
 from stipt.rules.jobs.firing import leading
 from stipt.rules.jobs.revision import Revision
@@ -26,25 +27,25 @@ from stipt.timeline.instants import format_instant, parse_instant, to_datetime
 LONGEST_BACKFILL = 10_000
 
 
-def set_paused(context: Context, job: str, paused: bool) -> None:
-    _current(context, job)
-    with context.ledger.write() as tx:
+def set_paused(context: Context, job: str, paused: bool, act: Act) -> None:
+    _current(context, job, act)
+    with context.ledger.write(act=act) as tx:
         publishing.set_paused(tx, job, paused)
 
 
-def trigger(context: Context, job: str) -> list[DeliveryView]:
-    revision, plan = _current(context, job)
-    with context.ledger.write() as tx:
+def trigger(context: Context, job: str, act: Act) -> list[DeliveryView]:
+    revision, plan = _current(context, job, act)
+    with context.ledger.write(act=act) as tx:
         nonce = secrets.token_hex(16)
         made = claims_for(tx.app, revision, plan, tx.now, now=tx.now, origin=Origin.MANUAL, nonce=nonce)
         _claim(tx, job, made)
-        return [delivery_view(deliveries.find(tx, claim.key)) for claim in made]
+        return delivery_views(tx, [deliveries.find(tx, claim.key) for claim in made])
 
 
 def backfill(
-    context: Context, job: str, start: date | str, end: date | str, *, dry_run: bool = False
+    context: Context, job: str, start: date | str, end: date | str, act: Act, *, dry_run: bool = False
 ) -> list[Backfilled]:
-    revision, plan = _current(context, job)
+    revision, plan = _current(context, job, act)
     ledger, zone = context.ledger, plan.zone.tzinfo
     lo, hi, now = parse_instant(start, zone), parse_instant(end, zone), ledger.now()
     if hi < lo:
@@ -66,7 +67,7 @@ def backfill(
         ):
             wanted.setdefault((claim.slot, claim.destination), claim)
 
-    with ledger.read() if dry_run else ledger.write() as tx:
+    with ledger.read() if dry_run else ledger.write(act=act) as tx:
         if (pruned := apps.pruned_before(tx)) is not None and points and points[0][0] < pruned:
             edge = format_instant(pruned, zone)
             raise Conflict(
@@ -89,12 +90,12 @@ def backfill(
     ]
 
 
-def _current(context: Context, job: str) -> tuple[Revision, Plan]:
+def _current(context: Context, job: str, act: Act) -> tuple[Revision, Plan]:
     """A job's revision and plan. One that is declared, and that no runner has seen yet, is published."""
     with context.ledger.read() as tx:
         known = publishing.sources(tx, [job])
     if not known and (own := declared_job(context, job)):
-        publish(context, [own])
+        publish(context, [own], Act(act.actor))
     with context.ledger.read() as tx:
         revision = revisions.current(tx, job)
     return revision, context.plans.get(revision.fingerprint)

@@ -14,6 +14,7 @@ from stipt.ledger.jobs.publishing import Declared, DeclaredIn
 from stipt.plans.build import FixedTables, build_plan
 from stipt.plans.plan import Plan
 from stipt.rules.deliveries.alerts import Alert
+from stipt.rules.history.events import Act
 from stipt.rules.jobs.revision import Policy, Revision, moved_points, plan_changed
 from stipt.services.context import Context
 from stipt.timeline.durations import DAY
@@ -61,7 +62,7 @@ def explained(error: Exception, subject: str) -> StiptError:
     return StiptError(f"{subject}: reading it broke down ({type(error).__name__})", "this is a bug in Stipt")
 
 
-def publish(context: Context, jobs: Sequence[Declared]) -> None:
+def publish(context: Context, jobs: Sequence[Declared], act: Act | None = None) -> None:
     """Start a revision for each job that has changed.
 
     Plans are compared before the write, so that no lock is held while they are evaluated.
@@ -80,7 +81,7 @@ def publish(context: Context, jobs: Sequence[Declared]) -> None:
         moved = {
             job.name: _compare(context, latest[job.name], job, now) for job in changed if job.name in sources
         }
-        with context.ledger.write() as tx:
+        with context.ledger.write(act=act) as tx:
             for name in publishing.publish(tx, changed):
                 if alert := moved.get(name):
                     alerts.raise_alert(tx, alert)

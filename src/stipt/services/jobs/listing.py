@@ -1,11 +1,12 @@
 """Jobs as they stand: each with its next firing and its last delivery."""
 
 from stipt.errors import NotFound, ScheduleError
+from stipt.ledger.db.transaction import Transaction
 from stipt.ledger.deliveries import store as deliveries
-from stipt.ledger.deliveries.store import Delivery
-from stipt.ledger.deliveries.views import delivery_view
+from stipt.ledger.deliveries.views import delivery_views
 from stipt.ledger.jobs import revisions
 from stipt.models.base import moment
+from stipt.models.deliveries import DeliveryView
 from stipt.models.jobs import JobState, JobView
 from stipt.plans.plan import Plan
 from stipt.rules.jobs.revision import Policy, Revision
@@ -22,20 +23,25 @@ def list_jobs(context: Context, after: str = "", limit: int | None = None) -> li
     with context.ledger.read() as tx:
         current = {each.job: each for each in revisions.current_page(tx, after, limit)}
         names = sorted({*current, *declared})[:limit]
-        last = {name: deliveries.last(tx, name) for name in names}
+        last = _last_deliveries(tx, names)
     context.plans.prefetch(current.values())
-    return [_job(context, name, current.get(name), tx.now, last[name]) for name in names]
+    return [_job(context, name, current.get(name), tx.now, last.get(name)) for name in names]
 
 
 def find_job(context: Context, name: str) -> JobView:
     """One job that has been published. Raises `NotFound`."""
     with context.ledger.read() as tx:
-        revision, last = revisions.current(tx, name), deliveries.last(tx, name)
-    return _job(context, name, revision, tx.now, last)
+        revision, last = revisions.current(tx, name), _last_deliveries(tx, [name])
+    return _job(context, name, revision, tx.now, last.get(name))
+
+
+def _last_deliveries(tx: Transaction, jobs: list[str]) -> dict[str | None, DeliveryView]:
+    found = [last for job in jobs if (last := deliveries.last(tx, job))]
+    return {view.job: view for view in delivery_views(tx, found)}
 
 
 def _job(
-    context: Context, name: str, revision: Revision | None, now: Instant, last: Delivery | None
+    context: Context, name: str, revision: Revision | None, now: Instant, last: DeliveryView | None
 ) -> JobView:
     try:
         if revision:
@@ -49,7 +55,7 @@ def _job(
 
 
 def _view(
-    name: str, state: JobState, plan: Plan, policy: Policy, now: Instant, last: Delivery | None
+    name: str, state: JobState, plan: Plan, policy: Policy, now: Instant, last: DeliveryView | None
 ) -> JobView:
     lo = now if policy.starts_at is None else max(now, policy.starts_at)
     hi = lo + _LOOK_AHEAD if policy.ends_at is None else min(lo + _LOOK_AHEAD, policy.ends_at)
@@ -70,6 +76,6 @@ def _view(
         fingerprint=plan.snapshot.fingerprint,
         next_at=moment(point, plan.zone.tzinfo),
         next_label=label,
-        last=delivery_view(last) if last else None,
+        last=last,
         error=error,
     )

@@ -9,6 +9,7 @@ from stipt.config.settings import FiringSettings, validate
 from stipt.errors import Conflict, StiptError, nearest
 from stipt.ledger.jobs import publishing, revisions
 from stipt.ledger.jobs.publishing import Declared, DeclaredIn
+from stipt.rules.history.events import Act
 from stipt.schedule import Schedule, plan_of
 from stipt.services.context import Context
 from stipt.services.jobs.declaring import declare, publish
@@ -47,7 +48,9 @@ def add_destination(
     context.code_destinations[name] = PythonDestination(function, idempotent=idempotent, timeout=limit)
 
 
-def put_job(context: Context, name: str, schedule: Schedule, settings: Mapping[str, object]) -> None:
+def put_job(
+    context: Context, name: str, schedule: Schedule, settings: Mapping[str, object], act: Act
+) -> None:
     job = _declare(context, name, DeclaredIn.PUT, schedule, settings)
     if not job.policy.to:
         raise StiptError(f"job `{name}`: it has no destination", 'add to=["NAME"]')
@@ -56,12 +59,12 @@ def put_job(context: Context, name: str, schedule: Schedule, settings: Mapping[s
         if not context.has_destination(each) and (known := context.destination_names()):
             raise StiptError(f"job `{name}`: there is no destination `{each}`", nearest(each, known))
     _require_put(context, name)
-    publish(context, [job])
+    publish(context, [job], act)
 
 
-def remove_job(context: Context, name: str) -> None:
+def remove_job(context: Context, name: str, act: Act) -> None:
     _require_put(context, name)
-    with context.ledger.write() as tx:
+    with context.ledger.write(act=act) as tx:
         revisions.current(tx, name)
         publishing.remove(tx, [name])
 

@@ -4,8 +4,10 @@ from datetime import timedelta
 
 from stipt.config.fields import DurationSetting, Name, Settings, validate
 from stipt.config.watches import Size
+from stipt.ledger.history.writing import note
 from stipt.ledger.watches import measurements
 from stipt.models.watches import Measured, Record
+from stipt.rules.history.events import Act
 from stipt.rules.watches.estimate import Measurement, estimate
 from stipt.services.context import Context
 from stipt.timeline.instants import to_datetime
@@ -18,13 +20,14 @@ class _Measuring(Settings):
 
 
 def measure(
-    context: Context, kind: str, *, size: float | None = None, took: str | timedelta | None = None
+    context: Context, kind: str, act: Act, *, size: float | None = None, took: str | timedelta | None = None
 ) -> Record:
     asked = validate(_Measuring, {"kind": kind, "size": size, "took": took}, "the measurement")
     ledger = context.ledger
-    with ledger.read() if asked.took is None else ledger.write() as tx:
+    with ledger.read() if asked.took is None else ledger.write(act=act) as tx:
         if asked.took is not None:
             measurements.record(tx, [measurements.Measured(kind, Measurement(asked.took, True, asked.size))])
+            note(tx, "measured", kind=kind, took_ms=asked.took, size=asked.size)
         history = measurements.history(tx, kind)
     found = estimate(kind, [each for _, each in history], asked.size)
     return Record(

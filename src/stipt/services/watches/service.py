@@ -14,12 +14,14 @@ from stipt.ledger.deliveries import notices
 from stipt.ledger.watches import reports, store
 from stipt.ledger.watches.views import views_of
 from stipt.models.watches import Report, Watch
+from stipt.rules.history.events import Act
 from stipt.rules.redaction import printable
 from stipt.rules.runners import Requirements, place
 from stipt.rules.watches import waiting
 from stipt.rules.watches import watch as rules
 from stipt.rules.watches.conditions import CUT_MARK, MOST_KEPT
 from stipt.rules.watches.states import WatchState
+from stipt.services.acts import act_of
 from stipt.services.context import Context
 from stipt.services.process import this_host, this_script, this_user
 from stipt.services.watches import deadlines
@@ -68,7 +70,9 @@ class WatchService:
         reached = deadlines.reach(tx, request, point, limit, requester if remote else None)
         fixed = self._request(request, requester, stored, reached.at - tx.now, tx.now)
         watch = rules.Watch(fixed._replace(remote=remote), reached.at, reached.basis, reached.reason)
-        if not store.add(tx, watch, request.key) and (repeat := self._repeat(tx, request, stored)):
+        with tx.acting(self._act(request.reason)):
+            added = store.add(tx, watch, request.key)
+        if not added and (repeat := self._repeat(tx, request, stored)):
             return repeat
         return self._with_warnings(tx, watch, reached.warnings, new=True)
 
@@ -86,7 +90,7 @@ class WatchService:
             return views_of(tx, store.newest(tx, whose, WatchState(state) if state else None, after, limit))
 
     def extend(self, watch_id: str, asked: Deadline, point: Reached | None, limit: Instant | None) -> Watch:
-        with self.context.ledger.write() as tx:
+        with self.context.ledger.write(act=self._act(asked.reason)) as tx:
             watch = self._get(tx, watch_id, lock=True)
             reached = deadlines.reach(tx, asked, point, limit, watch.request.measures_for)
             step = waiting.extend(watch, reached.at, reached.basis, reached.reason)
@@ -95,15 +99,16 @@ class WatchService:
                 store.save(tx, [step])
             return self._with_warnings(tx, step.watch, reached.warnings)
 
-    def cancel(self, watch_id: str) -> Watch:
-        with self.context.ledger.write() as tx:
-            return self._save(tx, waiting.cancel(self._get(tx, watch_id, lock=True), self.by, tx.now))
+    def cancel(self, watch_id: str, reason: str | None = None) -> Watch:
+        with self.context.ledger.write(act=(act := self._act(reason))) as tx:
+            by = f"{act.actor}: {act.reason}" if act.reason else act.actor
+            return self._save(tx, waiting.cancel(self._get(tx, watch_id, lock=True), by, tx.now))
 
-    def resolve(self, watch_id: str, answer: str | None) -> Watch:
+    def resolve(self, watch_id: str, answer: str | None, reason: str | None = None) -> Watch:
         if not isinstance(answer, str | None):
             raise StiptError("an answer is text", "pass other values through json.dumps")
         answer = answer and self.context.redact.start(answer, 2 * MOST_KEPT, CUT_MARK)
-        with self.context.ledger.write() as tx:
+        with self.context.ledger.write(act=self._act(reason)) as tx:
             watch = self._get(tx, watch_id, lock=True)
             filed = [] if watch.waiting else reports.of_watch(tx, watch.id)
             answered_late = any(report.event == "late_answer" for report in filed)
@@ -137,14 +142,14 @@ class WatchService:
             for id, _, inbox, watch, event, text, made_at in filed
         ]
 
-    def ack(self, ids: Sequence[str]) -> None:
+    def ack(self, ids: Sequence[str], reason: str | None = None) -> None:
         """Mark reports as read: all of them, or none if one is not known."""
-        with self.context.ledger.write() as tx:
+        with self.context.ledger.write(act=self._act(reason)) as tx:
             found = reports.find(tx, [each for each in ids if each.isprintable()])
             known = {report.id for report in found if self.only in (None, report.inbox)}
             if unknown := [each for each in ids if each not in known]:
                 raise NotFound(f"there is no report {unknown[0][:100]!r}", "`stipt inbox NAME` lists them")
-            notices.mark_read(tx, ids)
+            store.acknowledge(tx, found)
 
     def read_ending(self, watch_id: str) -> notices.Unread:
         """Mark a watch's ending as read, and the warnings before it. Gives what `unread_again` takes."""
@@ -164,6 +169,9 @@ class WatchService:
         """How many watches there are in each state, and how many reports are unread, of all requesters."""
         with self.context.ledger.read() as tx:
             return store.count_by_state(tx), sum(reports.count_unread(tx).values())
+
+    def _act(self, reason: str | None) -> Act:
+        return act_of(self.context, self.by, reason)
 
     def _save(self, tx: Transaction, step: waiting.Step) -> Watch:
         store.save(tx, [step])

@@ -11,10 +11,11 @@ from sqlalchemy.exc import OperationalError
 from stipt.errors import Conflict, StiptError
 from stipt.ledger.db import engines
 from stipt.ledger.db.migrations.older_runners import OlderRunners
+from stipt.progress import progress_bar
 
 log = logging.getLogger("stipt")
 
-FORMAT = "0002"
+FORMAT = "0003"
 VERSION_TABLE = "stipt_format"
 PATIENCE_SECONDS = 60
 """How long an upgrade waits for a lock whose holder may be at work, or frozen."""
@@ -73,8 +74,8 @@ def _migrate(engine: Engine, name: str, older: OlderRunners) -> bool:
             if older.hold_leases(connection):
                 return False
             log.warning("upgrading the ledger %s from format %s to %s", name, found, FORMAT)
-        config.attributes["connection"] = connection
-        with _ALEMBIC:
+        with _ALEMBIC, progress_bar("Upgrading the ledger") as progress:
+            config.attributes.update(connection=connection, progress=progress)
             command.upgrade(config, FORMAT)
     return True
 

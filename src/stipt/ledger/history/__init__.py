@@ -1,0 +1,1 @@
+"""The history in the ledger: appending events, reading them, and the tree over them."""

@@ -1,0 +1,61 @@
+"""Reading the seals that an auditor has kept, and checking their signatures."""
+
+import json
+from collections.abc import Iterator, Sequence
+from os import PathLike
+from pathlib import Path
+
+from stipt.config.files import read_text
+from stipt.errors import StiptError
+from stipt.rules.history.seals import Checkpoint, Seal, VerifierKey, seals_in
+
+File = str | PathLike[str]
+
+_HINT = "give what `stipt seal` prints, or the messages that a destination in [seal] has received"
+
+
+def read_keys(texts: str | Sequence[str] | None) -> list[VerifierKey]:
+    return [VerifierKey.parse(text) for text in ([texts] if isinstance(texts, str) else texts or ())]
+
+
+def read_seals(files: File | Sequence[File], keys: Sequence[VerifierKey], app: str) -> list[Checkpoint]:
+    """The checkpoints of one app in some files. Given any keys, one of them must have signed each."""
+    checkpoints = []
+    for path in map(Path, [files] if isinstance(files, str | PathLike) else files):
+        seals = _seals_in_file(path)
+        if not (ours := [seal for seal in seals if seal.checkpoint.app == app]):
+            raise StiptError(
+                f"{path} has no seal of the app `{app}`: its first is of {seals[0].checkpoint.origin[:200]}"
+            )
+        for seal in ours:
+            if keys and not seal.signer(keys):
+                raise StiptError(
+                    f"{path} has a seal by the key {seal.signatures[0][0][:200]}, and not by {' or '.join(key.label for key in keys)}",
+                    "if the key has been changed, give --verifier-key once for each",
+                )
+            checkpoints.append(seal.checkpoint)
+    if not checkpoints:
+        raise StiptError("the list of seals is empty", _HINT)
+    return checkpoints
+
+
+def _seals_in_file(path: Path) -> list[Seal]:
+    text = read_text(path).strip()
+    try:
+        seals = [
+            seal for each in (_texts(text) if text.startswith("{") else [text]) for seal in seals_in(each)
+        ]
+    except (ValueError, RecursionError):
+        raise StiptError(f"{path} is not a seal, or has one that is cut short or damaged", _HINT) from None
+    if not seals:
+        raise StiptError(f"{path} has no seal in it", _HINT)
+    return seals
+
+
+def _texts(messages: str) -> Iterator[str]:
+    """The text of each seal among JSON objects that follow one another."""
+    decode, at = json.JSONDecoder().raw_decode, 0
+    while (at := messages.find("{", at)) >= 0:
+        message, at = decode(messages, at)
+        if message.get("type", "seal") == "seal" and isinstance(message.get("text"), str):
+            yield message["text"]
