@@ -12,8 +12,9 @@ import pytest
 from openpyxl import Workbook
 from sqlalchemy import text
 
-from stipt.app import open_app
+from stipt import App
 from stipt.app.base import context_of
+from stipt.services.context import open_context
 from stipt.testing.clock import SimulatedClock
 from stipt.timeline.durations import DAY
 from tests.support.cli import stipt
@@ -56,9 +57,12 @@ def test_a_summer_of_solar_terms_with_two_stops_and_a_move(example, monkeypatch)
             config.write(f'[jobs.{name}]\ncron = "{times} 15,20 7 *"\ntz = "Asia/Tokyo"\n')
             config.write('catch_up = "all"\nto = ["ops"]\n')
 
+    def opened(database):
+        return App._of(open_context(None, database, clock))
+
     async def run(start, end, database=None):
         await clock.sleep_until(at(f"2026-{start}+09:00"))
-        with open_app(None, database, clock) as app:
+        with opened(database) as app:
             async with app.running():
                 forecast = app.jobs(after="office")[0]
                 await clock.sleep_until(at(f"2026-{end}+09:00"))
@@ -72,11 +76,11 @@ def test_a_summer_of_solar_terms_with_two_stops_and_a_move(example, monkeypatch)
         ):
             assert await run(*up) == ("2026-07-23T07:00:00+09:00", "大暑")
         await run("07-20T11:32", "08-07T08:00")
-        with open_app(None, None, clock) as app:
+        with opened(None) as app:
             app.move("moved.db")
         monkeypatch.setenv("TZ", "UTC")
         time.tzset()
-        with open_app(None, "moved.db", clock) as app, context_of(app).ledger.write() as tx:
+        with opened("moved.db") as app, context_of(app).ledger.write() as tx:
             tx.execute(text(f"update stipt_revisions set cursor = cursor - {DAY} where job = 'terms'"))
         await run("08-07T08:30", "09-08T00:00", "moved.db")
 

@@ -1,6 +1,7 @@
 """`AsyncApp`, on a real event loop and a real ledger."""
 
 import asyncio
+import contextvars
 import gc
 import inspect
 import signal
@@ -173,7 +174,7 @@ def test_a_destination_is_tested_on_the_program_s_loop(play):
         assert (await app.test("out")).ok and loops == [asyncio.get_running_loop()]
 
 
-def test_sigterm_drains_a_program_that_only_runs_its_app(tmp_path):
+def test_sigterm_drains_every_app_of_a_program_and_then_ends_it(tmp_path):
     program = """if True:
         import asyncio, pathlib, stipt
         app = stipt.AsyncApp("agents", database="stipt.db")
@@ -181,12 +182,16 @@ def test_sigterm_drains_a_program_that_only_runs_its_app(tmp_path):
         async def slow(firing):
             pathlib.Path("started").touch()
             await asyncio.sleep(0.5)
-        asyncio.run(app.run())
+        async def main():
+            idle = stipt.AsyncApp("idle", database="stipt.db")
+            runs = [asyncio.create_task(each.run()) for each in (app, idle)]
+            await asyncio.sleep(600)
+        asyncio.run(main())
     """
     with process(sys.executable, "-c", program, cwd=tmp_path, stderr=subprocess.PIPE) as running:
         eventually((tmp_path / "started").exists)
         running.terminate()
-        assert running.wait(60) == 0
+        assert running.wait(60) == -signal.SIGTERM
     with App("agents", database=tmp_path / "stipt.db") as app:
         assert app.logs("slow")[-1].state == "delivered"
 
@@ -218,3 +223,68 @@ def test_only_a_runner_that_owns_its_process_touches_the_garbage_collector(tmp_p
     simulate(app, "2027-01-01", "2027-01-02")
     app.close()
     assert seen == [usual] * 3
+
+
+def test_a_wait_that_the_end_of_its_event_loop_cancels_leaves_the_report_unread(database, monkeypatch):
+    marking, loop_ended = threading.Event(), threading.Event()
+    read_ending = WatchService.read_ending
+
+    def slowly(service, watch_id):
+        marking.set()
+        loop_ended.wait(30)
+        return read_ending(service, watch_id)
+
+    async def main():
+        app = AsyncApp("agents", database=database)
+        watch = await app.watch(**SIGNAL)
+        await app.resolve(watch.id)
+        waiting = asyncio.create_task(app.wait(watch.id))
+        await until(lambda: asyncio.sleep(0, marking.is_set()))
+        return app, waiting
+
+    monkeypatch.setattr(WatchService, "read_ending", slowly)
+    used, waiting = asyncio.run(main())
+    loop_ended.set()
+    eventually(lambda: "stipt-unread" not in [each.name for each in threading.enumerate()])
+    asyncio.run(used.close())
+    with App("agents", database=database) as app:
+        assert waiting.cancelled() and len(app.inbox("alice")) == 1
+
+
+def test_closing_stops_its_runner_and_its_waits(play):
+    @play
+    async def _(app):
+        watch = await app.watch(**SIGNAL)
+        running, waiting = asyncio.create_task(app.run()), asyncio.create_task(app.wait(watch.id))
+        await until(lambda: asyncio.sleep(0, len(live_runners(app)) == 2))
+        await app.close()
+        assert running.done() and running.result() is None and live_runners(app) == []
+        with pytest.raises(StiptError, match="closed during the wait"):
+            await waiting
+        assert (await app.show(watch.id)).state == "waiting"
+
+
+def test_a_run_leaves_a_handler_that_the_program_installs_later(play):
+    @play
+    async def _(app):
+        running = asyncio.create_task(app.run())
+        await until(lambda: asyncio.sleep(0, live_runners(app)))
+        signal.signal(signal.SIGTERM, own := lambda *_: None)
+        await app.close()
+        assert signal.signal(signal.SIGTERM, signal.SIG_DFL) is own and running.done()
+
+
+AGENT = contextvars.ContextVar("agent", default="nobody")
+
+
+async def whoever(watch):
+    return AGENT.get()
+
+
+@pytest.mark.parametrize("database", ["sqlite"], indirect=True)
+def test_a_probe_sees_the_context_of_none_of_those_who_wait(play):
+    @play
+    async def _(app):
+        AGENT.set("alice")
+        watch = await app.watch(python=whoever, expires_in="1h", requester="bob")
+        assert "nobody" in (await app.wait(watch.id)).answer

@@ -44,7 +44,7 @@ def test_it_says_that_all_is_silent_and_stops_when_told(tmp_path, receiver, prox
     with runner(tmp_path, *flags, stipt=IMPATIENT_STIPT) as running:
         more_arrive(receiver)
         proxy.silence_everything()
-        eventually(lambda: "the presence loop is failing" in logged(tmp_path))
+        eventually(lambda: "the lease loop is failing" in logged(tmp_path))
         running.terminate()
         assert running.wait() == 0
     assert "Traceback" not in logged(tmp_path)

@@ -10,7 +10,7 @@ from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 
 from stipt.app.base import AppBase
 from stipt.app.blocking import App
-from stipt.app.running import run_on_this_loop
+from stipt.app.embedded import Runs
 from stipt.app.waiting import Waits
 from stipt.models.deliveries import Tested
 from stipt.models.watches import Watch
@@ -43,12 +43,21 @@ class AsyncApp(AppBase):
     """
 
     async def run(self, *, once: bool = False) -> None:
-        """Fire, look and deliver until cancelled, and then finish the calls under way.
+        """Fire, look and deliver until cancelled or closed, and then finish the calls under way.
 
-        SIGTERM stops it too, unless the program handles that itself. With `once`, make one attempt or look
-        for all that is due, and return.
+        A SIGTERM that the program does not handle finishes them too, before it ends the process. With `once`,
+        make one attempt or look for all that is due, and return.
         """
-        await run_on_this_loop(self, once=once)
+        await self._runs.run(once=once)
+
+    async def close(self) -> None:
+        """Stop each `run`, have each `wait` raise `StiptError`, and let go of threads and connections."""
+        await self._runs.stop()
+        if waits := vars(self).pop("_waits", None):
+            await waits.close()
+        await self._on_a_thread(self._context.ledger.close)
+        if threads := vars(self).pop("_threads", None):
+            threads.shutdown(wait=False)
 
     async def wait(self, watch_id: str, *, timeout: str | timedelta | None = None) -> Watch:  # noqa: ASYNC109
         """Wait until the watch ends or `timeout` passes, looking here while no runner does.
@@ -67,7 +76,6 @@ class AsyncApp(AppBase):
     async def __aexit__(self, *_: object) -> None:
         await self.close()
 
-    close = _awaitable(App.close)
     put_job = _awaitable(App.put_job)
     remove_job = _awaitable(App.remove_job)
     jobs = _awaitable(App.jobs)
@@ -93,6 +101,10 @@ class AsyncApp(AppBase):
     prove = _awaitable(App.prove)
     move = _awaitable(App.move)
     prune = _awaitable(App.prune)
+
+    @cached_property
+    def _runs(self) -> Runs:
+        return Runs(self._context)
 
     @cached_property
     def _waits(self) -> Waits:

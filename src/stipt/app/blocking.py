@@ -16,6 +16,7 @@ from stipt.models.deliveries import Backfilled, DeliveryView, Tested
 from stipt.models.jobs import JobView
 from stipt.models.status import Status
 from stipt.models.watches import Record, Report, Watch
+from stipt.rules.watches.states import StateName, WatchState
 from stipt.schedule import Schedule
 from stipt.services import admin, audits, deliveries
 from stipt.services.context import open_context
@@ -114,7 +115,7 @@ class App(AppBase):
         self,
         *,
         requester: str | None = None,
-        state: str | None = None,
+        state: WatchState | StateName | None = None,
         after: str | None = None,
         limit: int | None = None,
     ) -> list[Watch]:

@@ -77,18 +77,6 @@ def run_once_unless_signalled(app: AppBase) -> None:
         signal.raise_signal(received[0])
 
 
-async def run_on_this_loop(app: AppBase, *, once: bool) -> None:
-    """Run until cancelled. It takes over only those signals that would otherwise kill the process."""
-    if once:
-        await Runner(context_of(app), Role.ONCE).once()
-        return
-    runner = Runner(context_of(app))
-    unhandled = [each for each in (signal.SIGTERM, signal.SIGHUP) if signal.getsignal(each) is signal.SIG_DFL]
-    with _signals_to(runner, unhandled):
-        async with runner.running():
-            await runner.stop_asked.wait()
-
-
 @contextmanager
 def _signals_to(
     runner: Runner, numbers: Sequence[signal.Signals], note: Callable[[signal.Signals], None] = lambda _: None

@@ -1,7 +1,8 @@
 """Waiting in this process for watches to end."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Coroutine
+import threading
+from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from datetime import timedelta
 from functools import partial
@@ -9,15 +10,19 @@ from typing import Any, Protocol, TypeVar
 
 from stipt.calls.threads import in_thread
 from stipt.config.fields import DurationSetting, Settings, validate
-from stipt.errors import LedgerUnavailable
+from stipt.errors import LedgerUnavailable, StiptError
 from stipt.models.watches import Watch
 from stipt.runner.watches.waiter import Waiter
 from stipt.services.context import Context
 from stipt.services.watches.deadlines import LONGEST_WAIT
 from stipt.services.watches.operator import as_operator
+from stipt.services.watches.service import WatchService
 from stipt.timeline.durations import SECOND, Duration
 
 T = TypeVar("T")
+
+_UNDONE_WITHIN_SECONDS = 0.5
+_POLL_SECONDS = 0.005
 
 
 class OnAThread(Protocol):
@@ -40,6 +45,12 @@ class Waits:
         self._watches = as_operator(context)
         self._on_a_thread = on_a_thread
         self._waiter = Waiter(context, trusted=trusted)
+        self._closed = False
+
+    async def close(self) -> None:
+        """Stop looking, and have every wait that is under way on this event loop raise `StiptError`."""
+        self._closed = True
+        await self._waiter.close()
 
     async def ending(
         self, watch_id: str, patience: Duration | None, on_news: Callable[[Watch], None] | None = None
@@ -49,12 +60,15 @@ class Waits:
         give_up_at = loop.time() + (LONGEST_WAIT * 2 if patience is None else patience) / SECOND
         if (watch := await self._on_a_thread(show)).ended_at:
             return watch
+        self._require_open(watch_id)
         async with self._waiter.looking_at(watch_id) as ended:
             while True:
                 left = round((give_up_at - loop.time()) * SECOND)
                 if on_news:
                     on_news(watch)
+                self._require_open(watch_id)
                 await ended(min(left, SECOND) if on_news else left)
+                self._require_open(watch_id)
                 with suppress(LedgerUnavailable):
                     watch = await self._on_a_thread(show)
                 if watch.ended_at or loop.time() >= give_up_at:
@@ -64,14 +78,46 @@ class Waits:
         """Wait as `ending` does, and mark the report as read. If this is cancelled, it stays unread."""
         watch = await self.ending(watch_id, validate(_Patience, {"timeout": within}, "wait").timeout)
         if watch.ended_at:
-            reading = asyncio.create_task(self._on_a_thread(partial(self._watches.read_ending, watch_id)))
+            reading = _Reading(self._watches, watch_id)
             try:
-                await asyncio.shield(reading)
-            except asyncio.CancelledError:  # The write cannot be stopped, so it is undone.
-                await asyncio.shield(self._undo(reading))
+                await self._on_a_thread(reading.mark)
+            except asyncio.CancelledError:
+                await reading.take_back()
                 raise
         return watch
 
-    async def _undo(self, reading: Awaitable[Any]) -> None:
-        with suppress(LedgerUnavailable):
-            await self._on_a_thread(partial(self._watches.unread_again, await reading))
+    def _require_open(self, watch_id: str) -> None:
+        if self._closed:
+            raise StiptError(f"the app was closed during the wait for {watch_id}, which goes on")
+
+
+class _Reading:
+    """Marks an ending as read, in a way that can be taken back.
+
+    A write that has begun cannot be stopped, so it is undone. That is the work of a thread, which is done
+    even if the event loop ends first, and which the process waits for before it exits.
+    """
+
+    def __init__(self, watches: WatchService, watch_id: str) -> None:
+        self._watches, self._watch_id = watches, watch_id
+        self._turn = threading.Lock()
+        self._wanted = True
+        self._undo: Callable[[], None] = lambda: None
+
+    def mark(self) -> None:
+        with self._turn:
+            if self._wanted:
+                self._undo = partial(self._watches.unread_again, self._watches.read_ending(self._watch_id))
+
+    async def take_back(self) -> None:
+        self._wanted = False
+        thread = threading.Thread(target=self._undo_once_marked, name="stipt-unread", daemon=False)
+        thread.start()
+        for _ in range(round(_UNDONE_WITHIN_SECONDS / _POLL_SECONDS)):
+            if not thread.is_alive():
+                return
+            await asyncio.sleep(_POLL_SECONDS)
+
+    def _undo_once_marked(self) -> None:
+        with self._turn, suppress(LedgerUnavailable):
+            self._undo()

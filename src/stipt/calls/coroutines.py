@@ -48,6 +48,13 @@ class _SideLoop:
 _SIDE_LOOP = contextvars.ContextVar[_SideLoop | None]("side_loop", default=None)
 
 
+def neutral_context() -> contextvars.Context:
+    """A context without the caller's variables, for a task that serves other callers too."""
+    context = contextvars.Context()
+    context.run(_SIDE_LOOP.set, _SIDE_LOOP.get())
+    return context
+
+
 @contextmanager
 def coroutines_aside() -> Iterator[None]:
     """Give users' coroutines one event loop of their own. It is for code that owns the loop it runs on.

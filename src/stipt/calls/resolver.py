@@ -14,7 +14,7 @@ class Resolver(AbstractResolver):
         return await in_thread(_addresses, host, port, family, owner=Owner(("host name", host)))
 
     async def close(self) -> None:
-        """It holds nothing."""
+        """Do nothing, since it holds no connection."""
 
 
 def _addresses(host: str, port: int, family: socket.AddressFamily) -> list[ResolveResult]:

@@ -1,7 +1,7 @@
 """`stipt watches`, `show`, `cancel` and `resolve`."""
 
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -23,7 +23,7 @@ _watch_id = click.argument("watch_id", metavar="ID")
 @click.option("-n", "limit", type=click.IntRange(1), help=f"How many. Default: {_SHOWN}, or all as JSON.")
 @json_option
 @pass_app
-def watches(app: "App", requester: str | None, state: str | None, limit: int | None, as_json: bool) -> None:
+def watches(app: "App", requester: str | None, state: Any, limit: int | None, as_json: bool) -> None:
     """List watches, newest first.
 
     \b

@@ -67,7 +67,7 @@ class Runner(Identity):
 
 
 class Requirements(NamedTuple):
-    """What a watch asks of the runner that looks at it."""
+    """What a watch asks of the runner that looks at it. Watches that ask the same are of one sort."""
 
     place: str | None
     commands: bool

@@ -20,7 +20,10 @@ _GALLOP = 4
 
 
 class Stream(ABC):
-    """It does not change once it is made. Its points for a window depend on nothing but that window."""
+    """A set of points, which is asked for one window at a time.
+
+    It does not change once it is made. Its points for a window depend on nothing but that window.
+    """
 
     hull: Span = (-FAR, FAR)
     """No point lies outside it."""

@@ -132,7 +132,7 @@ class PremiseDefinition(NamedTuple):
 
 
 class Preamble(NamedTuple):
-    """It governs its own statements or, when it has none, all that follow it."""
+    """Premises that govern their own statements or, if they have none, all that follow."""
 
     place: Place
     premise: Name | None

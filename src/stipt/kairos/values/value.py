@@ -94,7 +94,7 @@ class Uncovered(Exception):
 
 
 class Lanes:
-    """Never empty."""
+    """The inputs that a lambda is evaluated for, all at once. There is at least one."""
 
     def __init__(self, work: Work, inputs: Int64s) -> None:
         self.work, self.inputs = work, inputs

@@ -51,9 +51,9 @@ def waiting_unheld(tx: Transaction) -> list[tuple[Requirements, int]]:
     return [(Requirements(place, commands), count) for place, commands, count in rows]
 
 
-def take(tx: Transaction, runner: str, needs: Requirements, limit: int) -> list[Watch]:
+def take(tx: Transaction, runner: str, sort: Requirements, limit: int) -> list[Watch]:
     """Hold some of those that nobody holds."""
-    return _hold(tx, runner, _w.runner.is_(None) & _having(needs), limit)
+    return _hold(tx, runner, _w.runner.is_(None) & _having(sort), limit)
 
 
 def take_these(tx: Transaction, runner: str, ids: Sequence[str]) -> list[Watch]:
@@ -68,25 +68,25 @@ def unserved(tx: Transaction, ids: Sequence[str]) -> list[Unserved]:
     rows = tx.execute(
         select(_w.id, _w.expires_at, _w.place, _w.commands).where(among(_w.id, ids), WAITING, unheld)
     )
-    found = (Unserved(id_, expires_at, Requirements(*needs)) for id_, expires_at, *needs in rows)
+    found = (Unserved(id_, expires_at, Requirements(*sort)) for id_, expires_at, *sort in rows)
     return [each for each in found if not any(runner.serves(*each.requirements) for runner in working)]
 
 
-def has_free(tx: Transaction, needs: Requirements) -> bool:
-    return tx.execute(_any_free(needs), app=tx.app).first() is not None
+def has_free(tx: Transaction, sort: Requirements) -> bool:
+    return tx.execute(_any_free(sort), app=tx.app).first() is not None
 
 
 @cache
-def _any_free(needs: Requirements) -> Executable:
-    return select(_w.number).where(_OF_APP, OPEN, _w.runner.is_(None), _having(needs)).limit(1)
+def _any_free(sort: Requirements) -> Executable:
+    return select(_w.number).where(_OF_APP, OPEN, _w.runner.is_(None), _having(sort)).limit(1)
 
 
 def _abandoned(tx: Transaction) -> ColumnElement[bool]:
     return _w.runner.is_(None) | _w.runner.not_in(runners.live_ids(tx))
 
 
-def _having(needs: Requirements) -> ColumnElement[bool]:
-    return (_w.place == needs.place) & (_w.commands == needs.commands)
+def _having(sort: Requirements) -> ColumnElement[bool]:
+    return (_w.place == sort.place) & (_w.commands == sort.commands)
 
 
 def _hold(tx: Transaction, runner: str, where: ColumnElement[bool], limit: int) -> list[Watch]:
@@ -153,14 +153,14 @@ def spend_check(tx: Transaction, runner: str, watch: Watch) -> Watch | None:
     return with_tally(store.from_row(row), watch) if row else None
 
 
-def next_end_at(tx: Transaction, needs: Requirements) -> Instant | None:
+def next_end_at(tx: Transaction, sort: Requirements) -> Instant | None:
     """When the next of these watches, which nobody holds, runs out of time."""
-    query = select(func.min(_END)).where(_w.app == tx.app, OPEN, _w.runner.is_(None), _having(needs))
+    query = select(func.min(_END)).where(_w.app == tx.app, OPEN, _w.runner.is_(None), _having(sort))
     return tx.execute(query).scalar()
 
 
-def expire_unserved(tx: Transaction, needs: Requirements, why: str) -> None:
-    _expire(tx, OPEN & _w.runner.is_(None) & _having(needs) & (tx.now >= _END), why)
+def expire_unserved(tx: Transaction, sort: Requirements, why: str) -> None:
+    _expire(tx, OPEN & _w.runner.is_(None) & _having(sort) & (tx.now >= _END), why)
 
 
 def expire_these(tx: Transaction, ids: Sequence[str], why: str) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from enum import Enum, StrEnum, auto
+from typing import Literal
 
 
 class WatchState(StrEnum):
@@ -15,6 +16,10 @@ class WatchState(StrEnum):
     """The deadline came first. A late answer is reported, and leaves it expired."""
     CANCELLED = "cancelled"
     """Somebody no longer wanted it."""
+
+
+StateName = Literal["waiting", "completed", "failed", "expired", "cancelled"]
+"""A `WatchState` as a caller may spell it."""
 
 
 class Change(Enum):

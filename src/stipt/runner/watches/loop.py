@@ -171,9 +171,9 @@ class WatchLoop(Loop):
 
     async def _hand_on(self, surplus: dict[Requirements, int]) -> None:
         ids = []
-        for needs, count in surplus.items():
+        for sort, count in surplus.items():
             idle = (held.watch for held in self._held.values() if held.due_at is not None)
-            ids += [watch.id for watch in idle if watch.request.requirements == needs][:count]
+            ids += [watch.id for watch in idle if watch.request.requirements == sort][:count]
         if ids:
             await self._write(tally=True)
             await self.ledger.write_async(leases.release, self._id, ids)

@@ -54,21 +54,21 @@ class WatchShare:
             await self._ledger.write_async(self._do_chores, survey)
         self._room = survey.room
         again_at = now if chores else min([now + self._ledger.clock.pace.beat, *timed])
-        return Review({needs: -room for needs, room in survey.room.items() if room < 0}, again_at)
+        return Review({sort: -room for sort, room in survey.room.items() if room < 0}, again_at)
 
     async def take(self) -> list[Watch]:
         """A batch of the watches that nobody holds."""
         free = await self._ledger.read_async(lambda tx: [n for n in self._sorts if leases.has_free(tx, n)])
-        if any(self._room[needs] <= 0 for needs in free):
+        if any(self._room[sort] <= 0 for sort in free):
             self._room = (await self._ledger.read_async(self._survey)).room
-        wanted = {needs: min(self._room[needs], leases.BATCH) for needs in free if self._room[needs] > 0}
+        wanted = {sort: min(self._room[sort], leases.BATCH) for sort in free if self._room[sort] > 0}
         return await self._ledger.write_async(self._take, wanted) if wanted else []
 
     def _take(self, tx: Transaction, wanted: dict[Requirements, int]) -> list[Watch]:
         taken = []
-        for needs, limit in wanted.items():
-            found = leases.take(tx, self._me.id, needs, limit)
-            self._room[needs] -= len(found)
+        for sort, limit in wanted.items():
+            found = leases.take(tx, self._me.id, sort, limit)
+            self._room[sort] -= len(found)
             taken += found
         return taken
 
@@ -86,9 +86,9 @@ class WatchShare:
             leases.release(tx, runner)
         for runner in survey.stuck:
             leases.expire_stuck(tx, runner)
-        for needs, ends_at in survey.unserved.items():
+        for sort, ends_at in survey.unserved.items():
             if ends_at <= tx.now:
-                leases.expire_unserved(tx, needs, f"no {needs.runner} was running")
+                leases.expire_unserved(tx, sort, f"no {sort.runner} was running")
         if survey.unread_at is not None and survey.unread_at <= tx.now:
             reports.alert_unread(tx)
 
@@ -112,9 +112,9 @@ class WaiterShare(WatchShare):
                 overdue[watch.requirements].append(watch.id)
             else:
                 again_at = min(again_at, watch.expires_at)
-        for needs, ids in overdue.items():
+        for sort, ids in overdue.items():
             again_at = min(again_at, clock.now() + clock.pace.step)
-            await self._ledger.write_async(leases.expire_these, ids, f"no {needs.runner} was running")
+            await self._ledger.write_async(leases.expire_these, ids, f"no {sort.runner} was running")
         return Review({}, again_at)
 
     async def take(self) -> list[Watch]:

@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 from functools import partial
 
+from stipt.calls.coroutines import neutral_context
 from stipt.errors import LedgerRetired, LedgerUnavailable
 from stipt.rules.runners import Role
 from stipt.runner.background import Background
@@ -14,6 +15,8 @@ from stipt.runner.watches.loop import WatchLoop
 from stipt.services.context import Context
 from stipt.services.watches.endings import Endings
 from stipt.timeline.durations import Duration
+
+_HURRIED_SECONDS = 0.5
 
 
 class Waiter:
@@ -42,7 +45,12 @@ class Waiter:
             if not shift.remove(watch_id):
                 if self._shifts.get(loop) is shift:
                     del self._shifts[loop]
-                await asyncio.wait([shift.task])
+                await shift.close()
+
+    async def close(self) -> None:
+        """End the shift of this event loop, and with it every wait."""
+        if shift := self._shifts.pop(asyncio.get_running_loop(), None):
+            await shift.close()
 
 
 class _Shift:
@@ -58,8 +66,14 @@ class _Shift:
         self._endings = Endings(self._ledger)
         self._lease = Lease(self._ledger, Role.WAITER, runs_commands=runs_commands)
         self._looks = WatchLoop(context, self._lease, only=self._wanted)
-        self.task = asyncio.create_task(self._run())
-        self.task.add_done_callback(lambda _: self._endings.close())
+        self.task = asyncio.create_task(self._run(), context=neutral_context())
+        self.task.add_done_callback(self._on_end)
+
+    async def close(self) -> None:
+        """End it. A task that is being cancelled does not wait long for a ledger that is slow."""
+        self._unwanted.set()
+        hurried = (task := asyncio.current_task()) and task.cancelling()
+        await asyncio.wait([self.task], timeout=_HURRIED_SECONDS if hurried else None)
 
     def add(self, watch_id: str) -> None:
         self._wanted[watch_id] += 1
@@ -80,6 +94,11 @@ class _Shift:
             await self._endings.wait(watch_id, patience)
         if self.task.done():
             self.task.result()
+
+    def _on_end(self, task: asyncio.Task[None]) -> None:
+        if not task.cancelled():
+            task.exception()  # Those who wait raise it. If there are none, it is no news.
+        self._endings.close()
 
     async def _run(self) -> None:
         await self._lease.step()

@@ -24,7 +24,7 @@ def watch_problems(tx: Transaction) -> Iterator[Problem]:
         )
         yield Problem(kind="overdue", text=text)
     if live := [runner for runner in runners.live(tx) if runner.role == Role.RUNNER]:
-        for needs, count in leases.waiting_unheld(tx):
-            if not any(runner.serves(*needs) for runner in live):
+        for sort, count in leases.waiting_unheld(tx):
+            if not any(runner.serves(*sort) for runner in live):
                 what = "1 watch needs" if count == 1 else f"{count} watches need"
-                yield Problem(kind="unserved", text=f"{what} a {needs.runner}, and none is running")
+                yield Problem(kind="unserved", text=f"{what} a {sort.runner}, and none is running")

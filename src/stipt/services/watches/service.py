@@ -232,7 +232,7 @@ class WatchService:
     ) -> Watch:
         (view,) = views_of(tx, [watch], new=new)
         if watch.waiting and not view.served:
-            needs = Requirements(watch.request.place, watch.request.commands and tx.is_postgresql)
-            warnings = [*warnings, f"{UNSERVED}: no {needs.runner} is running"]
+            wanted = Requirements(watch.request.place, watch.request.commands and tx.is_postgresql)
+            warnings = [*warnings, f"{UNSERVED}: no {wanted.runner} is running"]
         view.warnings.extend(warnings)
         return view
