@@ -20,6 +20,7 @@ from stipt.services.context import make_context
 from stipt.testing.clock import SimulatedClock
 from stipt.timeline.durations import parse_duration
 from stipt.timeline.instants import format_instant, parse_instant
+from tests.support.history import tampering
 
 ANSWERS = {}
 """What `probe` does for the watch of each name: a value, an exception, or a function that gives one."""
@@ -147,6 +148,8 @@ class World:
         self.out, self.ops = self.boxes["out"], self.boxes["ops"]
         self._apps, self._nodes = [], []
         self.dead = False
+        self.tampers = False
+        """Unless a story says that it does, every row must agree with its events at the end."""
         ANSWERS.clear()
 
     def configure(self, text=""):
@@ -181,6 +184,8 @@ class World:
 
         try:
             self.clock.run(main())
+            if not self.tampers:
+                assert tampering(self.app) == []
         finally:
             for app in self._apps:
                 app.close()

@@ -19,6 +19,7 @@ from stipt.models.history import EventView
 from stipt.models.jobs import JobView
 from stipt.models.status import Status
 from stipt.models.watches import Record, Report, Watch
+from stipt.rules.watches.states import StateName, WatchState
 from stipt.schedule import Schedule
 from stipt.services import admin, audits, deliveries
 from stipt.services.context import open_context
@@ -130,7 +131,7 @@ class App(AppBase):
         self,
         *,
         requester: str | None = None,
-        state: str | None = None,
+        state: WatchState | StateName | None = None,
         after: str | None = None,
         limit: int | None = None,
     ) -> list[Watch]:
@@ -245,8 +246,8 @@ class App(AppBase):
         """Copy the ledger with all of its apps, check the copy, and retire the source."""
         return admin.move(self._context, to, self._act(reason))
 
-    def prune(self, before: date | str, *, reason: str | None = None) -> Pruned:
-        """Delete what was settled before an instant, but for its hashes. A date is in UTC."""
+    def prune(self, before: date | timedelta | str, *, reason: str | None = None) -> Pruned:
+        """Delete what was settled before an instant or an age, but for its hashes. A date is in UTC."""
         return admin.prune(self._context, before, self._act(reason))
 
 

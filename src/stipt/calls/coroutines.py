@@ -8,7 +8,7 @@ from concurrent.futures import Future
 from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
-from stipt.calls.threads import HUNG, Owner
+from stipt.calls.threads import HUNG, THREADS_OF_CALL, NoThread, Owner, ThreadsOfCall, UsersExecutor
 
 _Argument = TypeVar("_Argument")
 
@@ -28,6 +28,7 @@ class _SideLoop:
         with self._starting:
             if self._thread is None:
                 self._loop = asyncio.new_event_loop()
+                self._loop.set_default_executor(UsersExecutor())
                 self._thread = threading.Thread(target=self._run, name="stipt-functions", daemon=True)
                 self._thread.start()
         return self._loop
@@ -46,6 +47,13 @@ class _SideLoop:
 
 
 _SIDE_LOOP = contextvars.ContextVar[_SideLoop | None]("side_loop", default=None)
+
+
+def neutral_context() -> contextvars.Context:
+    """A context without the caller's variables, for a task that serves other callers too."""
+    context = contextvars.Context()
+    context.run(_SIDE_LOOP.set, _SIDE_LOOP.get())
+    return context
 
 
 @contextmanager
@@ -68,18 +76,21 @@ async def in_task(
     """Give the result of `function(argument)`, which raises nothing, or else the class `CancelledError`.
 
     If this is cancelled, so is the task. One that outlasts its grace is left behind, and counts as hung.
+    Raises `NoThread` if another coroutine blocks the loop for so long that this one is never started.
     """
     side = _SIDE_LOOP.get()
     loop = side.get() if side else asyncio.get_running_loop()
     ended = Future[object]()
     ended.set_running_or_notify_cancel()
     started: list[asyncio.Task[object]] = []
-    given_up = threading.Event()
+    turn = threading.Lock()
+    """Taken for good by whichever comes first: the start, or giving up on it."""
+    threads = ThreadsOfCall(owner, set())
 
     def start() -> None:
-        if given_up.is_set():  # The loop was blocked for longer than the call may take.
-            ended.set_result(asyncio.CancelledError)
+        if not turn.acquire(blocking=False):
             return
+        THREADS_OF_CALL.set(threads)
         started.append(task := loop.create_task(function(argument)))
         task.add_done_callback(
             lambda _: ended.set_result(asyncio.CancelledError if task.cancelled() else task.result())
@@ -91,8 +102,17 @@ async def in_task(
     try:
         return await asyncio.wrap_future(ended)
     except asyncio.CancelledError:
-        given_up.set()
+        if turn.acquire(blocking=False):
+            ended.set_result(asyncio.CancelledError)
+            if side:
+                raise NoThread(
+                    "it was never started: another async function blocks their event loop"
+                ) from None
+            raise
         loop.call_soon_threadsafe(lambda: [task.cancel() for task in started])
         HUNG.give_up_on(ended)
         await asyncio.wait([asyncio.wrap_future(ended)], timeout=GRACE_SECONDS)
         raise
+    finally:
+        for token in [*threads.tokens]:
+            HUNG.give_up_on(token)

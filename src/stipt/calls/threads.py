@@ -6,7 +6,7 @@ import os
 import threading
 from collections import Counter
 from collections.abc import Callable, Hashable
-from concurrent.futures import Executor, Future
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from queue import SimpleQueue
 from typing import Any, NamedTuple, TypeVar
 
@@ -52,6 +52,33 @@ async def in_thread(function: Callable[..., _Result], *args: object, owner: Owne
     except NoThread:
         HUNG.forget(call)
         raise
+
+
+class UsersExecutor(ThreadPoolExecutor):
+    """The default executor of the event loop that users' coroutines share, for their `asyncio.to_thread`.
+
+    Its threads are those of `in_thread`. One that outlasts the call which started it counts as hung.
+    """
+
+    def submit(self, fn: Callable[..., _Result], /, *args: Any, **kwargs: Any) -> Future[_Result]:
+        started, token = THREADS_OF_CALL.get(), object()
+        if started:
+            HUNG.admit(token, started.owner)
+            started.tokens.add(token)
+        future = _THREADS.submit(fn, *args, **kwargs)
+        if started:
+            future.add_done_callback(lambda _: (HUNG.forget(token), started.tokens.discard(token)))
+        return future
+
+
+class ThreadsOfCall(NamedTuple):
+    """The threads that one call of a user's coroutine has running."""
+
+    owner: Owner
+    tokens: set[object]
+
+
+THREADS_OF_CALL = contextvars.ContextVar[ThreadsOfCall | None]("threads_of_call", default=None)
 
 
 class Hung:

@@ -1,12 +1,10 @@
 """`stipt move` and `prune`."""
 
-from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING
 
 import click
 
 from stipt.cli.options import json_option, pass_app, print_view, reason_option
-from stipt.timeline.durations import parse_duration
 
 if TYPE_CHECKING:
     from stipt.app import App
@@ -53,8 +51,7 @@ def prune(app: "App", before: str, reason: str | None, as_json: bool) -> None:
     Example:
       stipt prune --before 400d
     """
-    age = timedelta(milliseconds=parse_duration(before)) if before.endswith(tuple("dhmsw")) else None
-    pruned = app.prune(before if age is None else datetime.now(UTC) - age, reason=reason)
+    pruned = app.prune(before, reason=reason)
     if as_json:
         print_view(pruned)
     else:

@@ -1,5 +1,6 @@
 """Finding the faults of a config or a definition without running it."""
 
+import re
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -135,11 +136,18 @@ def _reader(keys: tuple[str, ...]) -> Callable[[str], object]:
     match keys:
         case ("heartbeat",) | ("destinations", _, "webhook"):
             return http_url
+        case ("database",):
+            return _database
         case ("destinations", _, "secret"):
             return signing_key
         case ("destinations" | "probes", _, "headers", _):
             return header_value
     return expand
+
+
+def _database(setting: str) -> None:
+    if re.match(r"postgres[\w+]*://(?:[^/@]*@)?[^/@:\[,]*:(?!\d*(?:[/?]|$))[^/@]*(?:/|$)", expand(setting)):
+        raise StiptError("the port in its URL is not a number")
 
 
 def _require_folder(folder: Path, cwd: str) -> None:

@@ -15,6 +15,8 @@ _PLACES = ("file", "cwd", "address", "namespace")
 """Keys that say where something is. What they take from the environment is ordinary text."""
 _URLS = ("database", "heartbeat", "webhook", "notify", "broker", "http", "source")
 _ORDINARY = re.compile(r"HOME|PATH|PWD|USER|LOGNAME|SHELL|TMPDIR|LANG|TZ|HOSTNAME")
+_SWITCH = re.compile(r"(?i)true|false|null|none|[0-9.]{1,6}")
+_PIN = re.compile(r"(?i)pin|pass|code")
 _SECRET_NAME = re.compile(r"(?i)authorization|cookie|credential|password|secret|token|(?:api|[_-])key$")
 _USER_AND_PASSWORD = re.compile(r"://([^/:@]*):([^/]*)@")
 _TOKEN = re.compile(r"(?=[\w-]*\d)(?=[\w-]*[A-Za-z])[\w-]{20,}", re.ASCII)
@@ -40,12 +42,18 @@ def secrets_in(setting: object, key: str = "") -> Iterator[str]:
             yield from secrets_in(each, key)
     elif isinstance(setting, str) and key not in _PLACES and not setting.startswith("file:"):
         for name in references(setting):
-            if (value := os.environ.get(name)) and not _ORDINARY.fullmatch(name):
+            if (value := os.environ.get(name)) and not _is_ordinary(key, name, value):
                 yield from _with_its_parts(value)
         if is_literal(setting) and _SECRET_NAME.search(key) and "{" not in setting:
             yield from _with_its_parts(setting)
         elif key in _URLS:
             yield from _in_url(setting, paths=key in ("heartbeat", "webhook", "notify"))
+
+
+def _is_ordinary(key: str, variable: str, value: str) -> bool:
+    """Whether a value from the environment is plainly no secret, so that blanking it would only spoil text."""
+    named_secret = _SECRET_NAME.search(key) or _SECRET_NAME.search(variable) or _PIN.search(variable)
+    return bool(_ORDINARY.fullmatch(variable) or (_SWITCH.fullmatch(value) and not named_secret))
 
 
 def _with_its_parts(secret: str) -> Iterator[str]:
@@ -55,6 +63,7 @@ def _with_its_parts(secret: str) -> Iterator[str]:
     """
     text = os.fsencode(secret).decode(errors="replace")
     yield from (text, re.sub(r"^(?:(?i:bearer|basic|token) |whsec_|\s*PRIVATE\+KEY\+[^+]*\+\w*\+)", "", text))
+    yield text.encode().decode("latin-1")  # As most servers read a header.
     yield from _in_url(text, paths=True)
 
 

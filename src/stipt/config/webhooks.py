@@ -2,6 +2,7 @@
 
 from base64 import b64decode
 from contextlib import suppress
+from urllib.parse import urlsplit
 
 from stipt.config.environment import expand
 from stipt.errors import StiptError
@@ -14,7 +15,12 @@ def http_url(setting: str) -> str:
     url = expand(setting)
     if not url.lower().startswith(("http://", "https://")):
         raise StiptError(f"{setting} does not give a URL that starts with https:// or http://")
-    return url
+    try:
+        if (parts := urlsplit(url)).hostname and parts.port != 0:
+            return url
+    except ValueError:
+        pass
+    raise StiptError("the URL has no valid host and port")
 
 
 def header_value(setting: str) -> str:

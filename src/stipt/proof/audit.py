@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from datetime import date
 from functools import cache, partial
 from itertools import repeat
@@ -19,13 +20,16 @@ from stipt.rules.history.events import About
 from stipt.rules.jobs.claim import firing_key, slot_of
 from stipt.rules.jobs.firing import EXPLANATIONS, Gap, Reason
 from stipt.rules.jobs.revision import END_OF_TIME, Revision
-from stipt.timeline.durations import HOUR, SECOND
+from stipt.timeline.durations import DAY, HOUR, SECOND
 from stipt.timeline.instants import Instant, parse_instant
 from stipt.timeline.zones import Zone, load_zone
 
 WRONG = frozenset({*map(str, WENT_WRONG), "missed", "unplanned", "tampered"})
 CLAIMED_WITHIN = 15 * SECOND
 """A point that has just come is `pending` for so long without a claim."""
+
+MOST_FUTURE = 1_000_000
+"""The most points of one job that an audit lists beyond now. Those of the past have no limit."""
 
 _SLICE = 2000
 """About how many points are in memory at a time."""
@@ -74,6 +78,7 @@ class JobAudit:
 
     def slices(self) -> Iterator[list[Row]]:
         """Its rows in order, a stretch of time after another."""
+        self._refuse_a_long_future()
         self.evidence.inspect([self.job], self.lo, self.hi)
         first = min(revision.starts_at for revision in self.revisions)
         lo, span = self.lo, HOUR
@@ -86,9 +91,21 @@ class JobAudit:
             self.share_done = max(hi - start, 0) / max(self.hi - start, 1)
             yield rows
 
+    def _refuse_a_long_future(self) -> None:
+        current, span, count = self.revisions[-1], DAY, 0
+        lo, end = current.window(max(self.lo, self.evidence.now + DAY), self.hi)
+        with suppress(ScheduleError):  # The rows will say so.
+            while lo < end and count <= MOST_FUTURE:
+                hi = min(lo + span, end)
+                found = len(self._plan(current.fingerprint).firings(lo, hi).points)
+                lo, count, span = hi, count + found, span * 2 if found < MOST_FUTURE // 10 else span
+        if count > MOST_FUTURE:
+            message = f"the window holds more than {MOST_FUTURE:,} future points of the job {self.job}"
+            raise StiptError(message, "end it sooner")
+
     def _rows(self, lo: Instant, hi: Instant) -> list[Row]:
         planned = self._planned(lo, hi)
-        claims, rows = self.evidence.claimed(self.job, lo, hi), []
+        claims, rows = self.evidence.claimed(self.job, lo, hi), list[Row]()
         if self.evidence.suspects.all:
             claims, rows = self._set_aside_tampered(claims, planned, lo, hi)
         why: str | None
@@ -117,7 +134,7 @@ class JobAudit:
     ) -> tuple[list[Claimed], list[Row]]:
         """The claims that are left to judge, and a row for each that its events contradict.
 
-        That row stands where the events put it. A row without events that the plan refutes too is `unplanned`.
+        That row stands where its events put it. One without any, which the plan refutes too, is `unplanned`.
         """
         suspects, left = self.evidence.suspects, []
         tampered = suspects.deliveries(self.job, lo, hi)

@@ -18,7 +18,7 @@ from stipt.plans.build import build_plan
 from stipt.plans.plan import Plan, PointArray
 from stipt.plans.snapshot import Definition
 from stipt.proof import document
-from stipt.proof.proving import ProofHistory, check
+from stipt.proof.verifying import ProofEvidence, check
 from stipt.rules.jobs.revision import END_OF_TIME
 from stipt.tables.catalog import Catalog
 from stipt.timeline.durations import DAY
@@ -109,7 +109,7 @@ def _proof(path: Path) -> Side:
     proof, digest_holds = document.read(path)
     if mismatches := check(proof, digest_holds).mismatches:
         raise StiptError(f"{path} does not verify. {mismatches[0]}")
-    evidence, jobs = ProofHistory(proof), dict[str | None, Job]()
+    evidence, jobs = ProofEvidence(proof), dict[str | None, Job]()
     for job in proof.jobs:
         revisions = evidence.revisions[job.name]
         plans = [(evidence.plan(each.fingerprint), *each.window(job.start, job.end)) for each in revisions]

@@ -46,7 +46,7 @@ def with_paths(tx: Transaction, events: Sequence[Event]) -> dict[str, Any]:
 
 
 class _WholeTree:
-    """The stored tree, with the events that are not in it yet. Those are hashed here, and nothing is written."""
+    """The stored tree, with the events that are not in it yet. Those are hashed in memory."""
 
     def __init__(self, tx: Transaction) -> None:
         stored = tree.find(tx)

@@ -27,13 +27,13 @@ def read_seals(files: File | Sequence[File], keys: Sequence[VerifierKey], app: s
             raise StiptError(
                 f"{path} has no seal of the app `{app}`: its first is of {seals[0].checkpoint.origin[:200]}"
             )
-        for seal in ours:
-            if keys and not seal.signer(keys):
-                raise StiptError(
-                    f"{path} has a seal by the key {seal.signatures[0][0][:200]}, and not by {' or '.join(key.label for key in keys)}",
-                    "if the key has been changed, give --verifier-key once for each",
-                )
-            checkpoints.append(seal.checkpoint)
+        if keys and (stranger := next((seal for seal in ours if not seal.signer(keys)), None)):
+            ((label, _), *_), given = stranger.signatures, " or ".join(key.label for key in keys)
+            raise StiptError(
+                f"{path} has a seal by the key {label[:200]}, and not by {given}",
+                "if the key has been changed, give --verifier-key once for each",
+            )
+        checkpoints += [seal.checkpoint for seal in ours]
     if not checkpoints:
         raise StiptError("the list of seals is empty", _HINT)
     return checkpoints

@@ -67,6 +67,6 @@ def _checked(walk: Walk, seals: int, evidence: LedgerEvidence) -> Iterator[str]:
     if (pruning := evidence.pruning) and walk.missing:
         unsealed = " No seal that was given covers that pruning." * (walk.pruned_later > 0)
         yield (
-            f"Only the hashes are left of {walk.missing:,} events from before {when(evidence.pruned_before)}: "
-            f"the ledger was last pruned at {when(pruning.at)}.{unsealed}"
+            f"Only the hashes are left of {walk.missing:,} events from before "
+            f"{when(evidence.pruned_before)}: the ledger was last pruned at {when(pruning.at)}.{unsealed}"
         )

@@ -24,7 +24,7 @@ class Vouched(NamedTuple):
 
 
 def vouch(proof: Proof, given: Sequence[Checkpoint] | None, keys: Sequence[VerifierKey]) -> Vouched:
-    """Check a proof's events. Without `given` seals, those in the proof count if one of `keys` signed them."""
+    """Check a proof's events. Without `given` seals, its own count if one of `keys` signed them."""
     wanted = given is not None or bool(keys)
     if proof.events is None:
         why = (
@@ -56,7 +56,7 @@ def vouch(proof: Proof, given: Sequence[Checkpoint] | None, keys: Sequence[Verif
     if mismatches or faults or best is None:
         return Vouched(mismatches + faults, checked)
     checked.append(
-        f"All {len(proof.events):,} of them are under the seal of the first {best.size:,} events of {best.origin}."
+        f"All {len(proof.events):,} are under the seal of the first {best.size:,} of {best.origin}."
     )
     if not keys:
         checked.append("No verifier key was given, so the seal's signature was not checked.")
@@ -150,7 +150,7 @@ def _best_seal(
     if not covering:
         newer = sum(index >= seals[-1].size for index in indexes)
         return None, [
-            f"The seal is older than {newer:,} of its {len(indexes):,} events. It takes a later one to vouch for it."
+            f"The seal is older than {newer:,} of its {len(indexes):,} events. It needs a later one."
         ]
     since = (
         "was made after the proof, with other events in between"

@@ -1,7 +1,7 @@
 """Moving and pruning a ledger, and the numbers that a monitor reads."""
 
 from contextlib import closing
-from datetime import UTC, date
+from datetime import UTC, date, timedelta
 from os import PathLike
 
 from stipt.config.load import database_url
@@ -12,6 +12,7 @@ from stipt.ledger.db.database import Ledger
 from stipt.models.admin import Metrics, Moved, Pruned
 from stipt.rules.history.events import Act
 from stipt.services.context import Context
+from stipt.timeline.durations import parse_duration
 from stipt.timeline.instants import parse_instant, to_datetime
 
 
@@ -20,9 +21,13 @@ def move(context: Context, to: str | PathLike[str], act: Act) -> Moved:
         return Moved(to=target.name, rows=sum(moving.move(context.ledger, target, act).values()))
 
 
-def prune(context: Context, before: date | str, act: Act) -> Pruned:
-    edge = parse_instant(before, UTC)
-    if edge > context.ledger.now():
+def prune(context: Context, before: date | timedelta | str, act: Act) -> Pruned:
+    now = context.ledger.now()
+    if isinstance(before, timedelta) or (isinstance(before, str) and before.endswith(tuple("dhmsw"))):
+        edge = max(now - parse_duration(before), 0)
+    else:
+        edge = parse_instant(before, UTC)
+    if edge > now:
         raise StiptError(f"{before} is in the future", "only the past can be pruned")
     edge, counts = pruning.prune(context.ledger, context.plans, edge, act)
     return Pruned(before=to_datetime(edge), **counts)

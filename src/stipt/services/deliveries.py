@@ -9,7 +9,7 @@ from stipt.calls.call import Call, make_call
 from stipt.calls.destinations import Destinations
 from stipt.errors import Conflict, LedgerRetired, LedgerUnavailable, NotFound, nearest
 from stipt.ledger.db.transaction import Topic, Transaction
-from stipt.ledger.deliveries import alerts, outcomes
+from stipt.ledger.deliveries import alerts, recovery
 from stipt.ledger.deliveries import store as deliveries
 from stipt.ledger.deliveries.views import delivery_views
 from stipt.ledger.history.writing import note
@@ -75,7 +75,7 @@ def _record_test(tx: Transaction, name: str, outcome: Outcome, act: Act) -> None
     with tx.acting(act):
         note(tx, "tested", destination=name, outcome=OUTCOMES[outcome.result])
     if outcome.result is Result.ACCEPTED:
-        outcomes.record_health(tx, [(name, outcome)], trial=True)
+        recovery.count_test(tx, name, outcome)
         tx.wake(Topic.DELIVERIES)
 
 

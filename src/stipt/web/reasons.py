@@ -14,7 +14,7 @@ REASON_BODY: dict[str, Any] = {"requestBody": {"content": {"application/json": {
 
 
 async def _reason(request: Request) -> str | None:
-    """The reason in a body that is a JSON object. These routes pass over any other body, and any other key."""
+    """The reason in a body that is a JSON object. Any other body, and any other key, is passed over."""
     try:
         body = json.loads(await request.body())
     except (ValueError, RecursionError):

@@ -34,10 +34,12 @@ def together(parts: Sequence[Outcome]) -> Outcome:
         return Outcome(Result.ACCEPTED)
     if all(part.result is Result.NOT_TAKEN for part in parts):
         return max(parts, key=lambda part: part.retry_after or 0)
+    partly = len(failures) < len(parts)
     for part in failures:
         if part.result is Result.UNKNOWN:
-            return part
-    return replace(failures[0], result=Result.ERROR, relays_silence=not any(part.answered for part in parts))
+            return replace(part, partly_accepted=partly)
+    silent = not any(part.answered for part in parts)
+    return replace(failures[0], result=Result.ERROR, relays_silence=silent, partly_accepted=partly)
 
 
 def _causes(error: BaseException | None) -> Iterator[BaseException]:

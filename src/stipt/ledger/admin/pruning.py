@@ -58,6 +58,8 @@ def prune(ledger: Ledger, plans: Plans, before: Instant, act: Act) -> tuple[Inst
     while _forget_events_of_the_app(ledger, act, before):
         pass
     _blank_old_messages(ledger, before)
+    with ledger.write() as tx:
+        tx.execute(delete(base.streaks).where(base.streaks.c.app == tx.app, base.streaks.c.last_at < before))
     _shrink(ledger)
     return before, counts
 

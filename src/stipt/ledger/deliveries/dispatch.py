@@ -9,7 +9,7 @@ from sqlalchemy import bindparam, func, select
 from stipt.ledger.db.bulk import among
 from stipt.ledger.db.schema.firing import READY, deliveries
 from stipt.ledger.db.transaction import Transaction
-from stipt.ledger.deliveries import changes, health
+from stipt.ledger.deliveries import changes, health, streaks
 from stipt.rules.deliveries.admission import Due, Room, admit
 from stipt.rules.deliveries.delivery import Origin, Sending
 from stipt.rules.deliveries.health import BUDGET_PERIOD, closed_until
@@ -82,8 +82,15 @@ def take(tx: Transaction, capacity: Capacity) -> Taken:
 
     traits = {name: found for name in {row.destination for row in rows} if (found := capacity.traits(name))}
     taken = Taken(foreign={row.destination for row in rows} - traits.keys())
+    unhealthy = {name for name, state in restricted.items() if state.unhealthy}
+    lanes = {
+        row.id: streaks.lane_of(row.destination, row.job) for row in rows if row.destination in unhealthy
+    }
+    silenced = streaks.find(tx, set(lanes.values()))
     due = [
-        Due(row.id, row.destination, row.calls, row.called_at) for row in rows if row.destination in traits
+        Due(row.id, row.destination, row.calls, row.called_at, lanes.get(row.id) in silenced)
+        for row in rows
+        if row.destination in traits
     ]
     repeated = {each.destination for each in due if each.calls}
     guarded = health.lock(tx, "destination", repeated | (restricted.keys() & traits.keys()))
@@ -111,10 +118,10 @@ def take(tx: Transaction, capacity: Capacity) -> Taken:
     return taken
 
 
-def hasten(tx: Transaction, destination: str, postponed_to: Instant) -> None:
+def hasten(tx: Transaction, destination: str, postponed_to: Collection[Instant]) -> None:
     """Make the repeats that were waiting for a destination's budget due now."""
     waiting = select(_d.id).where(READY, _d.app == tx.app, _d.destination == destination, _d.calls > 0)
-    waiting = waiting.where(_d.due_at == postponed_to).with_for_update(skip_locked=True)
+    waiting = waiting.where(_d.due_at.in_(postponed_to)).with_for_update(skip_locked=True)
     tx.execute(changes.making_due(_d.id.in_(waiting.correlate(None))), due=tx.now)
 
 

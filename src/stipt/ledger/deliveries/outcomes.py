@@ -12,11 +12,11 @@ from stipt.ledger.db import isolation
 from stipt.ledger.db.bulk import among_bound
 from stipt.ledger.db.schema.firing import ACTIVE, PENDING, SENDING, deliveries
 from stipt.ledger.db.transaction import Topic, Transaction
-from stipt.ledger.deliveries import alerts, changes, dispatch, health, lanes, notices
+from stipt.ledger.deliveries import alerts, changes, lanes, notices
 from stipt.ledger.deliveries.changes import Finished, Lane
+from stipt.ledger.deliveries.recovery import Counted, count_calls
 from stipt.rules.deliveries import alerts as alerting
 from stipt.rules.deliveries.delivery import CLOCK_WAS_WRONG, Origin, Outcome, Result, Sending, run_out, settle
-from stipt.rules.deliveries.health import after_call, after_trial_starts, budget_renews_at
 from stipt.rules.deliveries.states import WENT_WRONG, State, after
 
 _d = deliveries.c
@@ -75,29 +75,14 @@ def _record(tx: Transaction, calls: Sequence[Finished]) -> Iterable[tuple[int, S
     accepted = [call for call in calls if call.reads_report and call.outcome.result is Result.ACCEPTED]
     if read := [call.sending.report for call in accepted if call.sending.report]:
         notices.mark_read(tx, read)
-    if telling := [(call.sending.destination, call.outcome) for call in calls if call.tells_of_health]:
-        record_health(tx, telling)
+    counted = [
+        Counted(call.sending.destination, call.sending.job, call.outcome, settlement.again_at is not None)
+        for call, settlement in ended
+        if call.tells_of_health
+    ]
+    if counted:
+        count_calls(tx, counted)
     return states.items()
-
-
-def record_health(tx: Transaction, outcomes: Sequence[tuple[str, Outcome]], *, trial: bool = False) -> None:
-    """Count calls towards their destinations' health. `trial` is for a call that was made by hand."""
-    silent = {name for name, outcome in outcomes if not outcome.answered}
-    mending = health.restricted(tx).keys() & {name for name, _ in outcomes}
-    before = health.lock(tx, "destination", silent | mending)
-    states, last_failure = dict(before), {}
-    for name, outcome in outcomes:
-        if state := states.get(name):
-            state = after_trial_starts(state, tx.now) if trial and state.unhealthy else state
-            states[name], last_failure[name] = after_call(state, outcome.answered, tx.now), outcome.detail
-    health.save(tx, "destination", states)
-    for name, state in states.items():
-        if state.unhealthy:
-            alerts.raise_alert(tx, alerting.unhealthy(name, last_failure[name]))
-        elif state.recovered_at > before[name].recovered_at:
-            dispatch.hasten(tx, name, budget_renews_at(state))
-    mended = [name for name, state in states.items() if before[name].unhealthy and not state.unhealthy]
-    alerts.clear(tx, [alerting.unhealthy_cause(name) for name in mended])
 
 
 def take_over_lapsed(tx: Transaction) -> None:

@@ -55,7 +55,7 @@ class Subject:
     def rows(self, tx: Transaction, keys: Collection[str]) -> dict[str, Facts]:
         """The rows of this app that have these keys, in the form that `replay` gives."""
         names = (*self.plain, *self.renamed, *(f"{name}_sha256" for name in self.digested))
-        texts, found = len(names) - len(self.digested), {}
+        texts, found = len(names) - len(self.digested), dict[str, Facts]()
         for key, app, *values in tx.execute(self._by_keys, keys=self.stored_keys(keys)):
             if app == tx.app:
                 found[str(key)] = dict(
@@ -63,7 +63,7 @@ class Subject:
                 )
         if self.about is About.REVISION:
             for row in found.values():
-                row |= _settings(row.pop("policy"))
+                row |= _settings(str(row.pop("policy")))
         return found
 
     @cached_property

@@ -53,7 +53,7 @@ class Tree(NamedTuple):
 def find(tx: Transaction, *, lock: bool = False) -> Tree | None:
     query = select(*(_t[name] for name in Tree._fields)).where(_t.app == tx.app)
     row = tx.execute(query.with_for_update() if lock else query).first()
-    return row and Tree(*row)
+    return Tree(*row) if row else None
 
 
 def fix_horizon(ledger: Ledger) -> None:

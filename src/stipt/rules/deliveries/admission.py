@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import NamedTuple
 
 from stipt.rules.deliveries import health as rules
@@ -22,6 +23,8 @@ class Due(NamedTuple):
     destination: str
     calls: int
     called_at: Instant | None
+    silenced: bool = False
+    """Whether its job's last call to the destination met silence or overload."""
 
 
 class Room:
@@ -84,7 +87,7 @@ def admit(
             if delivery.calls and not rules.was_held_up(state, delivery.called_at):
                 paid = rules.spend_repeat(state, recent_first_calls.get(name, 0), now)
                 if paid is None:
-                    admission.postpone[delivery.id] = rules.budget_renews_at(state)
+                    admission.postpone[delivery.id] = rules.budget_grows_at(state, now)
                     continue
                 state = paid
             admission.health[name] = rules.after_call_starts(state, now)
@@ -94,10 +97,15 @@ def admit(
 
 
 def _trials(due: Sequence[Due], health: Mapping[str, Health]) -> set[int]:
-    """For each unhealthy destination, its least tried delivery, in case a message is what it chokes on."""
+    """For each unhealthy destination, the delivery that is likeliest to be answered.
+
+    That is the least tried one of a job that has met no silence, in case some messages are what it chokes on.
+    """
     least_tried: dict[str, Due] = {}
     for delivery in due:
         name = delivery.destination
         if name in health and health[name].unhealthy:
-            least_tried[name] = min(least_tried.get(name, delivery), delivery, key=lambda each: each.calls)
+            least_tried[name] = min(
+                least_tried.get(name, delivery), delivery, key=attrgetter("silenced", "calls")
+            )
     return {delivery.id for delivery in least_tried.values()}

@@ -50,6 +50,8 @@ class Outcome:
     retry_after: Duration | None = None
     relays_silence: bool = False
     """An error from a gateway, such as HTTP 504, which says that the receiver behind it did not answer."""
+    partly_accepted: bool = False
+    """One of several receivers took the message, and a repeat would go to that one too."""
 
     @property
     def answered(self) -> bool:
@@ -110,7 +112,7 @@ def settle(sending: Sending, outcome: Outcome, now: Instant) -> Settlement:
         until = sending.start_by
         return Settlement(Change.TO_BE_REPEATED, sending.attempts - 1, min(again_at, until + 1), until)
     repeatable = sending.idempotent and sending.attempts < ATTEMPTS and again_at < sending.deadline
-    if outcome.result is not Result.ACCEPTED and repeatable:
+    if outcome.result is not Result.ACCEPTED and repeatable and not outcome.partly_accepted:
         return Settlement(Change.TO_BE_REPEATED, sending.attempts, again_at, sending.deadline)
     return Settlement(_ENDINGS[outcome.result], sending.attempts)
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from stipt.timeline.durations import MINUTE, SECOND, Duration
+from stipt.timeline.durations import HOUR, MINUTE, SECOND, Duration
 from stipt.timeline.instants import Instant
 
 FAILURES_TOLERATED = 3
@@ -15,6 +15,11 @@ FIRST_PACE = 4
 PACE_STEP = SECOND
 CAUGHT_UP_AFTER = 5 * SECOND
 """If no call has wanted to start for so long, nothing is left of what an outage held up."""
+LONG_RUN = 10
+"""So many errors in a row are an outage too, although each of them is an answer."""
+TRIALS_IN_A_RUN = (5 * SECOND, 15 * SECOND, 35 * SECOND)
+"""The moments in a budget period at which such a run allows one more repeat, to see if it is over."""
+STREAK_ENDS_AFTER = HOUR
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +43,9 @@ class Health:
     step_calls: int = 0
     step_answers: int = 0
 
+    errors: int = 0
+    """Calls that were answered with an error and are to be repeated, since one was last accepted."""
+
     @property
     def unhealthy(self) -> bool:
         return self.failures >= FAILURES_TOLERATED
@@ -57,9 +65,41 @@ def after_call(health: Health, answered: bool, now: Instant) -> Health:
         recovered_at = min(health.recovered_at, now)  # The clock may have gone back.
         return replace(slowed, failures=health.failures + 1, cooling_since=now, recovered_at=recovered_at)
     if health.trials:
-        budget = {"repeats": health.repeats, "repeats_since": health.repeats_since}
-        return Health(**budget, recovered_at=now, pace=FIRST_PACE, step_since=now)
+        return _recovered(health, now)
     return replace(health, failures=0, step_answers=health.step_answers + bool(health.pace))
+
+
+def after_error(health: Health) -> Health:
+    """Count an answer with an error, for which the call is to be repeated."""
+    return replace(health, errors=health.errors + 1)
+
+
+def after_acceptance(health: Health, now: Instant) -> Health:
+    """A message that is accepted after a long run of errors shows that they were an outage, which is over."""
+    return _recovered(health, now) if health.errors >= LONG_RUN else replace(health, errors=0)
+
+
+def _recovered(health: Health, now: Instant) -> Health:
+    budget = {"repeats": health.repeats, "repeats_since": health.repeats_since}
+    return Health(**budget, recovered_at=now, pace=FIRST_PACE, step_since=now)
+
+
+@dataclass(frozen=True, slots=True)
+class Streak:
+    """One job's calls to a destination that have met silence or overload, with no answer in between."""
+
+    first_at: Instant
+    last_at: Instant
+
+
+def after_silence(streak: Streak | None, now: Instant) -> Streak:
+    goes_on = streak is not None and 0 <= now - streak.last_at < STREAK_ENDS_AFTER
+    return Streak(streak.first_at if streak and goes_on else now, now)
+
+
+def is_its_own_fault(streak: Streak, health: Health) -> bool:
+    """Whether a job's silence says nothing about the destination, which has since answered another job."""
+    return streak.first_at < health.recovered_at
 
 
 def cooling_until(health: Health, now: Instant) -> Instant | None:
@@ -101,10 +141,25 @@ def spend_repeat(health: Health, recent_first_calls: int, now: Instant) -> Healt
     """Pay for one repeat, or None if this period's budget is spent."""
     if not health.repeats_since <= now < budget_renews_at(health):
         health = replace(health, repeats=0, repeats_since=now)
-    if health.repeats >= BUDGET_FLOOR + recent_first_calls // FIRST_CALLS_PER_REPEAT:
+    trials = sum(at <= now for at in _trials_at(health))
+    if health.repeats >= BUDGET_FLOOR + recent_first_calls // FIRST_CALLS_PER_REPEAT + trials:
         return None
     return replace(health, repeats=health.repeats + 1)
 
 
 def budget_renews_at(health: Health) -> Instant:
     return health.repeats_since + BUDGET_PERIOD
+
+
+def budget_grows_at(health: Health, now: Instant) -> Instant:
+    """When a repeat for which the budget is spent may ask again."""
+    return next((at for at in _trials_at(health) if at > now), budget_renews_at(health))
+
+
+def budget_moments(health: Health) -> list[Instant]:
+    """Every instant of this period to which a repeat may have been put off for want of budget."""
+    return [*(health.repeats_since + after for after in TRIALS_IN_A_RUN), budget_renews_at(health)]
+
+
+def _trials_at(health: Health) -> list[Instant]:
+    return [health.repeats_since + after for after in TRIALS_IN_A_RUN if health.errors >= LONG_RUN]

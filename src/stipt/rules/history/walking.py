@@ -128,7 +128,7 @@ class Walk:
                 continue
             yield Discrepancy(
                 f"The first {size:,} events do not have the root that was sealed. The tree has been rebuilt "
-                f"around a change to one of the events {self._agreed_until + 1:,} to {size:,}, counted in order.",
+                f"around a change that lies among the last {size - self._agreed_until:,} of them.",
                 About.APP,
             )
             self._agreed_until = None

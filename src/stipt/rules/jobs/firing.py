@@ -149,6 +149,11 @@ def missed_cause(revision_id: int, gap_start: Instant) -> str:
     return f"missed {revision_id} {gap_start}"
 
 
+def gap_start_of(cause: str) -> Instant:
+    """The reverse of `missed_cause`."""
+    return int(cause.rpartition(" ")[2])
+
+
 def was_dropped(removed_at: Instant | None, now: Instant) -> bool:
     """Whether a job that is declared again was removed by mistake. `removed_at` is that of a reload."""
     return removed_at is not None and now - removed_at <= BACK_WITHIN

@@ -113,6 +113,10 @@ def moved_points(old: Plan, new: Plan, lo: Instant, hi: Instant) -> tuple[list[I
     return sorted(after - before), sorted(before - after)
 
 
+def backfill_command(job: str, lo: Instant, hi: Instant) -> str:
+    return f"stipt backfill {job} --from {format_instant(lo)} --to {format_instant(hi)}"
+
+
 def plan_changed(job: str, old: Plan, new: Plan, now: Instant) -> Alert | None:
     """The alert for a new plan that adds or removes a point in the past month, if it does.
 
@@ -129,9 +133,9 @@ def plan_changed(job: str, old: Plan, new: Plan, now: Instant) -> Alert | None:
             for verb, points, plan in (("adds", added, new), ("removes", removed, old))
             if points
         ]
-        text = (
-            f"Job {job}: its new revision changes the past month: it {', and '.join(changes)}. "
-            f"The past is not fired by itself; `stipt backfill {job}` does that."
-        )
+        text = f"Job {job}: its new revision changes the past month: it {', and '.join(changes)}."
+        if added:
+            command = backfill_command(job, added[0], added[-1] + 1)
+            text += f" The past is not fired by itself; `{command}` does that."
         return Alert("plan_changed", f"plan_changed {job} {now}", text, job) if changes else None
     return None

@@ -94,7 +94,7 @@ class ReloadLoop(Loop):
         for name, fault in compiled.faults.items():
             if not isinstance(fault, TableUnreadable) or not self._last_snapshot(name):
                 raise fault
-        self._removed_at_start = self._publish(compiled, starting=True), self.clock.now()
+        self._removed_at_start = self._publish(compiled, starting=not self._is_blank()), self.clock.now()
         if context.code_jobs is not None:
             with self.ledger.write() as tx:
                 apps.set_alert_destinations(tx, context.config.alerts)
@@ -109,7 +109,7 @@ class ReloadLoop(Loop):
             return None
         try:
             config = load_config(context.config_path)
-            if config == Config() != context.config and not _SETTING.search(read_text(context.config_path)):
+            if config == Config() != context.config and self._is_blank():
                 raise StiptError(
                     f"{context.config_path} is empty. To remove every job, leave the line [jobs]"
                 )
@@ -123,6 +123,11 @@ class ReloadLoop(Loop):
         self._config_fault, self._unpublished = None, self._compile()
         log.info("reloaded %s", context.config_path)
         return destinations
+
+    def _is_blank(self) -> bool:
+        """Whether the config's file says nothing at all, as when it is being written."""
+        path = self._context.config_path
+        return path is not None and not _SETTING.search(read_text(path))
 
     def _refresh_tables(self) -> None:
         if self._context.catalog.refresh(self.clock.now()):

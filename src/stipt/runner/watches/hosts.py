@@ -1,4 +1,7 @@
-"""The health of probed hosts, which all watches and all runners share."""
+"""The health of probed hosts, which all runners share.
+
+A host has one for each requester, so that one's failing paths do not keep another's watches from looking.
+"""
 
 from stipt.ledger.db.database import Ledger
 from stipt.ledger.db.transaction import Transaction

@@ -76,7 +76,7 @@ class Prober:
     async def _look(self, call: ProbeCall) -> tuple[Watch, LookResult]:
         spec, watch, started_at = call.spec, call.watch, call.started_at
         probe = self._probes[spec.kind]
-        host = probe.host(spec)
+        host = (name := probe.host(spec)) and f"{name} for {watch.request.requester}"
         if host and not rules.is_last_look(watch, started_at) and not await self.hosts.may_call(host):
             return watch, LookResult(started_at, _LEFT_ALONE, looked=False)
         found = await (self._in_a_place(call, probe.look) if probe.takes_a_place else probe.look(call))

@@ -8,14 +8,15 @@ from stipt.ledger.db.transaction import Transaction
 from stipt.ledger.deliveries import alerts
 from stipt.ledger.deliveries import store as deliveries
 from stipt.ledger.deliveries.store import Delivery
-from stipt.ledger.jobs import revisions
+from stipt.ledger.jobs import gaps, revisions
 from stipt.ledger.jobs.snapshots import Plans
 from stipt.ledger.watches import store as watches
 from stipt.models.status import Problem, RunnerStatus, Status
 from stipt.rules.deliveries.alerts import went_wrong
 from stipt.rules.deliveries.delivery import Origin
 from stipt.rules.jobs import alerts as alerting
-from stipt.rules.jobs.revision import Revision
+from stipt.rules.jobs.firing import gap_start_of
+from stipt.rules.jobs.revision import Revision, backfill_command
 from stipt.rules.runners import Role, Runner
 from stipt.services.context import Context
 from stipt.services.status.watch_problems import watch_problems
@@ -27,7 +28,7 @@ ONCE_COUNTS_FOR = 2 * MINUTE
 """How long after `run --once` the lack of a runner is no problem, so that it can be run each minute."""
 
 _REMEDIES = {
-    "missed": "If that still matters, use `stipt backfill {job}`; then `stipt dismiss {key}`.",
+    "missed": "{backfill}To clear this, use `stipt dismiss {key}`.",
     "unhealthy": "Mend it; the next trial call, or `stipt test {subject}`, clears this.",
     "table_failed": "Mend the table; this clears at the next good read.",
     "reload_failed": "Mend the file; `stipt check` shows what is wrong.",
@@ -83,10 +84,20 @@ def _runner_problems(known: Sequence[Runner], now: Instant, needed: bool) -> Ite
 
 def _standing_alerts(tx: Transaction) -> Iterator[Problem]:
     for alert in alerts.standing(tx):
+        backfill = _backfill(tx, alert.job, alert.cause) if alert.event == "missed" and alert.job else ""
         remedy = _REMEDIES.get(alert.event, "").format(
-            job=alert.job, key=alert.key, subject=alert.cause.partition(" ")[2]
+            backfill=backfill, key=alert.key, subject=alert.cause.partition(" ")[2]
         )
         yield Problem(kind=alert.event, text=f"{alert.text} {remedy}".strip(), job=alert.job, key=alert.key)
+
+
+def _backfill(tx: Transaction, job: str, cause: str) -> str:
+    """The advice to fire the unbroken run of missed points that an alert is about."""
+    lo = hi = gap_start_of(cause)
+    for gap in gaps.overlapping(tx, job, lo, tx.now + 1).values():
+        if gap.reason.is_fault and gap.starts_at <= hi:
+            hi = max(hi, gap.ends_at)
+    return f"If that still matters, use `{backfill_command(job, lo, hi)}`. " if lo < hi else ""
 
 
 def _went_wrong(last: Delivery, count: int) -> Problem:

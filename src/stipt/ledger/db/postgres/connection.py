@@ -9,8 +9,11 @@ from time import monotonic
 from typing import Any, Self, TypeVar
 
 import psycopg
+from psycopg import ProgrammingError
 from psycopg.abc import PQGen
 from psycopg.rows import TupleRow
+
+from stipt.errors import StiptError
 
 T = TypeVar("T")
 
@@ -41,7 +44,11 @@ class BoundedConnection(psycopg.Connection[TupleRow]):
 
     @classmethod
     def to(cls, address: Mapping[str, Any]) -> Self:
-        connection = cls.connect(autocommit=True, prepare_threshold=None, **address)
+        try:
+            connection = cls.connect(autocommit=True, prepare_threshold=None, **address)
+        except ProgrammingError as error:
+            cause = str(error).strip().partition("\n")[0]
+            raise StiptError(f"the database's URL has a fault: {cause}") from None
         connection._address = address
         return connection
 

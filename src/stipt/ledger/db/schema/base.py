@@ -93,6 +93,17 @@ health = Table(
     Column("step_since", BigInteger, nullable=False, server_default="0"),
     Column("step_calls", Integer, nullable=False, server_default="0"),
     Column("step_answers", Integer, nullable=False, server_default="0"),
+    Column("errors", Integer, nullable=False, server_default="0"),
+)
+
+# A row for each job whose last call to a destination met silence or overload.
+streaks = Table(
+    "stipt_streaks",
+    metadata,
+    Column("app", Text, primary_key=True),
+    Column("lane", Text, primary_key=True, doc="The destination and the job, with a space between."),
+    Column("first_at", BigInteger, nullable=False),
+    Column("last_at", BigInteger, nullable=False),
 )
 
 alerts = Table(

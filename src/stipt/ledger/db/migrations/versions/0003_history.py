@@ -1,6 +1,7 @@
-"""The history and its tree. Each row from before there was a history gets an `imported` event.
+"""The history and its tree, and what tells one job's trouble at a destination from everyone's.
 
-Like every step it spells out all that it needs, so that it writes the same events in every later release.
+Each row from before there was a history gets an `imported` event. Like every step this spells out all that it
+needs, so that it writes the same events in every later release.
 """
 
 import json
@@ -71,6 +72,13 @@ def _create_tables() -> None:
     def required(kind: Any, *names: str) -> list[sa.Column[Any]]:
         return [sa.Column(name, kind, nullable=False) for name in names]
 
+    op.add_column("stipt_health", sa.Column("errors", sa.Integer, nullable=False, server_default="0"))
+    op.create_table(
+        "stipt_streaks",
+        sa.Column("app", sa.Text, primary_key=True),
+        sa.Column("lane", sa.Text, primary_key=True),
+        *required(sa.BigInteger, "first_at", "last_at"),
+    )
     op.create_table(
         "stipt_events",
         sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), primary_key=True),
@@ -106,7 +114,8 @@ def _grant_as_on_deliveries(connection: sa.Connection) -> None:
     )
     for privilege, role in grants.all():
         to = role.replace("%", "%%")
-        connection.exec_driver_sql(f"GRANT {privilege} ON stipt_events, stipt_trees, stipt_tiles TO {to}")
+        tables = "stipt_streaks, stipt_events, stipt_trees, stipt_tiles"
+        connection.exec_driver_sql(f"GRANT {privilege} ON {tables} TO {to}")
         if privilege == "INSERT":
             connection.exec_driver_sql(f"GRANT USAGE, UPDATE ON SEQUENCE stipt_events_id_seq TO {to}")
 
