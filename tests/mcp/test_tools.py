@@ -98,3 +98,14 @@ def test_an_admin_audits_and_a_local_client_has_the_command_line_s_rights(served
             assert (await use(client, "wait", id=watch["id"]))["answer"] == "hello"
 
     asyncio.run(story())
+
+
+@pytest.mark.parametrize("transport", ["stdio", "http"])
+def test_a_tool_s_act_is_recorded_under_the_client_s_name_with_its_reason(served, transport):
+    async def story():
+        async with connect(served, transport) as client:
+            made = await use(client, "watch", signal=True, expires_in="1h")
+            return await use(client, "cancel", id=made["id"], reason="the plan has changed")
+
+    last = served.app.history(asyncio.run(story())["id"])[-1]
+    assert (last.event, last.actor, last.reason) == ("cancelled", "ann", "the plan has changed")

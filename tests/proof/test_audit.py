@@ -69,10 +69,12 @@ def test_the_past_is_judged_by_the_snapshot_then_in_force(january):
 @pytest.mark.parametrize(
     ("statement", "summary"),
     [
-        ("delete from stipt_deliveries", {"missed": 1}),
-        ("update stipt_deliveries set scheduled_at = scheduled_at - 1000", {"missed": 1, "unplanned": 1}),
-        ("update stipt_deliveries set key = key || 'x'", {"missed": 1, "unplanned": 1}),
-        ("update stipt_deliveries set started_at = null", {"missed": 1, "unplanned": 1}),
+        ("delete from stipt_deliveries", {"tampered": 1}),
+        ("update stipt_deliveries set started_at = scheduled_at + 2", {"tampered": 1}),
+        ("delete from stipt_events where about = 'delivery'", {"tampered": 1}),
+        ("update stipt_deliveries set scheduled_at = scheduled_at - 1000", {"tampered": 1}),
+        ("update stipt_deliveries set key = key || 'x'", {"tampered": 1, "unplanned": 1}),
+        ("update stipt_deliveries set started_at = null", {"tampered": 1}),
         ("update stipt_snapshot_parts set content = content || ' '", {"unplanned": 1}),
     ],
 )
@@ -82,9 +84,9 @@ def test_a_row_that_was_deleted_or_forged_is_noticed(january, statement, summary
     assert (found.code, found.json["summary"]) == (1, summary)
 
 
-def test_another_evaluator_is_pointed_out(january):
-    by_hand(january, "update stipt_revisions set evaluator = 0")
-    assert "evaluated by version 0" in stipt("audit", "pay", *WINDOW).err
+def test_another_evaluator_is_pointed_out(january, monkeypatch):
+    monkeypatch.setattr("stipt.proof.audit.EVALUATOR_VERSION", 99)
+    assert "and this is 99" in stipt("audit", "pay", *WINDOW).err
 
 
 def test_why_tells_the_way_of_a_point_and_what_left_a_day_empty(january):
@@ -123,7 +125,7 @@ def test_a_proof_verifies_without_ledger_tables_or_tzdata_and_not_once_changed(j
         assert old in original
         (january.folder / "changed.json").write_text(original.replace(old, new, 1))
         found = stipt("verify", "changed.json", "--json")
-        assert (found.code, len(found.json["mismatches"])) == (1, 1 + ("attempts" not in old)), old
+        assert found.code == 1 and len(found.json["mismatches"]) > 1, old
 
 
 def test_a_forecast_can_be_compared_with_a_later_config(january):

@@ -16,6 +16,7 @@ from stipt.ledger.deliveries import dispatch
 from stipt.rules.deliveries.delivery import Outcome, Result
 from stipt.runner.deliveries.loop import DeliveryLoop
 from stipt.timeline.instants import from_datetime
+from tests.support.history import against, sealing
 from tests.support.world import ANSWERS, World, at, job
 
 HISTORIES = int(os.environ.get("STIPT_TEST_HISTORIES", "40"))
@@ -29,7 +30,11 @@ def config(random):
         return f'catch_up = "{catch_up}"\noverlap = "{overlap}"\nlookback = "{random.choice([30, 120])}s"'
 
     plain = job("plain", f"*/{random.choice([15, 20, 30])} * * * * *", settings())
-    return plain + job("safe", "*/30 * * * * *", settings()).replace('"out"', '"other"')
+    return (
+        plain
+        + job("safe", "*/30 * * * * *", settings()).replace('"out"', '"other"')
+        + sealing("vault", "40s")
+    )
 
 
 async def live(world, random):
@@ -108,13 +113,17 @@ def judge(world, deadlines):
 
 def play(folder, database, seed, live=live):
     random, world = Random(seed), World(folder, database)
-    world.boxes["other"].idempotent = world.ops.idempotent = True
+    world.boxes["vault"].idempotent = world.boxes["other"].idempotent = world.ops.idempotent = True
     for box in (world.out, world.boxes["other"]):
         box.answer, box.takes = lambda: random.choice(RESULTS), random.choice([0, 300, 17_000])
 
     @world.story("2026-07-01T09:00:01", config(random), beat="20s")
     async def _():
         judge(world, await live(world, random))
+        seals = world.boxes["vault"].field("text")
+        assert against(world.app, *seals) == []
+        world.app.prune(f"{random.randrange(1, 400)}s")
+        assert against(world.app, *seals) == []
 
 
 @pytest.mark.parametrize("seed", range(HISTORIES))

@@ -9,6 +9,7 @@ from stipt.ledger import runners
 from stipt.ledger.db.database import Ledger
 from stipt.ledger.deliveries import dispatch, outcomes
 from stipt.ledger.deliveries import store as deliveries
+from stipt.ledger.deliveries.changes import Finished
 from stipt.ledger.jobs import publishing, revisions
 from stipt.ledger.jobs.claims import write_decisions
 from stipt.ledger.jobs.publishing import Declared, DeclaredIn
@@ -116,7 +117,7 @@ def claim(tx, *decisions):
 
 
 def finish(tx, sending, outcome):
-    return outcomes.record(tx, [outcomes.Finished(sending, outcome, None, tx.now)])
+    return outcomes.record(tx, [Finished(sending, outcome, tx.now, tx.now)])
 
 
 def fire(holder, *jobs, until="09:00", **settings):

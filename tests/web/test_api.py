@@ -172,3 +172,22 @@ def test_schemathesis_finds_no_server_error(served):
     command += ["--seed", "1", "--max-examples", "15", "--phases", "fuzzing", "--generation-database", "none"]
     done = subprocess.run(command, cwd=served.folder, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout[-4000:]
+
+
+def test_an_act_is_recorded_under_the_name_of_its_token_with_its_reason(served):
+    watch = served.watch("ann", signal=True, reason="a release").json()["id"]
+    assert (
+        served.call("ann", "POST", f"watches/{watch}/cancel", json={"reason": "x" * 1001}).status_code == 422
+    )
+    served.call("boss", "POST", f"watches/{watch}/cancel", content='{"reason": "called off"}')
+    page = served.call("boss", "GET", f"history?subject={watch}&limit=1").json()
+    rest = served.call("boss", "GET", f"history?subject={watch}&after={page['next']}").json()
+    assert [(each["event"], each["actor"], each["reason"]) for each in page["events"] + rest["events"]] == [
+        ("created", "ann", "a release"),
+        ("cancelled", "boss", "called off"),
+    ]
+    assert served.call("ann", "GET", "history").status_code == 403
+    served.call("boss", "POST", "jobs/pay/pause", json={"reason": "a strike"})
+    assert served.call("boss", "POST", "jobs/pay/resume", content="no JSON").status_code == 200
+    acts = [(each.event, each.actor, each.reason) for each in served.app.history("pay")]
+    assert ("paused", "boss", "a strike") in acts and acts[-1] == ("resumed", "boss", None)

@@ -61,13 +61,13 @@ class UsersExecutor(ThreadPoolExecutor):
     """
 
     def submit(self, fn: Callable[..., _Result], /, *args: Any, **kwargs: Any) -> Future[_Result]:
-        started, token = THREADS_OF_CALL.get(), object()
-        if started:
-            HUNG.admit(token, started.owner)
-            started.tokens.add(token)
+        if (call := THREADS_OF_CALL.get()) is None:
+            return _THREADS.submit(fn, *args, **kwargs)
+        HUNG.admit(token := object(), call.owner)
+        call.tokens.add(token)
         future = _THREADS.submit(fn, *args, **kwargs)
-        if started:
-            future.add_done_callback(lambda _: (HUNG.forget(token), started.tokens.discard(token)))
+        future.add_done_callback(lambda _: HUNG.forget(token))
+        future.add_done_callback(lambda _: call.tokens.discard(token))
         return future
 
 

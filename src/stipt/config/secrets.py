@@ -51,7 +51,7 @@ def secrets_in(setting: object, key: str = "") -> Iterator[str]:
 
 
 def _is_ordinary(key: str, variable: str, value: str) -> bool:
-    """Whether a value from the environment is plainly no secret, so that blanking it would only spoil text."""
+    """Whether a value from the environment is plainly no secret, and blanking it would only spoil text."""
     named_secret = _SECRET_NAME.search(key) or _SECRET_NAME.search(variable) or _PIN.search(variable)
     return bool(_ORDINARY.fullmatch(variable) or (_SWITCH.fullmatch(value) and not named_secret))
 

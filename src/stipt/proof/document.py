@@ -212,7 +212,7 @@ class Proof(_Part):
     snapshots: dict[str, SnapshotPart]
     tampered: Items[str] = Field(default_factory=list)
     """What was found amiss in the ledger when the proof was made."""
-    events: Items[EventPart] | None = None
+    events: list[EventPart] | None = Field(default=None, fail_fast=True)
     """Those of its revisions, gaps and deliveries. None if they were too many."""
     tree: TreePart | None = None
     """None for an app that does not seal."""

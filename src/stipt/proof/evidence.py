@@ -21,7 +21,7 @@ from stipt.plans.plan import EVALUATOR_VERSION, Plan
 from stipt.progress import Progress, unseen
 from stipt.proof.suspects import Suspects
 from stipt.rules.history.discrepancies import Discrepancy, is_instant, when
-from stipt.rules.history.events import About, Event
+from stipt.rules.history.events import About, Act, Event
 from stipt.rules.history.replay import CONTENT
 from stipt.rules.history.telling import facts_of
 from stipt.rules.jobs.firing import Gap
@@ -92,6 +92,17 @@ class LedgerEvidence(Evidence):
 
     def claimed(self, job: str, lo: Instant, hi: Instant) -> Iterable[Claimed]:
         return claimed_between(self.tx, job, lo, hi)
+
+    def acts_behind(self, some: Iterable[Revision], *, ending: bool = False) -> dict[int, Act]:
+        """Who started each of these revisions by hand, or with `ending` removed it, by its id."""
+        acts = {}
+        for key, (first, *later) in reading.of_rows(self.tx, REVISION, [each.id for each in some]).items():
+            for facts in map(
+                facts_of, [each for each in later if each.name == "removed"] if ending else [first]
+            ):
+                if "actor" in facts:
+                    acts[int(key)] = Act(facts["actor"], facts.get("reason"))
+        return acts
 
     def inspect(self, jobs: Collection[str], lo: Instant, hi: Instant) -> None:
         if not any(scope.covers(jobs, lo, hi) for scope in self._inspected):

@@ -7,15 +7,12 @@ from itertools import islice
 
 from stipt.ledger.deliveries import store as deliveries
 from stipt.ledger.deliveries.views import delivery_views
-from stipt.ledger.history import reading
-from stipt.ledger.history.subjects import REVISION
 from stipt.models.audits import AuditRow, RevisionStory, TableRead, Why
 from stipt.plans.plan import Plan
 from stipt.plans.report import source_name
 from stipt.proof.audit import JobAudit
 from stipt.proof.evidence import LedgerEvidence
 from stipt.proof.findings import rows_json
-from stipt.rules.history.telling import facts_of
 from stipt.rules.jobs.revision import Revision
 from stipt.timeline.instants import Instant, format_instant, parse_instant, to_datetime
 
@@ -59,11 +56,9 @@ def _notes(evidence: LedgerEvidence, audit: JobAudit, owners: list[Revision]) ->
     def text(instant: Instant) -> str:
         return format_instant(instant, audit.zone.tzinfo)
 
-    def by(revision: Revision, name: str) -> str:
-        story = reading.of_rows(evidence.tx, REVISION, [revision.id])[str(revision.id)]
-        facts = next((facts_of(event) for event in story if event.name == name), {})
-        reason = f" ({facts['reason']})" if "reason" in facts else ""
-        return f", by {facts['actor']}{reason}" if "actor" in facts else ""
+    def by(revision: Revision, ending: bool = False) -> str:
+        act = evidence.acts_behind([revision], ending=ending).get(revision.id)
+        return f", by {act.actor}" + f" ({act.reason})" * bool(act.reason) if act else ""
 
     yield from (
         f"The record has been tampered with. {each.text}" for each in evidence.suspects.all[:MOST_ROWS]
@@ -77,12 +72,12 @@ def _notes(evidence: LedgerEvidence, audit: JobAudit, owners: list[Revision]) ->
     for revision in audit.revisions:
         ended = revision.ends_at
         if ended and ended not in starts and ended < hi and not any(ended < start <= lo for start in starts):
-            yield f"The job was removed at {text(ended)}{by(revision, 'removed')}."
+            yield f"The job was removed at {text(ended)}{by(revision, ending=True)}."
     for revision in owners:
         policy = revision.policy
         if revision.paused:
             until = f" until {text(revision.ends_at)}" if revision.ends_at else ""
-            yield f"The job was paused from {text(revision.starts_at)}{until}{by(revision, 'paused')}."
+            yield f"The job was paused from {text(revision.starts_at)}{until}{by(revision)}."
         if policy.starts_at is not None and policy.starts_at > lo:
             yield f"Its `starts_at` is {text(policy.starts_at)}."
         if policy.ends_at is not None and policy.ends_at < hi:

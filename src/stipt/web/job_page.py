@@ -45,6 +45,8 @@ class RevisionLine(NamedTuple):
     to: tuple[str, ...]
     paused: bool
     current: bool
+    actor: str | None
+    reason: str | None
 
 
 class JobPage(NamedTuple):
@@ -59,6 +61,7 @@ class JobPage(NamedTuple):
 def job_page(app: App, name: str) -> JobPage:
     job, logged = find_job(context_of(app), name), app.logs(name, limit=_LOGGED)
     with evidence_of(context_of(app), name) as evidence:
+        acts = evidence.acts_behind(evidence.revisions[name][-20:])
         current, now = evidence.revisions[name][-1], evidence.now
         try:
             plan = evidence.plan(current.fingerprint)
@@ -80,6 +83,7 @@ def job_page(app: App, name: str) -> JobPage:
             each.policy.to,
             each.paused,
             each.ends_at is None,
+            *acts.get(each.id, (None, None)),
         )
         for each in reversed(evidence.revisions[name][-20:])
     ]

@@ -137,7 +137,7 @@ def all_watches(
 
 @router.get("/watches/{id}")
 def watch(caller: ThisCaller, request: Request, id: str) -> Response:
-    return _page(request, "watch.html", watch=caller.watches.show(id))
+    return _page(request, "watch.html", watch=caller.watches.show(id), events=caller.app.history(id))
 
 
 @router.get("/playground")

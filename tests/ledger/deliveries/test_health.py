@@ -3,21 +3,22 @@
 from functools import partial
 
 from stipt.ledger import apps
-from stipt.ledger.deliveries import alerts, health, outcomes
+from stipt.ledger.deliveries import alerts, health
+from stipt.ledger.deliveries.recovery import Counted, count_calls
 from stipt.rules.deliveries.alerts import Alert
 from tests.support.holders import ERROR, REFUSED, finish, fire, overlapping
 from tests.support.rules import at
 
 
 def test_failures_that_two_record_at_once_all_count(ada, bob):
-    fail = partial(outcomes.record_health, outcomes=[("out", REFUSED)])
+    fail = partial(count_calls, calls=[Counted("out", None, REFUSED)])
     ada.write(fail)
     overlapping(ada, fail, bob, fail)
     assert (ada.read(health.failing, "destination")["out"].failures, ada.alerted()) == (3, ["unhealthy"])
 
 
 def test_a_failure_is_not_lost_between_the_other_s_reading_and_writing(ada, bob):
-    fail = partial(outcomes.record_health, outcomes=[("out", REFUSED)])
+    fail = partial(count_calls, calls=[Counted("out", None, REFUSED)])
     ada.write(fail)
     read = partial(health.lock, kind="destination", names=["out"])
     overlapping(ada, read, bob, fail, then=lambda tx, found: health.save(tx, "destination", found))
@@ -26,7 +27,7 @@ def test_a_failure_is_not_lost_between_the_other_s_reading_and_writing(ada, bob)
 
 def test_two_runners_make_one_trial_between_them(ada, bob, clock):
     fire(ada, "a", "b")
-    ada.write(outcomes.record_health, [("out", REFUSED)] * 3)
+    ada.write(count_calls, [Counted("out", None, REFUSED)] * 3)
     clock.set(at("09:01"))
     hers, his = overlapping(ada, partial(ada.take_calls, most=1), bob, bob.take_calls)
     assert (len(hers), len(his)) == (1, 0)

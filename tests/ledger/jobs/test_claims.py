@@ -26,7 +26,7 @@ def test_a_point_that_one_has_claimed_is_not_called_missed_by_the_other(ada, bob
     fire(bob)
     clock.set(at("10:30"))
     ada.write(claim, decide("shop", before, HOURLY, clock.now(), running_since=0))
-    assert (ada.read(gaps.overlapping, "report", 0, clock.now()), ada.alerted()) == ([], [])
+    assert (ada.read(gaps.overlapping, "report", 0, clock.now()), ada.alerted()) == ({}, [])
 
 
 def test_a_decision_for_a_revision_that_has_been_replaced_is_not_written(ada, bob, clock):
@@ -52,7 +52,7 @@ def test_two_who_claim_at_once_write_one_delivery_and_one_gap(ada, bob, clock):
     decision = ada.decision()
     overlapping(ada, lambda tx: claim(tx, decision), bob, lambda tx: claim(tx, decision))
     assert [each.scheduled_at for each in ada.calls()] == [at("10:00")]
-    assert ada.read(gaps.overlapping, "report", 0, clock.now()) == list(decision.gaps)
+    assert tuple(ada.read(gaps.overlapping, "report", 0, clock.now()).values()) == decision.gaps
 
 
 def test_a_point_that_is_claimed_again_after_a_rewind_keeps_its_one_delivery(ada, bob, clock):

@@ -1,5 +1,6 @@
 import pytest
 
+from stipt.rules.deliveries import health as rules
 from stipt.rules.deliveries.health import (
     Health,
     after_call,
@@ -186,3 +187,38 @@ def test_the_end_of_an_outage_does_not_renew_the_budget():
 def test_a_clock_that_was_set_back_does_not_withhold_the_budget():
     spent, _ = repeats(Health(), 0, NOON)
     assert repeats(spent, 0, at("11:00"))[1] == 5
+
+
+def test_an_acceptance_ends_an_outage_of_errors_only_after_a_long_run_of_them():
+    def after_errors(count):
+        health = Health(repeats=7)
+        for repeated in [True] * count + [False]:
+            health = rules.after_answer(health, 100, accepted=False, repeated=repeated)
+        assert (health.errors, health.failures) == (count, 0)
+        return rules.after_answer(health, 200, accepted=True, repeated=False)
+
+    assert after_errors(9) == Health(repeats=7, answered_at=200)
+    assert after_errors(10) == Health(repeats=7, answered_at=200, recovered_at=200, pace=4, step_since=200)
+
+
+def test_a_long_run_of_errors_allows_three_more_repeats_as_trials():
+    spent = Health(repeats=5, repeats_since=1000, errors=10)
+    assert [
+        rules.budget_grows_at(spent, now) for now in (1000, 6000, 16_000, 36_000)
+    ] == rules.budget_moments(spent)
+    assert rules.budget_moments(spent) == [6000, 16_000, 36_000, 61_000]
+    assert rules.spend_repeat(spent, 0, 5999) is None
+    assert rules.spend_repeat(rules.spend_repeat(spent, 0, 6000), 0, 6000) is None
+    few = Health(repeats=5, repeats_since=1000, errors=9)
+    assert (rules.spend_repeat(few, 0, 40_000), rules.budget_grows_at(few, 1000)) == (None, 61_000)
+
+
+def test_a_job_s_silence_is_its_own_once_the_destination_has_answered_another():
+    streak = rules.after_silence(rules.after_silence(None, 100), 300)
+    assert [rules.is_its_own_fault(streak, Health(answered_at=at)) for at in (100, 101)] == [False, True]
+    hour = 3_600_000
+    assert [rules.after_silence(streak, now).first_at for now in (299, 299 + hour, 300 + hour)] == [
+        299,
+        100,
+        300 + hour,
+    ]

@@ -122,7 +122,9 @@ def test_a_point_that_moved_in_the_past_month_is_alerted_in_each_plan_s_zone():
     assert alert.text == (
         "Job payday: its new revision changes the past month: it adds 2026-06-24T09:00:00+09:00, "
         "and removes 2026-06-25T00:00:00+00:00. "
-        "The past is not fired by itself; `stipt backfill payday` does that."
+        "The past is not fired by itself; "
+        "`stipt backfill payday --from 2026-06-24T00:00:00+00:00 --to 2026-06-24T00:00:00.001+00:00` "
+        "does that."
     )
 
 
@@ -143,7 +145,7 @@ def test_only_the_past_thirty_one_days_count(point, alerted):
 
 def test_a_schedule_too_dense_for_a_month_is_compared_over_an_hour():
     text = plan_changed("tick", Dense([at("10:30"), at("11:30")]), Dense([]), NOON).text
-    assert ": it removes 2026-07-01T11:30:00+00:00. " in text
+    assert ": it removes 2026-07-01T11:30:00+00:00." in text
 
 
 def test_plans_that_cannot_be_compared_do_not_stop_a_revision():

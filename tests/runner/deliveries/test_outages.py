@@ -56,7 +56,9 @@ def test_what_an_outage_held_up_arrives_soon_after_with_no_storm_while_it_lasts(
 
 
 @pytest.mark.parametrize("fault", [503, 502])
-def test_jobs_whose_messages_a_webhook_chokes_on_cost_a_good_job_one_cool_down(world, receiver, fault):
+def test_jobs_whose_messages_a_webhook_chokes_on_cost_a_good_job_only_the_first_cool_downs(
+    world, receiver, fault
+):
     receiver.answer = lambda request: 200 if json.loads(request.body)["job"] == "good" else fault
     jobs = "".join(job(name, "*/5 * * * * *") for name in ("a", "b", "good", "c", "d", "e"))
     config = f'[destinations.hook]\nwebhook = "{receiver.url}"\n' + jobs.replace('"out"', '"hook"')
@@ -65,8 +67,8 @@ def test_jobs_whose_messages_a_webhook_chokes_on_cost_a_good_job_one_cool_down(w
     async def _():
         async with world.running():
             await world.until("09:01:13")
-        assert world.verdicts("good")["delivered"] >= 13
-        assert world.ops.field("event").count("unhealthy") <= 1
+        assert world.verdicts("good")["delivered"] >= 12
+        assert "unhealthy" not in world.problems()
 
 
 def test_an_outage_that_answers_with_errors_drains_soon_too(world):

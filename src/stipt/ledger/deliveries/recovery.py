@@ -53,10 +53,9 @@ def count_test(tx: Transaction, name: str, accepted: Outcome) -> None:
 
 
 def _after(state: Health, outcome: Outcome, repeated: bool, tx: Transaction) -> Health:
-    state = rules.after_call(state, outcome.answered, tx.now)
-    if outcome.result is Result.ACCEPTED:
-        return rules.after_acceptance(state, tx.now)
-    return rules.after_error(state) if repeated and outcome.answered else state
+    if not outcome.answered:
+        return rules.after_call(state, False, tx.now)
+    return rules.after_answer(state, tx.now, accepted=outcome.result is Result.ACCEPTED, repeated=repeated)
 
 
 def _save(

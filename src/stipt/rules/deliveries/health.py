@@ -45,6 +45,8 @@ class Health:
 
     errors: int = 0
     """Calls that were answered with an error and are to be repeated, since one was last accepted."""
+    answered_at: Instant = 0
+    """When it last answered after a failure."""
 
     @property
     def unhealthy(self) -> bool:
@@ -69,14 +71,14 @@ def after_call(health: Health, answered: bool, now: Instant) -> Health:
     return replace(health, failures=0, step_answers=health.step_answers + bool(health.pace))
 
 
-def after_error(health: Health) -> Health:
-    """Count an answer with an error, for which the call is to be repeated."""
-    return replace(health, errors=health.errors + 1)
+def after_answer(health: Health, now: Instant, *, accepted: bool, repeated: bool) -> Health:
+    """`after_call` for a destination that has answered.
 
-
-def after_acceptance(health: Health, now: Instant) -> Health:
-    """A message that is accepted after a long run of errors shows that they were an outage, which is over."""
-    return _recovered(health, now) if health.errors >= LONG_RUN else replace(health, errors=0)
+    A message that it accepts after a long run of errors shows that those were an outage, which is over.
+    """
+    over = accepted and health.errors >= LONG_RUN
+    health = _recovered(health, now) if over else after_call(health, True, now)
+    return replace(health, answered_at=now, errors=0 if accepted else health.errors + repeated)
 
 
 def _recovered(health: Health, now: Instant) -> Health:
@@ -99,7 +101,7 @@ def after_silence(streak: Streak | None, now: Instant) -> Streak:
 
 def is_its_own_fault(streak: Streak, health: Health) -> bool:
     """Whether a job's silence says nothing about the destination, which has since answered another job."""
-    return streak.first_at < health.recovered_at
+    return streak.first_at < health.answered_at
 
 
 def cooling_until(health: Health, now: Instant) -> Instant | None:

@@ -26,6 +26,20 @@ function update(old, fresh) {
   [...old.childNodes].forEach((child, index) => update(child, children[index]));
 }
 
+// A reason that is being typed survives even if the part of the page around it is replaced.
+function keepingReasons(change) {
+  const fields = [...document.querySelectorAll("input[name=reason]")];
+  const focused = document.activeElement;
+  change();
+  for (const old of fields.filter((each) => !each.isConnected)) {
+    const fresh = document.getElementById(old.id);
+    if (!fresh) continue;
+    fresh.value = old.value;
+    fresh.setSelectionRange(old.selectionStart, old.selectionEnd);
+    if (old === focused) fresh.focus({ preventScroll: true });
+  }
+}
+
 async function refresh() {
   if (!document.querySelector("main[data-live]")) return;
   if (document.hidden) {
@@ -33,7 +47,7 @@ async function refresh() {
   } else {
     try {
       const { title, part } = await fetchPart(location.href, "main");
-      update(document.getElementById("main"), part);
+      keepingReasons(() => update(document.getElementById("main"), part));
       document.title = title;
       showStale(false);
     } catch {

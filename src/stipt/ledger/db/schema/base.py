@@ -94,6 +94,7 @@ health = Table(
     Column("step_calls", Integer, nullable=False, server_default="0"),
     Column("step_answers", Integer, nullable=False, server_default="0"),
     Column("errors", Integer, nullable=False, server_default="0"),
+    Column("answered_at", BigInteger, nullable=False, server_default="0"),
 )
 
 # A row for each job whose last call to a destination met silence or overload.

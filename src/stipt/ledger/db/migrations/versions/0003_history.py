@@ -72,7 +72,8 @@ def _create_tables() -> None:
     def required(kind: Any, *names: str) -> list[sa.Column[Any]]:
         return [sa.Column(name, kind, nullable=False) for name in names]
 
-    op.add_column("stipt_health", sa.Column("errors", sa.Integer, nullable=False, server_default="0"))
+    for name, kind in (("errors", sa.Integer), ("answered_at", sa.BigInteger)):
+        op.add_column("stipt_health", sa.Column(name, kind, nullable=False, server_default="0"))
     op.create_table(
         "stipt_streaks",
         sa.Column("app", sa.Text, primary_key=True),
