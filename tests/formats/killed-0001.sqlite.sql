@@ -75,18 +75,18 @@ INSERT INTO "stipt_deliveries" VALUES(4,'shop','f_e4f39e884039ed17bcc53e47','pla
 INSERT INTO "stipt_deliveries" VALUES(5,'shop','f_6bdd87611d81b90d35e1154f','manual','bad',3,NULL,NULL,'bad','{"type": "firing", "key": "f_6bdd87611d81b90d35e1154f", "app": "shop", "job": "bad", "label": null, "scheduled_at": "2026-12-29T02:56:38.380+00:00", "recovered": false, "text": "bad at 2026-12-29T02:56:38.380+00:00", "data": null}',0,1798512998380,1798512998380,1798512998380,1798512999407,1798512999408,'delivered',0,1798512999397,1798599399397,NULL,1798685799397,'old-host:1408:d024c8',2,0,2,1,NULL,NULL,NULL,1798512999397,NULL);
 INSERT INTO "stipt_deliveries" VALUES(6,'shop','f_e5624a7ec69bfefaf9652f5d','plan','tick',1,'1798512999000',NULL,'tick','{"type": "firing", "key": "f_e5624a7ec69bfefaf9652f5d", "app": "shop", "job": "tick", "label": null, "scheduled_at": "2026-12-29T03:56:39+01:00", "recovered": false, "text": "tick at 2026-12-29T03:56:39+01:00", "data": {"note": "é"}}',0,1798512999000,1798512999000,1798512999000,1798512999002,1798512999002,'delivered',0,1798512999000,1798599399000,NULL,1798685799000,'old-host:1408:d024c8',1,0,1,1,NULL,NULL,NULL,NULL,NULL);
 INSERT INTO "stipt_deliveries" VALUES(7,'shop','f_7cefbb190ae39691de1a43fd','manual','bad',3,NULL,NULL,'bad','{"type": "firing", "key": "f_7cefbb190ae39691de1a43fd", "app": "shop", "job": "bad", "label": null, "scheduled_at": "2026-12-29T02:56:39.908+00:00", "recovered": false, "text": "bad at 2026-12-29T02:56:39.908+00:00", "data": null}',0,1798512999908,1798512999908,1798512999908,1798512999922,1798512999927,'failed',0,1798512999908,1798599399908,NULL,1798685799908,'old-host:1408:d024c8',1,0,1,1,'ValueError: no funds',NULL,'Traceback (most recent call last):
-  File "/tmp/release/src/stipt/calls/destinations/python.py", line 30, in send
+  File "site-packages/stipt/calls/destinations/python.py", line 30, in send
     await call_function(self._function, message_for(call))
-  File "/tmp/release/src/stipt/calls/threads.py", line 79, in call_function
+  File "site-packages/stipt/calls/threads.py", line 79, in call_function
     result = plainly() if inspect.iscoroutinefunction(function) else await in_thread(plainly)
                                                                      ^^^^^^^^^^^^^^^^^^^^^^^^
-  File "/tmp/release/src/stipt/calls/threads.py", line 66, in in_thread
+  File "site-packages/stipt/calls/threads.py", line 66, in in_thread
     return await asyncio.get_running_loop().run_in_executor(_THREADS, context.run, function, *args)
            ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
-  File "/tmp/release/src/stipt/calls/threads.py", line 36, in work
+  File "site-packages/stipt/calls/threads.py", line 36, in work
     future.set_result(fn(*args, **kwargs))
                       ^^^^^^^^^^^^^^^^^^^
-  File "/tmp/release/src/stipt/calls/threads.py", line 74, in plainly
+  File "site-packages/stipt/calls/threads.py", line 74, in plainly
     return function(*args)
            ^^^^^^^^^^^^^^^
   File "/srv/shop/shop.py", line 14, in bad
@@ -223,7 +223,7 @@ CREATE TABLE stipt_runners (
 	fault TEXT, 
 	PRIMARY KEY (id)
 );
-INSERT INTO "stipt_runners" VALUES('old-host:1408:d024c8','shop','runner','old-host','stipt',1408,'40364f8e-ff12-4eab-bbb5-ea57ccbcc962 pid:[4026531836]',1,'/srv/shop/shop.py',1798512996067,1798513001101,1798513011101,NULL);
+INSERT INTO "stipt_runners" VALUES('old-host:1408:d024c8','shop','runner','old-host','stipt',1408,'',1,'/srv/shop/shop.py',1798512996067,1798513001101,1798513011101,NULL);
 CREATE TABLE stipt_snapshot_parts (
 	digest TEXT NOT NULL, 
 	content TEXT NOT NULL, 

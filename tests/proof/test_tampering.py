@@ -174,7 +174,8 @@ def test_a_row_and_its_event_that_were_changed_together_take_a_seal_to_find(even
     by_hand(
         eventful,
         f"update stipt_deliveries set woken_at = woken_at + 1 where key = '{eventful.resent}'",
-        f"""update stipt_events set facts = replace(facts, '000,"body', '001,"body') where key = '{eventful.resent}'""",
+        """update stipt_events set facts = replace(facts, '000,"body', '001,"body') """
+        f"where key = '{eventful.resent}'",
     )
     window = ("pay", "--to", "2026-03-03", "--json")
     assert stipt("audit", *window).code == 0

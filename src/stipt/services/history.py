@@ -78,6 +78,6 @@ def _within(found: list[Event], lo: Instant | None, hi: Instant | None, after: i
 
 
 def _zone(context: Context, tx: Transaction, job: str) -> tzinfo:
-    with suppress(KeyError, ScheduleError):
+    with suppress(KeyError, ScheduleError, TypeError, ValueError):  # The revision may have been altered.
         return context.plans.get(revisions.latest(tx, [job])[job].fingerprint).zone.tzinfo
     return UTC

@@ -54,6 +54,10 @@ def latest(tx: Transaction, names: Sequence[str]) -> dict[str, Revision]:
     return {revision.job: revision for revision in _find(tx, _r.id.in_(last))}
 
 
+def ever_published(tx: Transaction, names: Sequence[str]) -> set[str]:
+    return set(tx.execute(select(_r.job).distinct().where(_r.app == tx.app, among(_r.job, names))).scalars())
+
+
 def history(tx: Transaction, job: str | None = None, but: Collection[object] = ()) -> list[Revision]:
     """Every revision of one job, or of all, oldest first. `but` has the ids to leave out."""
     return _find(tx, (_r.id > 0 if job is None else _r.job == job) & _r.id.not_in(but))
