@@ -12,43 +12,55 @@ from benchmarks.harness import scratch
 from benchmarks.report import heading, row
 from stipt import App, Schedule
 from stipt.app.base import context_of
-from stipt.ledger.db.schema.firing import deliveries
-from stipt.ledger.jobs import revisions
-from stipt.rules.jobs.claim import firing_key
-from stipt.timeline.durations import MINUTE
+from stipt.ledger.deliveries import changes, dispatch
+from stipt.ledger.jobs import claims, revisions
+from stipt.rules.deliveries.admission import Room
+from stipt.rules.deliveries.delivery import Outcome, Result, settle
+from stipt.rules.jobs.claim import claims_for
+from stipt.timeline.durations import DAY, MINUTE
 from stipt.timeline.instants import to_datetime
 
 YEAR = 525_600
-_BODY = '{"type": "firing", "text": "%s"}' % ("x" * 180)
+_AT_ONCE = 5000
+_DONE = Outcome(Result.ACCEPTED, "exit code 0", "done\n", 0)
 
 
-def fill(database: Path, minutes: int) -> None:
-    """The ledger that a runner would have left, written in bulk."""
-    end = int(time.time()) // 60 * MINUTE
-    start = end - minutes * MINUTE
+def fill(database: Path | str, minutes: int) -> None:
+    """A ledger with a delivered firing for each of the last minutes, which is three events each."""
+    start = (int(time.time()) // 60 - minutes) * MINUTE
     with App("bench", database=database) as app:
-        bounds = {"starts_at": to_datetime(start), "ends_at": to_datetime(end)}
-        app.put_job("minutely", Schedule.cron("* * * * *", tz="UTC"), to=["work"], **bounds)
-        with context_of(app).ledger.write() as tx:
-            revision = revisions.current(tx, "minutely").id
-            same = {
-                "app": "bench",
-                "origin": "plan",
-                "job": "minutely",
-                "revision": revision,
-                "destination": "work",
-            }
-            same |= {"body": _BODY, "uncovered": False, "queued": False, "state": "delivered", "attempts": 1}
-            times = [column.name for column in deliveries.c if column.name.endswith(("_at", "_by"))][:-2]
-            for first in range(start, end, 10_000 * MINUTE):
-                rows = [
-                    same
-                    | dict.fromkeys(times, at)
-                    | {"slot": str(at), "key": firing_key("bench", "minutely", str(at), None, "work", None)}
-                    for at in range(first, min(first + 10_000 * MINUTE, end), MINUTE)
-                ]
-                tx.execute_many(deliveries.insert(), rows)
-            revisions.move_cursors(tx, [revision], end)
+        settings = {"starts_at": to_datetime(start), "ends_at": to_datetime(start + minutes * MINUTE)}
+        settings |= {"overlap": "allow", "catch_up": "all", "lookback": "3650d"}
+        app.put_job("minutely", Schedule.cron("* * * * *", tz="UTC"), to=["work"], **settings)
+        for done in range(0, minutes, _AT_ONCE):
+            fire(app, start + done * MINUTE, min(_AT_ONCE, minutes - done))
+
+
+def fire(app: App, first: int, count: int) -> None:
+    """Claim, take and record so many minutes as a runner does, but in bulk and without the calls."""
+    context = context_of(app)
+    with context.ledger.write() as tx:
+        revision = revisions.current(tx, "minutely")
+        plan, points = context.plans.get(revision.fingerprint), range(first, first + count * MINUTE, MINUTE)
+        made = [claim for point in points for claim in claims_for("bench", revision, plan, point, now=tx.now)]
+        claims.write_claims(tx, made, tx.now)
+        capacity = dispatch.Capacity(
+            "bench", count, Room(count, {}), lambda _: dispatch.CallTraits(False, DAY), ()
+        )
+        calls = [
+            changes.Finished(each, _DONE, tx.now, tx.now) for each, _ in dispatch.take(tx, capacity).started
+        ]
+        changes.end_calls(tx, [(call, settle(call.sending, _DONE, tx.now)) for call in calls])
+        revisions.move_cursors(tx, [revision.id], points.stop)
+
+
+def timed(*arguments: object) -> tuple[str, float, float]:
+    """What a `stipt` command prints, with its seconds and its peak megabytes."""
+    began = time.perf_counter()
+    command = [sys.executable, "-m", "stipt", *map(str, arguments)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as running:
+        printed = running.stdout.read()
+        return printed, time.perf_counter() - began, os.wait4(running.pid, 0)[2].ru_maxrss / 1000
 
 
 def one_day(database: Path) -> float:
@@ -62,11 +74,8 @@ def main() -> None:
     with scratch() as folder:
         fill(folder / "small.db", 3 * 1440)
         fill(folder / "year.db", YEAR)
-        began = time.perf_counter()
-        command = [sys.executable, "-m", "stipt", "audit", "--database", "year.db"]
-        with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True) as auditing:
-            assert "525,600 delivered" in auditing.stdout.read()
-            took, megabytes = time.perf_counter() - began, os.wait4(auditing.pid, 0)[2].ru_maxrss / 1000
+        printed, took, megabytes = timed("audit", "--database", folder / "year.db")
+        assert "525,600 delivered" in printed and "tampered" not in printed
         row(
             "`stipt audit` of 525,600 points",
             f"{took:.1f} s, {megabytes:.0f} MB",
