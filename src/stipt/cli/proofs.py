@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 @json_option
 @pass_app
 def prove(app: "App", job: str | None, start: str, end: str, output: str, as_json: bool) -> None:
-    """Write snapshots, points, ledger rows and their events to one JSON file.
+    """Write snapshots, points, rows and their events to one JSON file.
 
     \b
     Example:

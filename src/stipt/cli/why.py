@@ -70,7 +70,7 @@ def _print_row(row: "AuditRow", delivery: "DeliveryView | None") -> None:
         click.echo(
             one_line(
                 f"  key       {delivery.key}"
-                + f", asked for by {delivery.origin}" * (delivery.origin != "plan")
+                + ", asked for by backfill" * (delivery.origin == "backfill")
             )
         )
         if delivery.runner:
