@@ -134,5 +134,10 @@ def config():
     ]
 
 
+def seals():
+    (text,) = _files("tests/formats/seal-*.txt")
+    return [text * 2, json.dumps({"type": "seal", "text": text.decode()}).encode()]
+
+
 def proof():
     return [json.dumps(json.loads(text)).encode() for text in _files("tests/formats/proof-*.json")]

@@ -30,6 +30,7 @@ from stipt.plans.report import list_report, report_json
 from stipt.plans.snapshot import Definition
 from stipt.plans.table import Calendar, Table
 from stipt.proof import document
+from stipt.proof.seal_files import read_keys, read_seals
 from stipt.services import audits
 from stipt.tables.catalog import Catalog
 from stipt.tables.formats import is_cheap, parse_table, read_as, recognise
@@ -37,6 +38,7 @@ from stipt.tables.source import parse_source
 from stipt.timeline.durations import DAY, HOUR
 from stipt.timeline.instants import parse_instant
 from stipt.timeline.zones import zone_from_rules
+from tests.support.history import VERIFIER
 
 _ZONES = ("Europe/Amsterdam", "Asia/Tokyo", "Pacific/Apia", "America/St_Johns", "UTC")
 _STARTS = ("2026-03-28", "2026-12-30", "2011-12-29", "0001-01-01", "9999-12-29", "2026-10-24")
@@ -147,6 +149,13 @@ def proof(data):
     audits.verify(_file(data)).model_dump_json()
 
 
+def seals(data):
+    """A file of seals, and its first line as a key."""
+    with suppress(StiptError):
+        read_keys(data.decode(errors="replace").partition("\n")[0])
+    read_seals(_file(data), read_keys(VERIFIER), "formats")
+
+
 def zones(data):
     """The rules of a zone, as a proof holds them."""
     zone = zone_from_rules("Here", data)
@@ -164,5 +173,6 @@ TARGETS = {
     "sources": sources,
     "config": config,
     "proof": proof,
+    "seals": seals,
     "zones": zones,
 }

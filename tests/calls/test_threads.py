@@ -57,16 +57,7 @@ def test_many_members_cannot_get_round_the_bound_of_their_group(release):
 
 
 def test_a_job_with_too_many_hung_calls_is_not_started_and_says_why(release):
-    destination, clock = PythonDestination(lambda _: release.wait()), Clock()
-    body = '{"type": "alert", "key": "k", "app": "a", "event": "failed", "job": null, "text": "t"}'
-
-    async def main():
-        return [
-            await make_call(destination, Call("k", body, clock.now() + 20, 1, clock, "hangs"), Redactor())
-            for _ in range(MOST_HUNG_EACH + 2)
-        ]
-
-    outcomes = asyncio.run(main())
+    outcomes = calls_of(lambda _: release.wait(), MOST_HUNG_EACH + 2)
     assert [each.result for each in outcomes] == [Result.UNKNOWN] * MOST_HUNG_EACH + [Result.NOT_TAKEN] * 2
     assert "still running" in outcomes[-1].detail
 
@@ -99,3 +90,48 @@ def test_a_coroutine_that_blocks_does_not_hold_up_the_runner_s_loop(release):
 
     with coroutines_aside():
         assert asyncio.run(main()) is True
+
+
+def calls_of(function, times=1, within=20):
+    destination, clock = PythonDestination(function), Clock()
+    body = '{"type": "alert", "key": "k", "app": "a", "event": "failed", "job": null, "text": "t"}'
+
+    async def main():
+        return [
+            await make_call(destination, Call("k", body, clock.now() + within, 1, clock, "job"), Redactor())
+            for _ in range(times)
+        ]
+
+    return asyncio.run(main())
+
+
+def test_the_threads_that_a_coroutine_leaves_hanging_are_bounded_like_a_function_s(release):
+    entered = []
+
+    async def hangs(_):
+        await asyncio.to_thread(lambda: entered.append(threading.current_thread()) or release.wait())
+
+    with coroutines_aside():
+        outcomes = calls_of(hangs, MOST_HUNG_EACH + 2, within=200)
+    assert [thread.daemon for thread in entered] == [True] * MOST_HUNG_EACH
+    assert "still running" in outcomes[-1].detail
+
+
+def test_a_coroutine_that_another_kept_from_starting_was_not_taken_and_never_starts(release):
+    started = []
+
+    async def blocks(_):
+        release.wait(30)
+
+    async def waits_its_turn(_):
+        started.append("late")
+
+    async def comes_after(_):
+        started.append("after")
+
+    with coroutines_aside():
+        assert calls_of(blocks, within=200)[0].result is Result.UNKNOWN
+        assert calls_of(waits_its_turn)[0].result is Result.NOT_TAKEN
+        release.set()
+        assert calls_of(comes_after, within=30_000)[0].result is Result.ACCEPTED
+    assert started == ["after"]

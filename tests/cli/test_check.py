@@ -99,6 +99,9 @@ def test_a_secret_that_is_no_key_is_refused_without_being_shown(command, secret,
         (HOOK + 'headers = { X-Key = "${VALUE}" }', "one\ntwo", "line break"),
         ('[destinations.hook]\nwebhook = "${VALUE}"', "", "does not give a URL"),
         ('heartbeat = "${VALUE}"', "localhost/ping", "does not give a URL"),
+        ('heartbeat = "${VALUE}"', "http://localhost:port/ping", "no valid host and port"),
+        ('[destinations.hook]\nwebhook = "${VALUE}"', "https:///path", "no valid host and port"),
+        ('database = "${VALUE}"', "postgresql://stipt:pw@localhost:54x2/stipt", "port in its URL"),
     ],
 )
 def test_a_setting_is_judged_by_the_value_that_it_stands_for(config, value, fault, monkeypatch):

@@ -14,3 +14,23 @@ def test_variables_are_filled_in_once_and_are_known_as_secrets(monkeypatch):
 def test_an_unset_variable_is_named():
     with pytest.raises(StiptError, match=r"STIPT_TEST_UNSET.*not set"):
         expand("${STIPT_TEST_UNSET}")
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "secret"),
+    [
+        ("DRY_RUN", "false", False),
+        ("BATCH", "1000", False),
+        ("CARD_PIN", "1000", True),
+        ("API_TOKEN", "false", True),
+        ("ACCOUNT", "1234567", True),
+    ],
+)
+def test_a_switch_or_a_short_number_is_no_secret_unless_its_name_says_so(name, value, secret, monkeypatch):
+    monkeypatch.setenv(name, value)
+    assert (value in set(secrets_in(f"${{{name}}}"))) is secret
+
+
+def test_a_secret_is_known_as_a_server_echoes_it_from_a_header(monkeypatch):
+    monkeypatch.setenv("TOKEN", "clé-privée")
+    assert "clÃ©-privÃ©e" in set(secrets_in("${TOKEN}"))

@@ -9,9 +9,10 @@ from pathlib import Path
 import pytest
 from sqlalchemy import text
 
-from stipt import App
+from stipt import App, StiptError
 from stipt.app.base import context_of
 from tests.support.cli import stipt
+from tests.support.history import VERIFIER
 from tests.support.world import job
 
 PAY = """
@@ -234,6 +235,22 @@ def test_a_delivery_that_waited_in_the_first_format_starts_only_within_its_lookb
             app.jobs()
         query = "select expires_at - start_by from stipt_deliveries where state = 'pending'"
         assert connection.execute(query).fetchall() == [(0,)]
+
+
+def test_the_seals_of_every_release_hold_for_its_ledger_and_its_proof(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "old.db")) as connection:
+        connection.executescript((FIXTURES / "ledger-0003.sql").read_text(encoding="utf-8"))
+    sealed = ("--seal", FIXTURES / "seal-0003.txt", "--verifier-key", VERIFIER, "--json")
+    audit = stipt("audit", "--database", tmp_path / "old.db", "--to", "2026-01-25", *sealed).json
+    assert audit["tampered"] == [] and "against the seal" in audit["checked"][0]
+    assert stipt("verify", FIXTURES / "proof-2.json", *sealed).json["sealed"]
+
+
+def test_a_window_with_too_many_future_points_is_refused(world):
+    @world.story("2026-01-20", job("often", "* * * * * *"))
+    async def _():
+        with pytest.raises(StiptError, match="more than 1,000,000 future points of the job often"):
+            world.app.audit(end="9999-01-01")
 
 
 def test_a_ledger_from_a_newer_release_is_refused(january):

@@ -69,8 +69,7 @@ def _print_row(row: "AuditRow", delivery: "DeliveryView | None") -> None:
     if delivery:
         click.echo(
             one_line(
-                f"  key       {delivery.key}"
-                + ", asked for by backfill" * (delivery.origin == "backfill")
+                f"  key       {delivery.key}" + ", asked for by backfill" * (delivery.origin == "backfill")
             )
         )
         if delivery.runner:

@@ -14,9 +14,10 @@ from apprise.plugins.email import NotifyEmail
 
 from stipt.calls.call import Call, make_call
 from stipt.calls.destinations.notify import NotifyDestination
+from stipt.calls.destinations.notify_outcomes import together
 from stipt.calls.threads import MOST_HUNG_EACH
 from stipt.clock import Clock
-from stipt.rules.deliveries.delivery import Result
+from stipt.rules.deliveries.delivery import Outcome, Result
 from stipt.rules.redaction import Redactor
 from stipt.timeline.durations import SECOND
 from tests.calls.test_http import post
@@ -224,3 +225,9 @@ def test_a_service_that_hangs_takes_few_threads_and_does_not_get_the_other_repea
 
     outcome = asyncio.run(story())
     assert (outcome.result, len(hung), len(receiver.requests)) == (Result.ERROR, MOST_HUNG_EACH, 1)
+
+
+def test_a_message_that_one_recipient_took_is_marked_so_that_it_is_not_repeated():
+    outcome = together([Outcome(Result.ACCEPTED), Outcome(Result.UNKNOWN, "timed out")])
+    assert (outcome.result, outcome.partly_accepted) == (Result.UNKNOWN, True)
+    assert not together([Outcome(Result.ERROR, "400"), Outcome(Result.UNKNOWN, "timed out")]).partly_accepted

@@ -1,5 +1,8 @@
 """What is left of jobs that were removed: in a runner, and in the ledger after `prune`."""
 
+from datetime import timedelta
+
+import pytest
 from sqlalchemy import select
 
 from stipt import Schedule
@@ -73,3 +76,10 @@ def test_a_removed_job_stays_while_a_failure_of_it_has_not_been_dealt_with(world
         world.app.dismiss("gone")
         world.app.prune("2026-03-05")
         assert world.app.audit().jobs == []
+
+
+@pytest.mark.parametrize("before", ["1d", timedelta(days=1), "2026-03-01T09:00:01"])
+def test_the_edge_is_an_age_or_an_instant(world, before):
+    @world.story(MARCH)
+    async def _():
+        assert world.app.prune(before).before.isoformat() == "2026-03-01T09:00:01+00:00"

@@ -108,3 +108,8 @@ def test_an_old_sqlite_is_refused_before_a_file_is_made(tmp_path, monkeypatch):
     assert not list(tmp_path.iterdir())
     monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 35, 0))
     assert use(tmp_path / "s.db") == 1
+
+
+def test_an_option_that_postgresql_does_not_know_is_named(postgres_url):
+    outcome = stipt("status", "--database", f"{postgres_url}?sslmod=require")
+    assert outcome.code == 1 and "sslmod" in outcome.out + outcome.err

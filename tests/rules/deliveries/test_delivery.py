@@ -54,6 +54,11 @@ def test_an_idempotent_destination_gets_three_attempts_in_all(outcome, ending):
     ]
 
 
+def test_a_call_of_which_a_part_was_accepted_is_not_repeated_even_to_an_idempotent_destination():
+    outcome = Outcome(Result.UNKNOWN, "one of two timed out", partly_accepted=True)
+    assert settle(sending(idempotent=True), outcome, NINE).state is State.UNKNOWN
+
+
 def test_a_further_attempt_may_start_after_lookback_but_never_at_the_deadline():
     harmless = sending(idempotent=True)
     just_in_time = settle(harmless, busy(minutes(1) - 1, Result.ERROR), at("10:29"))

@@ -1,5 +1,7 @@
 """A config that is caught in the middle of being written."""
 
+import shlex
+
 import pytest
 
 from stipt import App
@@ -128,3 +130,33 @@ def test_the_line_that_the_alert_suggests_removes_every_job(world):
             await world.sleep("5s")
         with App("stipt", database=world.database) as app:
             assert app.jobs() == []
+
+
+def test_a_runner_that_starts_and_stops_on_a_blank_file_does_not_lose_points_in_silence(world):
+    @world.story(NINE, TICK, beat="1s")
+    async def _():
+        async with world.running():
+            await world.until("09:00:05")
+        (world.folder / "stipt.toml").write_text("")
+        async with world.running():
+            await world.until("09:00:09")
+        world.configure(TICK)
+        async with world.running():
+            await world.until("09:00:11")
+        assert world.verdicts("tick") == {"delivered": 3, "missed": 2}
+
+
+def test_the_backfill_that_status_suggests_runs_as_printed(world, monkeypatch):
+    monkeypatch.setenv("STIPT_DATABASE", world.database)
+
+    @world.story(NINE, job("tick", "*/2 * * * * *", 'lookback = "3s"'), beat="1s")
+    async def _():
+        async with world.running():
+            await world.until("09:00:05")
+        await world.until("09:00:21")
+        async with world.running():
+            await world.sleep("1s")
+            (problem,) = world.app.status().problems
+        assert "missed" in world.verdicts()
+        assert stipt(*shlex.split(problem.text.split("`stipt ")[1].partition("`")[0])).code == 0
+        assert "missed" not in world.verdicts()

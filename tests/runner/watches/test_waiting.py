@@ -282,6 +282,22 @@ def test_watches_of_one_host_share_its_health_and_store_no_secret(world, receive
             assert "s3cret" not in str(tx.execute(watches.select()).all()) + str(world.app.inbox("agent"))
 
 
+def test_one_requester_s_failing_paths_do_not_keep_another_from_looking_at_that_host(world, receiver):
+    receiver.answer = lambda request: 404 if request.path == "/sound" else 503
+
+    @world.story(EVENING, beat="5s")
+    async def _():
+        for n in range(10):
+            world.watch(http=f"{receiver.url}/{n}", expires_in="1h")
+        async with world.running():
+            await world.sleep("1m")
+            sound = world.watch(http=f"{receiver.url}/sound", expires_in="1h", requester="other")
+            await world.sleep("1m")
+            receiver.answer = lambda request: 200 if request.path == "/sound" else 503
+            await world.sleep("11s")
+        assert (world.app.show(sound).state, world.app.show(sound).looks) == ("completed", 8)
+
+
 def test_deadlines_are_measured_stated_or_inherited(world, monkeypatch):
     @world.story("2026-12-23T12:00")
     async def _():

@@ -173,9 +173,7 @@ def _log(call: Finished, state: State | None) -> None:
     sending, outcome = call.sending, call.outcome
     late = (call.started_at or call.finished_at) - sending.scheduled_at
     what = {State.PENDING: "will be repeated", None: "was taken over by another runner"}.get(state, state)
-    timing = (
-        f"{roughly(late)} late" if sending.calls == 1 else f"call {sending.calls}, after {roughly(late)}"
-    )
+    timing = f"{roughly(late)} late" if sending.calls == 1 else f"call {sending.calls}, after {roughly(late)}"
     why = timing if state is State.DELIVERED else outcome.detail
     facts = {
         "job": sending.job,
