@@ -22,14 +22,17 @@ A_DAY = 3 * 1440
 """The events of a job that fires every minute."""
 
 _OLD_ROWS = """
-    WITH RECURSIVE minute(n) AS (SELECT CAST(1 AS BIGINT) UNION ALL SELECT n + 1 FROM minute WHERE n < {count})
-    INSERT INTO stipt_deliveries (
-        app, key, origin, job, revision, slot, destination, body, uncovered, scheduled_at, woken_at, claimed_at,
-        started_at, finished_at, state, queued, due_at, start_by, expires_at, runner, fence, attempts, calls,
-        detail, exit_code, output
+    WITH RECURSIVE minute(n) AS (
+        SELECT CAST(1 AS BIGINT) UNION ALL SELECT n + 1 FROM minute WHERE n < {count}
     )
-    SELECT 'bench', 'f_' || n, 'plan', 'minutely', 1, '' || n, 'work', '{body}', false, at, at, at, at + 2, at + 9,
-        'delivered', false, at, at, at, 'host:1:abc', 1, 1, 1, 'exit code 0', 0, 'done'
+    INSERT INTO stipt_deliveries (
+        app, key, origin, job, revision, slot, destination, body, uncovered, scheduled_at, woken_at,
+        claimed_at, started_at, finished_at, state, queued, due_at, start_by, expires_at, runner, fence,
+        attempts, calls, detail, exit_code, output
+    )
+    SELECT 'bench', 'f_' || n, 'plan', 'minutely', 1, '' || n, 'work', '{body}', false, at, at,
+        at, at + 2, at + 9, 'delivered', false, at, at, at, 'host:1:abc', 1,
+        1, 1, 'exit code 0', 0, 'done'
     FROM (SELECT n, 1700000000000 + n * 60000 AS at FROM minute) AS minutes
 """
 

@@ -112,9 +112,7 @@ def test_a_watch_whose_look_cannot_be_recorded_fails_alone_with_an_alert(world, 
 def test_a_firing_that_cannot_be_recorded_is_not_run_and_is_alerted_while_the_rest_fire(world, monkeypatch):
     row = claims._row
     spoilt = {"bad": {"body": None}, "tick": {}}
-    monkeypatch.setattr(
-        claims, "_row", lambda tx, claim, *rest: row(tx, claim, *rest) | spoilt[claim.revision.job]
-    )
+    monkeypatch.setattr(claims, "_row", lambda claim, *rest: row(claim, *rest) | spoilt[claim.revision.job])
 
     @world.story(NINE, TICK + job("bad", "* * * * *"))
     async def _():

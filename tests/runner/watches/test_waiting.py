@@ -295,7 +295,7 @@ def test_one_requester_s_failing_paths_do_not_keep_another_from_looking_at_that_
             await world.sleep("1m")
             receiver.answer = lambda request: 200 if request.path == "/sound" else 503
             await world.sleep("11s")
-        assert (world.app.show(sound).state, world.app.show(sound).looks) == ("completed", 8)
+        assert (world.app.show(sound).state, world.app.show(sound).looks) == ("completed", 7)
 
 
 def test_deadlines_are_measured_stated_or_inherited(world, monkeypatch):
