@@ -6,7 +6,9 @@ import os
 import threading
 from collections import Counter
 from collections.abc import Callable, Hashable
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from functools import partial
 from queue import SimpleQueue
 from typing import Any, NamedTuple, TypeVar
 
@@ -34,18 +36,23 @@ async def in_thread(function: Callable[..., _Result], *args: object, owner: Owne
     A thread cannot be stopped, so if this is cancelled the function runs on and counts as hung. Whatever may
     hang for good names its `owner`, who gets `NoThread` while too many of its earlier calls are hung.
     """
-    context, call = contextvars.copy_context(), object()
+    context, loop = contextvars.copy_context(), asyncio.get_running_loop()
+    call: asyncio.Future[_Result] = loop.create_future()
     if owner:
         HUNG.admit(call, owner)
 
-    def work() -> _Result:
+    def work() -> None:  # Without `run_in_executor`, whose second future is a tenth of a burst's time.
         try:
-            return context.run(function, *args)
-        finally:
-            HUNG.forget(call)
+            ending = partial(call.set_result, context.run(function, *args))
+        except BaseException as error:
+            ending = partial(call.set_exception, error)
+        HUNG.forget(call)
+        with suppress(RuntimeError):  # The loop has been closed.
+            loop.call_soon_threadsafe(lambda: call.cancelled() or ending())
 
     try:
-        return await asyncio.get_running_loop().run_in_executor(_THREADS, work)
+        _THREADS.start(work)
+        return await call
     except asyncio.CancelledError:
         HUNG.give_up_on(call)
         raise
@@ -118,7 +125,7 @@ class Hung:
         self._of_group = Counter[Hashable]()
 
 
-class _Threads(Executor):
+class _Threads:
     """As many daemon threads as there are calls, so that one that hangs holds up no other, and no exit."""
 
     def __init__(self) -> None:
@@ -135,12 +142,16 @@ class _Threads(Executor):
             except BaseException as error:
                 future.set_exception(error)
 
+        self.start(work)
+        return future
+
+    def start(self, work: Callable[[], None]) -> None:
+        """Run a function that raises nothing."""
         try:
             self._idle.pop()
         except IndexError:
             self._start_one()
         self._work.put(work)
-        return future
 
     def _reset(self) -> None:
         self._work = SimpleQueue[Callable[[], None]]()

@@ -39,18 +39,28 @@ def insert_new(tx: Transaction, key: Column[str], rows: Sequence[Mapping[str, ob
     """Insert the rows that break no unique constraint, and give the `key` of each."""
     if tx.is_postgresql:
         return set(tx.execute(_insert_new_from_json(key, tuple(rows[0])), rows=rows).scalars())
-    return set(tx.connection.execute(tx.insert_new(key.table, returning=key), rows).scalars())
+    count = _insert_on_sqlite(tx, key.table, rows, "ON CONFLICT DO NOTHING")
+    if count == len(rows):
+        return {str(row[key.name]) for row in rows}
+    newest = select(key).order_by(literal_column("rowid").desc()).limit(count)  # SQLite has one writer.
+    return set(tx.execute(newest).scalars())
 
 
 def insert_all(tx: Transaction, table: Table, rows: Sequence[Mapping[str, object]]) -> None:
     """Insert rows of text and integers, in their order."""
-    names = tuple(rows[0])
     if tx.is_postgresql:
-        tx.execute(_insert_from_json(table, names), rows=rows)
+        tx.execute(_insert_from_json(table, tuple(rows[0])), rows=rows)
     else:
-        marks = ", ".join("?" * len(names))
-        statement = f"INSERT INTO {table.name} ({', '.join(names)}) VALUES ({marks})"
-        tx.connection.exec_driver_sql(statement, [tuple(row.values()) for row in rows])
+        _insert_on_sqlite(tx, table, rows)
+
+
+def _insert_on_sqlite(
+    tx: Transaction, table: Table, rows: Sequence[Mapping[str, object]], on_conflict: str = ""
+) -> int:
+    """Insert rows that have the same fields in the same order, and give the number that went in."""
+    names, marks = ", ".join(rows[0]), ", ".join("?" * len(rows[0]))
+    statement = f"INSERT INTO {table.name} ({names}) VALUES ({marks}) {on_conflict}"
+    return tx.connection.exec_driver_sql(statement, [tuple(row.values()) for row in rows]).rowcount
 
 
 class _Among(FunctionElement[bool]):
