@@ -6,7 +6,7 @@ import os
 import threading
 from collections import Counter
 from collections.abc import Callable, Hashable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
 from queue import SimpleQueue
@@ -36,29 +36,46 @@ async def in_thread(function: Callable[..., _Result], *args: object, owner: Owne
     A thread cannot be stopped, so if this is cancelled the function runs on and counts as hung. Whatever may
     hang for good names its `owner`, who gets `NoThread` while too many of its earlier calls are hung.
     """
-    context, loop = contextvars.copy_context(), asyncio.get_running_loop()
-    call: asyncio.Future[_Result] = loop.create_future()
+    context, call = contextvars.copy_context(), object()
     if owner:
         HUNG.admit(call, owner)
 
-    def work() -> None:  # Without `run_in_executor`, whose second future is a tenth of a burst's time.
+    def work() -> _Result:
         try:
-            ending = partial(call.set_result, context.run(function, *args))
-        except BaseException as error:
-            ending = partial(call.set_exception, error)
-        HUNG.forget(call)
-        with suppress(RuntimeError):  # The loop has been closed.
-            loop.call_soon_threadsafe(lambda: call.cancelled() or ending())
+            return context.run(function, *args)
+        finally:
+            HUNG.forget(call)
 
     try:
-        _THREADS.start(work)
-        return await call
+        return await asyncio.get_running_loop().run_in_executor(_FOR_THE_LOOP, work)
     except asyncio.CancelledError:
         HUNG.give_up_on(call)
         raise
     except NoThread:
         HUNG.forget(call)
         raise
+
+
+class _ForTheLoop(Executor):
+    """Gives `run_in_executor` a future of the running loop, which it need not wrap in a second one.
+
+    That wrapping would be a tenth of the time of a burst of firings.
+    """
+
+    def submit(self, fn: Callable[..., _Result], /, *args: Any, **kwargs: Any) -> Any:
+        loop = asyncio.get_running_loop()
+        future: asyncio.Future[_Result] = loop.create_future()
+
+        def work() -> None:
+            try:
+                ending = partial(future.set_result, fn(*args, **kwargs))
+            except BaseException as error:
+                ending = partial(future.set_exception, error)
+            with suppress(RuntimeError):  # The loop has been closed.
+                loop.call_soon_threadsafe(lambda: future.cancelled() or ending())
+
+        _THREADS.start(work)
+        return future
 
 
 class UsersExecutor(ThreadPoolExecutor):
@@ -175,4 +192,4 @@ class _Threads:
             self._work.get()()
 
 
-HUNG, _THREADS = Hung(), _Threads()
+HUNG, _THREADS, _FOR_THE_LOOP = Hung(), _Threads(), _ForTheLoop()
