@@ -6,7 +6,7 @@ from statistics import NormalDist, mean, median
 from typing import NamedTuple
 
 from benchmarks.report import heading, row
-from stipt.rules.watches.estimate import Measurement, estimate
+from stipt.rules.estimate import Measurement, estimate
 
 SIGMAS = (0.25, 0.5, 1.0)
 USUAL = 600_000

@@ -11,6 +11,7 @@ pytest_plugins = [
     "tests.support.served",
     "tests.support.rabbitmq",
     "tests.support.world",
+    "tests.support.chains",
 ]
 
 

@@ -45,6 +45,7 @@ __all__ = [
     "TableRead",
     "Tampering",
     "Tested",
+    "WaitingFiring",
     "Watch",
     "WatchState",
     "Why",
@@ -69,7 +70,7 @@ if TYPE_CHECKING:
     from stipt.models.history import AuditCall, CallView, EventView
     from stipt.models.jobs import JobView
     from stipt.models.messages import AlertMessage, Firing, Message, ReportMessage, SealMessage
-    from stipt.models.status import Problem, RunnerStatus, Status
+    from stipt.models.status import Problem, RunnerStatus, Status, WaitingFiring
     from stipt.models.watches import Extension, Measured, Record, Report, Watch
     from stipt.rules.deliveries.delivery import Origin
     from stipt.rules.deliveries.states import DeliveryState
@@ -87,7 +88,7 @@ else:
         "models.history": "AuditCall CallView EventView",
         "models.jobs": "JobView",
         "models.messages": "AlertMessage Firing Message ReportMessage SealMessage",
-        "models.status": "Problem RunnerStatus Status",
+        "models.status": "Problem RunnerStatus Status WaitingFiring",
         "models.watches": "Extension Measured Record Report Watch",
         "rules.deliveries.delivery": "Origin",
         "rules.deliveries.states": "DeliveryState",

@@ -49,7 +49,7 @@ class Mailbox:
 
     def __init__(self):
         self.answer, self.takes, self.idempotent = Result.ACCEPTED, 0, False
-        self.calls, self.arrivals = [], []
+        self.calls, self.arrivals, self.timeout = [], [], Destination.timeout
 
     def field(self, name):
         return [arrival.message.get(name) for arrival in self.arrivals]
@@ -62,6 +62,7 @@ class Mailbox:
 class _Wire(Destination):
     def __init__(self, box, node):
         self._box, self._node, self.idempotent = box, node, box.idempotent
+        self.timeout = box.timeout
 
     async def send(self, call):
         box = self._box
@@ -150,6 +151,8 @@ class World:
         self.dead = False
         self.tampers = False
         """Unless a story says that it does, every row must agree with its events at the end."""
+        self.hears_at_once, self.beat = False, "1m"
+        """With wake-ups that reach every process at once, a long beat changes little and saves time."""
         ANSWERS.clear()
 
     def configure(self, text=""):
@@ -165,6 +168,8 @@ class World:
         path = self.folder / "stipt.toml"
         context = make_context(load_config(path), path, self.database, self.clock)
         context.code_destinations |= {name: _Wire(box, node or self) for name, box in self.boxes.items()}
+        if self.hears_at_once and self._apps:
+            context.ledger.wakeups._listeners = context_of(self._apps[0]).ledger.wakeups._listeners
         self._apps.append(app := App._of(context))
         return app
 
@@ -190,9 +195,9 @@ class World:
             for app in self._apps:
                 app.close()
 
-    def story(self, start, config="", beat="1m"):
+    def story(self, start, config="", beat=""):
         """Play the decorated coroutine function at once."""
-        return lambda story: self.play(start, story, config, beat)
+        return lambda story: self.play(start, story, config, self.beat if beat == "" else beat)
 
     async def start(self):
         self._nodes.append(node := Node(self))

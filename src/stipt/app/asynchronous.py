@@ -87,6 +87,7 @@ class AsyncApp(AppBase):
     pause = _awaitable(App.pause)
     resume = _awaitable(App.resume)
     trigger = _awaitable(App.trigger)
+    release = _awaitable(App.release)
     backfill = _awaitable(App.backfill)
     logs = _awaitable(App.logs)
     resend = _awaitable(App.resend)

@@ -71,7 +71,7 @@ class AppBase:
 
     def job(
         self,
-        schedule: Schedule,
+        schedule: Schedule | None = None,
         *,
         name: str | None = None,
         idempotent: bool = False,
@@ -80,6 +80,7 @@ class AppBase:
         """Call the decorated function at each point. It takes a job's settings, as `stipt.toml` has them.
 
         The job is published when the app starts running, and removed once the code no longer declares it.
+        With `after` it needs no schedule, and takes that of the first job named there.
         """
 
         def register(function: JobFunction) -> JobFunction:

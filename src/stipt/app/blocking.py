@@ -24,7 +24,7 @@ from stipt.schedule import Schedule
 from stipt.services import admin, audits, deliveries
 from stipt.services.context import open_context
 from stipt.services.history import history
-from stipt.services.jobs import controls, listing, programs
+from stipt.services.jobs import controls, listing, programs, triggering
 from stipt.services.status import status
 from stipt.services.watches import measuring, operator
 from stipt.services.watches.operator import as_operator
@@ -59,7 +59,12 @@ class App(AppBase):
     # Jobs
 
     def put_job(
-        self, name: str, schedule: Schedule, *, reason: str | None = None, **settings: Unpack[JobKeywords]
+        self,
+        name: str,
+        schedule: Schedule | None = None,
+        *,
+        reason: str | None = None,
+        **settings: Unpack[JobKeywords],
     ) -> None:
         """Add or change a job that lives in the ledger: every runner sees it, and no reload drops it."""
         programs.put_job(self._context, name, schedule, settings, self._act(reason))
@@ -80,9 +85,18 @@ class App(AppBase):
         """Fire again from now on. The points of the pause stay skipped."""
         controls.set_paused(self._context, job, False, self._act(reason))
 
-    def trigger(self, job: str, *, reason: str | None = None) -> list[DeliveryView]:
-        """Fire now, outside the plan and under fresh keys, even if the job is paused."""
-        return controls.trigger(self._context, job, self._act(reason))
+    def trigger(
+        self, job: str, *, at: date | str | None = None, downstream: bool = False, reason: str | None = None
+    ) -> list[DeliveryView]:
+        """Fire under fresh keys, even if the job is paused: now, or with `at` a past point once more.
+
+        With `downstream`, the jobs that come after it are fired again too, each when its turn comes.
+        """
+        return triggering.trigger(self._context, job, self._act(reason), at=at, downstream=downstream)
+
+    def release(self, job_or_key: str, *, reason: str | None = None) -> list[DeliveryView]:
+        """Open a gate by hand: that of a delivery, or each that a job is waiting at."""
+        return controls.release(self._context, job_or_key, self._act(reason))
 
     def backfill(
         self,
@@ -105,8 +119,8 @@ class App(AppBase):
         return deliveries.logs(self._context, job_or_key, limit=limit, before=before)
 
     def resend(self, key: str, *, reason: str | None = None) -> DeliveryView:
-        """Send a delivery that has ended once more, with the same key and message."""
-        return deliveries.resend(self._context, key, self._act(reason))
+        """Send a delivery that has ended once more, with the same key and message, through its gate."""
+        return controls.resend(self._context, key, self._act(reason))
 
     def dismiss(self, key: str, *, reason: str | None = None) -> int:
         """Stop a failure or a gap from turning `status` red. A job's name stands for all of its own."""

@@ -12,6 +12,8 @@ from stipt.calls.call import Call, Destination
 from stipt.calls.destinations.python import message_for
 from stipt.clock import Clock
 from stipt.errors import StiptError
+from stipt.ledger.db.transaction import Transaction
+from stipt.ledger.deliveries import store as deliveries
 from stipt.ledger.jobs import publishing, revisions
 from stipt.ledger.jobs.publishing import Declared, DeclaredIn
 from stipt.models.messages import Failure, Firing
@@ -19,7 +21,8 @@ from stipt.rules.deliveries.delivery import Outcome, Result
 from stipt.runner.runner import Runner
 from stipt.services.context import Context, make_context
 from stipt.services.jobs.declaring import compile_jobs
-from stipt.timeline.durations import DAY, SECOND
+from stipt.services.jobs.programs import check_chains
+from stipt.timeline.durations import DAY, MINUTE, SECOND
 from stipt.timeline.instants import Instant, parse_instant
 
 
@@ -31,7 +34,12 @@ class Rehearsal:
         if parse_instant(end, UTC) < parse_instant(start, UTC) - DAY:
             raise StiptError(f"the window ends ({end}) before it starts ({start})")
         self._real = real
-        self._jobs = [job for job in jobs if _window(job)[0] < _window(job)[1]]
+        awaited = {name for job in jobs for name in job.policy.after}
+        self._jobs = [
+            _without_outside_probe(job, real)
+            for job in jobs
+            if _window(job)[0] < _window(job)[1] or job.name in awaited
+        ]
         self._firings: dict[tuple[float, str], Firing] = {}
         self.failures: list[Failure] = []
         self.starts_at = min((_window(job)[0] for job in self._jobs), default=None)
@@ -47,6 +55,7 @@ class Rehearsal:
         with TemporaryDirectory() as folder:
             config = self._real.config.model_copy(update=alone)
             context = make_context(config, None, Path(folder) / "stipt.db", clock)
+            context.folder, context.simulated = self._real.folder, True
             context.code_jobs = {job.name: job for job in self._jobs}
             context.code_destinations = {
                 name: _Recorder(self._real.code_destinations.get(name), self._note)
@@ -56,6 +65,18 @@ class Rehearsal:
             with closing(context.ledger):
                 async with Runner(context).running():
                     await asyncio.sleep((ends_at + 1 - clock.now()) / SECOND)
+                    while await context.ledger.read_async(deliveries.any_open):  # noqa: ASYNC110
+                        await asyncio.sleep(MINUTE / SECOND)
+                with context.ledger.read() as tx:
+                    self._note_unopened(tx, clock)
+
+    def _note_unopened(self, tx: Transaction, clock: Clock) -> None:
+        for each in deliveries.never_opened(tx):
+            call = Call(each.key, each.body, each.finished_at or 0, 0, clock)
+            if isinstance(firing := message_for(call), Firing):
+                self.failures.append(
+                    Failure(firing, each.destination, f"{each.state}: it {each.detail}", None)
+                )
 
     def _note(self, call: Call, outcome: Outcome | None) -> None:
         if not isinstance(firing := message_for(call), Firing):
@@ -83,6 +104,7 @@ class _Recorder(Destination):
 
 
 def _jobs_of(context: Context) -> list[Declared]:
+    check_chains(context)
     compiled = compile_jobs(context)
     for fault in compiled.faults.values():
         raise fault
@@ -97,7 +119,20 @@ def _jobs_of(context: Context) -> list[Declared]:
         Declared(each.job, DeclaredIn.CODE, context.plans.get(each.fingerprint), each.policy)
         for each in stored
     ]
+    while behind := {job.name for job in jobs if not paused.isdisjoint(job.policy.after)} - paused:
+        paused |= behind
     return [job for job in jobs if job.name not in paused]
+
+
+def _without_outside_probe(job: Declared, real: Context) -> Declared:
+    """A job whose probe, unless that only reads files or calls a function, is taken to answer at once."""
+    if (wait_for := job.policy.wait_for) is None:
+        return job
+    named = real.config.probes.get(wait_for.get("probe", ""))
+    keys = {*wait_for, *(named.looking() if named else ())}
+    if keys & {"file", "glob", "python"} and "check" not in keys:
+        return job
+    return replace(job, policy=replace(job.policy, wait_for=None))
 
 
 def _bounded(job: Declared, start: date | str, end: date | str) -> Declared:

@@ -53,6 +53,7 @@ class Response:
             self.body.decode(errors="replace"),
             retry_after=self.retry_after,
             relays_silence=self.relays_silence,
+            status=self.status,
         )
 
 

@@ -13,6 +13,7 @@ COMMANDS = {
     "Schedules": {
         "list": "schedules",
         "next": "schedules",
+        "previous": "schedules",
         "check": "check",
         "tables": "tables",
     },
@@ -27,6 +28,7 @@ COMMANDS = {
         "pause": "controls",
         "resume": "controls",
         "trigger": "controls",
+        "release": "controls",
         "backfill": "controls",
         "resend": "controls",
         "dismiss": "controls",

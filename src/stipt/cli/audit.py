@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 _MARKS = {
     "delivered": ("■", "green"),
     "manual": ("■", "cyan"),
-    **dict.fromkeys(("pending", "sending"), ("◧", "yellow")),
+    **dict.fromkeys(("waiting", "pending", "sending"), ("◧", "yellow")),
     **dict.fromkeys(("skipped", "pruned"), ("–", "white")),
     "future": ("□", "blue"),
 }
@@ -48,8 +48,9 @@ def audit(
 ) -> None:
     """Set the recomputed plan against the ledger.
 
-    It exits 1 if a point was missed, a delivery went wrong, a row is not in the plan, or the record has been
-    tampered with. With --seal it checks the whole ledger against that, whatever the job and the window.
+    It exits 1 if a point was missed, a delivery went wrong or was late, a row is not in the plan, or the
+    record has been tampered with. With --seal it checks the whole ledger against that, whatever the job and
+    the window.
 
     \b
     Example:
@@ -103,7 +104,8 @@ def _print(result: "Audit") -> None:
         if job.lateness_p50_ms is not None and job.lateness_p99_ms is not None:
             p50, p99 = format_duration(job.lateness_p50_ms, 2), format_duration(job.lateness_p99_ms, 2)
             late = f"  (lateness p50 {p50}, p99 {p99})"
-        click.echo(f"{click.style(job.job, bold=True)}: {summary_text(job.summary)}{late}")
+        overran = styled(f"; {job.late:,} late", "red") * bool(job.late)
+        click.echo(f"{click.style(job.job, bold=True)}: {summary_text(job.summary)}{overran}{late}")
         if job.days:
             click.echo(f"  {_strip(job)}")
     faults = [(job.job, fault) for job in result.jobs for fault in job.faults[-_FAULTS_SHOWN:]]
@@ -113,7 +115,7 @@ def _print(result: "Audit") -> None:
             (
                 job,
                 fault.destination,
-                fault.verdict + f" ×{fault.points:,}" * (fault.points > 1),
+                fault.verdict + f" ×{fault.points:,}" * (fault.points > 1) + ", late" * fault.late,
                 " to ".join(
                     dict.fromkeys(moment.isoformat(" ", "seconds") for moment in (fault.first, fault.last))
                 ),

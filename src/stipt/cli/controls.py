@@ -7,6 +7,7 @@ import click
 from stipt.app import App
 from stipt.cli.listing import one_line
 from stipt.cli.options import json_option, note, pass_app, print_json, print_view, print_views, reason_option
+from stipt.models.deliveries import DeliveryView
 
 
 @click.command()
@@ -43,22 +44,39 @@ def resume(app: App, job: str, reason: str | None, as_json: bool) -> None:
 
 @click.command()
 @click.argument("job")
+@click.option("--at", metavar="WHEN", help="A past point, or its date, to run again. Default: now.")
+@click.option("--downstream", is_flag=True, help="Then fire again what comes after it.")
 @reason_option
 @json_option
 @pass_app
-def trigger(app: App, job: str, reason: str | None, as_json: bool) -> None:
-    """Fire a job now, under a fresh key.
+def trigger(app: App, job: str, at: str | None, downstream: bool, reason: str | None, as_json: bool) -> None:
+    """Fire a job now, or a past point again, under a fresh key.
+
+    A job that has a gate goes through it.
 
     \b
     Example:
       stipt trigger payroll
+      stipt trigger load --at 2027-05-04 --downstream
     """
-    made = app.trigger(job, reason=reason)
-    if as_json:
-        print_views(deliveries=made)
-    else:
-        click.echo("\n".join(f"{delivery.key}  → {delivery.destination}" for delivery in made))
-    _warn_without_runner(app)
+    _print_deliveries(app, app.trigger(job, at=at, downstream=downstream, reason=reason), as_json)
+
+
+@click.command()
+@click.argument("job_or_key")
+@reason_option
+@json_option
+@pass_app
+def release(app: App, job_or_key: str, reason: str | None, as_json: bool) -> None:
+    """Open a gate by hand, so that a firing runs without what it waits for.
+
+    A job's name stands for all its firings that are waiting, or else for its last if that expired there.
+
+    \b
+    Example:
+      stipt release report --reason "the load was done by hand"
+    """
+    _print_deliveries(app, app.release(job_or_key, reason=reason), as_json)
 
 
 @click.command()
@@ -105,7 +123,7 @@ def resend(app: App, key: str, reason: str | None, as_json: bool) -> None:
     if as_json:
         print_view(delivery)
     else:
-        click.echo(f"{key} is pending again.")
+        click.echo(f"{key} is {delivery.state} again.")
     _warn_without_runner(app)
 
 
@@ -150,6 +168,15 @@ def test(app: App, destination: str, reason: str | None, as_json: bool) -> None:
         for line in (tested.output or "").splitlines():
             click.echo(f"    {one_line(line)}")
     sys.exit(0 if tested.ok else 1)
+
+
+def _print_deliveries(app: App, made: list[DeliveryView], as_json: bool) -> None:
+    if as_json:
+        print_views(deliveries=made)
+    for each in () if as_json else made:
+        waits = f"  ({each.job} {each.gate})" if each.state == "waiting" else ""
+        click.echo(one_line(f"{each.key}  → {each.destination}{waits}"))
+    _warn_without_runner(app)
 
 
 def _say(as_json: bool, text: str, **facts: object) -> None:

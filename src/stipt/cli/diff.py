@@ -1,10 +1,12 @@
 """`stipt diff`."""
 
+import json
 import sys
 from pathlib import Path
 
 import click
 
+from stipt.cli.listing import one_line
 from stipt.cli.options import config_option, json_option, note, print_view, styled, window_options
 
 _file = click.Path(path_type=Path)
@@ -30,7 +32,7 @@ def diff(
 ) -> None:
     """Compare the points of two Kairos files, configs or proofs.
 
-    It exits 1 when they differ.
+    It exits 1 when they differ in their points, or in what a job waits for.
 
     \b
     Example:
@@ -67,7 +69,13 @@ def diff(
             click.echo(f"{change.job} went to {', '.join(change.old)}, and goes to {', '.join(change.new)}")
         for name in found.changed_destinations:
             click.echo(f"The destination {name} has other settings")
+        for each in found.regated:
+            was, now = (json.dumps(it, ensure_ascii=False) if it else "none" for it in (each.old, each.new))
+            click.echo(one_line(f"{each.job}: `{each.setting}` was {was}, and is {now}"))
+        for point in found.stranded:
+            when = f"{point.scheduled_at:%a} {point.scheduled_at.isoformat()}"
+            click.echo(styled(f"! {point.job}  {when} has nothing to wait for, and will expire", "red"))
         moved = len(found.moved)
         counts = f"{len(found.added) - moved} added, {len(found.removed) - moved} removed, {moved} moved."
         note(counts if lines else "The points are the same.")
-    sys.exit(1 if found.added or found.removed else 0)
+    sys.exit(1 if found.added or found.removed or found.regated or found.stranded else 0)

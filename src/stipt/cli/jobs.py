@@ -51,6 +51,8 @@ def logs(app: App, job_or_key: str, limit: int, as_json: bool) -> None:
         note(f"{job_or_key} has not fired yet.")
     for delivery in reversed(found):
         click.echo(_delivery_line(delivery))
+        if delivery.gate not in (None, delivery.detail) and not delivery.is_eventful:
+            click.echo(one_line(f"    it {delivery.gate}"))
         plain = map(one_line, (delivery.output or "").splitlines())
         for line in story(delivery, with_output=True) if delivery.is_eventful else plain:
             click.echo(f"    {line}")
@@ -60,11 +62,14 @@ def _job_row(job: JobView) -> tuple[str, ...]:
     coming = f"{job.next_at:%a %Y-%m-%d %H:%M:%S %Z} {job.next_label or ''}" if job.next_at else ""
     last = f"{job.last.state} {job.last.scheduled_at:%Y-%m-%d %H:%M}" if job.last else ""
     lines = [line for line in (job.schedule or "").splitlines() if not line.lstrip().startswith("#")] or [""]
-    return job.name, job.state, coming, last, ", ".join(job.to), job.error or job.description or lines[-1]
+    schedule = "; ".join(filter(None, (job.description or lines[-1], job.gate)))
+    return job.name, job.state, coming, last, ", ".join(job.to), job.error or schedule
 
 
 def _delivery_line(delivery: DeliveryView) -> str:
     late = None if delivery.lateness_ms is None else f"{roughly(delivery.lateness_ms)} late"
+    if late and delivery.opened_at:
+        late = f"started after {roughly(delivery.lateness_ms or 0)}"
     attempts = f"{delivery.attempts} attempts" if delivery.attempts > 1 else None
     facts = ", ".join(filter(None, (late, attempts, delivery.detail)))
     when = delivery.scheduled_at.isoformat(" ", "seconds")

@@ -1,4 +1,4 @@
-"""`list` and `next`, with the arguments, report and exit codes of the Kairos command line."""
+"""`list`, `next` and `previous`, with the arguments, report and exit codes of the Kairos command line."""
 
 import sys
 from collections.abc import Callable
@@ -12,7 +12,14 @@ from stipt.cli.listing import FORMS, show
 from stipt.cli.options import config_option, database_option, json_option, print_json
 from stipt.clock import Clock
 from stipt.errors import StiptError
-from stipt.plans.report import DEFAULT_HORIZON_YEARS, Report, error_json, list_report, next_report
+from stipt.plans.report import (
+    DEFAULT_HORIZON_YEARS,
+    Report,
+    error_json,
+    list_report,
+    next_report,
+    previous_report,
+)
 from stipt.timeline.instants import Instant, parse_instant
 from stipt.timeline.zones import Zone
 
@@ -128,6 +135,37 @@ def next_points(start: str | None, count: int, horizon: int, **options: Any) -> 
     def report(chosen: Chosen, explain: bool) -> Report:
         lo = Clock().now() if start is None else _instant("--from", start, chosen.zone)
         return next_report(chosen.plan, chosen.zone, lo, count, horizon, explain=explain)
+
+    _answer(report, **options)
+
+
+@click.command("previous", cls=_KairosCommand)
+@click.option(
+    "--from", "start", metavar="WHEN", help="A date or an instant, which is left out. Default: now."
+)
+@click.option("-n", "count", type=int, default=1, metavar="N", help="How many points. Default: 1.")
+@click.option(
+    "--horizon",
+    type=int,
+    default=DEFAULT_HORIZON_YEARS,
+    metavar="YEARS",
+    help=f"How far back to look. Default: {DEFAULT_HORIZON_YEARS}.",
+)
+@_shared_options
+def previous_points(start: str | None, count: int, horizon: int, **options: Any) -> None:
+    """Show a schedule's latest points, newest first.
+
+    The schedule is a .kairos FILE, or one of -e, --cron, --rrule and --job. Exits 2 if there are
+    fewer than N points within the horizon.
+
+    \b
+    Example:
+      stipt previous --tz Europe/London --calendar holidays:GB-ENG -e bizDay
+    """
+
+    def report(chosen: Chosen, explain: bool) -> Report:
+        hi = Clock().now() if start is None else _instant("--from", start, chosen.zone)
+        return previous_report(chosen.plan, chosen.zone, hi, count, horizon, explain=explain)
 
     _answer(report, **options)
 

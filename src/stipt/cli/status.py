@@ -8,6 +8,8 @@ from stipt.app import App
 from stipt.cli.listing import one_line
 from stipt.cli.options import json_option, pass_app, print_view, styled
 
+_WAITING_SHOWN = 20
+
 
 @click.command()
 @json_option
@@ -34,6 +36,10 @@ def status(app: App, as_json: bool) -> None:
         click.echo(f"{app.name}: {verdict}")
         for problem in found.problems:
             click.echo(f"  {styled(problem.kind, 'red')}: {one_line(problem.text)}")
+        for each in found.waiting[:_WAITING_SHOWN]:
+            click.echo(f"  {styled('waiting', 'yellow')}: {one_line(each.text)}")
+        if len(found.waiting) > _WAITING_SHOWN:
+            click.echo("  More are waiting, which `stipt jobs` shows.")
         for runner in found.runners:
             click.echo(f"runner {runner.id}, since {runner.started_at:%Y-%m-%d %H:%M:%S} UTC")
     sys.exit(0 if found.ok else 1)

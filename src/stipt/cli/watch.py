@@ -44,6 +44,7 @@ def _deadline_options(command: Callable[..., None]) -> Callable[..., None]:
 
 @click.command()
 @click.option("--file", metavar="PATH", help="Probe: ready when it exists and has stopped changing.")
+@click.option("--glob", metavar="PATTERN", help="Probe: ready when paths match, and have stopped changing.")
 @click.option("--run", metavar="COMMAND", help='Probe: ready when it exits 0. 1 and 75 are "not yet".')
 @click.option("--http", metavar="URL", help='Probe: ready on a 2xx. 202 and 404 are "not yet".')
 @click.option("--probe", metavar="NAME", help="Probe: one that the config names.")

@@ -61,7 +61,8 @@ def why(app: "App", job: str, when: str, as_json: bool) -> None:
 
 def _print_row(row: "AuditRow", delivery: "DeliveryView | None") -> None:
     verdict = styled(row.verdict, "green" if row.verdict == "delivered" else "yellow")
-    detail = row.reason or (delivery and delivery.detail)
+    verdict += styled(", late", "red") * row.late
+    detail = row.reason or (delivery and delivery.detail != delivery.gate and delivery.detail)
     click.echo(f"\n{row.scheduled_at.isoformat()} to {one_line(row.destination)}: {verdict}", nl=False)
     click.echo(
         (f" ({one_line(detail)})" if detail else "") + ", beyond what its tables cover" * row.uncovered
@@ -74,8 +75,8 @@ def _print_row(row: "AuditRow", delivery: "DeliveryView | None") -> None:
         )
         if delivery.runner:
             click.echo(one_line(f"  runner    {delivery.runner}, {delivery.attempts} attempt(s)"))
-        for name in ("woken", "claimed", "started", "finished"):
-            if moment := getattr(row, f"{name}_at"):
+        for name in ("woken", "claimed", "opened", "started", "finished"):
+            if moment := getattr(delivery if name == "opened" else row, f"{name}_at"):
                 after = format_duration((moment - row.scheduled_at) // timedelta(milliseconds=1))
                 click.echo(f"  {name:<10}{moment.isoformat(timespec='milliseconds')}  +{after}")
         for line in story(delivery, with_output=False) if delivery.is_eventful else ():

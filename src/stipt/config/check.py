@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from stipt.config.chains import gate_warnings
 from stipt.config.environment import expand, is_literal
 from stipt.config.files import at_home, read_text
 from stipt.config.load import load_config
@@ -52,13 +53,18 @@ def check_file(path: Path, config: Path | None, now: Instant) -> list[CheckResul
 def _check_config(path: Path, now: Instant) -> list[CheckResult]:
     config = load_config(path)
     catalog = catalog_of(config, path.parent)
-    results = []
+    results, plans = [], dict[str, Plan]()
     for name, job in config.jobs.items():
         result = CheckResult(str(path), name)
         try:
-            results.append(_tried(result, plan_of_job(name, job, path.parent, catalog), now))
+            plans[name] = plan_of_job(name, job, path.parent, catalog)
+            results.append(_tried(result, plans[name], now))
         except StiptError as error:
             results.append(result._replace(error=_placed(error, path, f"job `{name}`")))
+    for index, result in enumerate(results):
+        if result.job and not result.error:
+            doubts = gate_warnings(result.job, config.jobs, plans, now)
+            results[index] = result._replace(warnings=(*result.warnings, *doubts))
     for place, trial in _trials(config, catalog, path.parent):
         try:
             trial()
@@ -115,6 +121,9 @@ def _trials(config: Config, catalog: Catalog, folder: Path) -> Iterator[tuple[st
     used = config.model_dump(include={"database", "heartbeat", "destinations", "probes", "tokens"})
     for keys, text in _texts(used):
         yield ".".join(keys), partial(_reader(keys), text)
+    for name, job in config.jobs.items():
+        for keys, text in _texts(job.wait_for.stored() if job.wait_for else {}):
+            yield ".".join(("jobs", name, "wait_for", *keys)), partial(_reader(("probes", name, *keys)), text)
     if config.seal:
         yield "seal.signing_key", config.seal.key
     for name, destination in config.destinations.items():

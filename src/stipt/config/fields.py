@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from datetime import UTC, date, datetime, time
-from typing import Annotated, Any, TypeAlias, TypeVar, get_args
+from typing import Annotated, Any, TypeAlias, TypeVar, get_args, get_origin
 
 from pydantic import (
     AfterValidator,
@@ -218,6 +218,10 @@ _OTHER_WORDS = {
     "command": "run",
     "schedule": "cron",
     "url": "webhook",
+    "depends_on": "after",
+    "needs": "after",
+    "retries": "retry",
+    "sla": "finish_by",
 }
 _EXPECTED = {
     "string_type": "text in quotes",
@@ -252,7 +256,7 @@ def _explain(model: type[BaseModel], fault: ErrorDetails) -> tuple[str, str | No
     kind, value = fault["type"], fault["input"]
     if kind == "extra_forbidden":
         key, known = str(fault["loc"][-1]), _keys_at(model, fault["loc"][:-1])
-        if key in model.model_fields:
+        if key in model.model_fields and "jobs" in model.model_fields:
             return "unknown key", f"`{key}` is for the whole config: move it above the first [section]"
         return "unknown key", nearest(_OTHER_WORDS.get(key, key), known) or f"the keys are {', '.join(known)}"
     if kind == "missing":
@@ -268,9 +272,12 @@ def _explain(model: type[BaseModel], fault: ErrorDetails) -> tuple[str, str | No
 
 
 def _keys_at(model: type[BaseModel], place: Place) -> list[str]:
-    """The keys of the settings that `place` leads to. It alternates between sections and names."""
-    for key in place[::2]:
+    """The keys of the settings that `place` leads to, by way of keys and of the names in sections."""
+    keys = iter(place)
+    for key in keys:
         annotation = model.model_fields[str(key)].annotation
         held: tuple[Any, ...] = (annotation, *get_args(annotation))
         model = next(each for each in held if hasattr(each, "model_fields"))
+        if get_origin(annotation) is dict:
+            next(keys, None)
     return list(model.model_fields)

@@ -4,6 +4,7 @@ import os
 import re
 import sys
 import tomllib
+from graphlib import TopologicalSorter
 from itertools import takewhile
 from operator import eq
 from pathlib import Path
@@ -24,13 +25,16 @@ _HEADER_OR_KEY = re.compile(rf"\s*\[\[?(?P<header>{_KEY}(?:\.{_KEY})*)\]|(?P<key
 
 
 def load_config(path: Path) -> Config:
-    """Read and check a config. A job's `run` becomes a destination that is named after the job."""
+    """Read and check a config.
+
+    A job's `run` becomes a destination that is named after the job, and a job with no schedule gets one.
+    """
     text = read_text(path)
     if excess := find_excess(text):
         raise StiptError(f"{path}:{excess.line}: {excess.message}")
     try:
         check_depth(settings := tomllib.loads(text))
-        return _with_commands_as_destinations(validate(Config, settings, ""))
+        return _with_schedules(_with_commands_as_destinations(validate(Config, settings, "")))
     except tomllib.TOMLDecodeError as error:
         raise _syntax_error(path, text, error) from None
     except SettingsError as error:
@@ -73,6 +77,15 @@ def _with_commands_as_destinations(config: Config) -> Config:
             destinations[name] = DestinationSettings(run=job.run, cwd=job.cwd, env=job.env)
             jobs[name] = job.model_copy(update={"to": tuple(dict.fromkeys((*job.to, name)))})
     return config.model_copy(update={"jobs": jobs, "destinations": destinations})
+
+
+def _with_schedules(config: Config) -> Config:
+    jobs = dict(config.jobs)
+    leaders = {name: job.after[:1] for name, job in jobs.items() if not job.has_schedule}
+    for name in TopologicalSorter(leaders).static_order():
+        if name in leaders:
+            jobs[name] = jobs[name].with_schedule_of(jobs[leaders[name][0]])
+    return config.model_copy(update={"jobs": jobs})
 
 
 def _syntax_error(path: Path, text: str, error: tomllib.TOMLDecodeError) -> StiptError:

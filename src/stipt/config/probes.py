@@ -3,8 +3,8 @@
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import timedelta
-from os import PathLike
-from typing import Annotated, Self, TypedDict
+from os import PathLike, fspath
+from typing import Annotated, Any, Self, TypedDict
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
@@ -50,6 +50,17 @@ def _header_table(value: object) -> object:
     return {name: rest.strip() for name, _, rest in (line.partition(":") for line in lines)}
 
 
+def _path_of(function: Callable[..., object]) -> str:
+    name = getattr(function, "__qualname__", "<unnamed>")
+    if "<" in name or hasattr(function, "__self__"):
+        raise Refusal(
+            "a probe has to be found again after a restart, and this function cannot be",
+            "define it at the top level of a module",
+            "python",
+        )
+    return f"{function.__module__}:{name}"
+
+
 def _interval(every: int) -> int:
     if every < SHORTEST_INTERVAL:
         raise Refusal(f"it must be at least {SHORTEST_INTERVAL}ms")
@@ -67,6 +78,8 @@ class ProbeKinds(Settings):
 
     file: PathText | None = None
     """A path that is ready when it exists and has stopped changing."""
+    glob: PathText | None = None
+    """A pattern of paths, which is ready when some match and all have stopped changing."""
     run: Command | None = None
     """A command that is ready when it exits 0. Exit codes 1 and 75 mean "not yet"."""
     http: Annotated[Text, AfterValidator(_url)] | None = None
@@ -84,7 +97,7 @@ class LookSettings(ProbeKinds):
     headers: HeaderLines = Field(default_factory=dict)
     """For http: headers to send. Give secrets as ${NAME}, which is never stored."""
     stable_for: DurationSetting | None = None
-    """For file: how long it must stay the same. Default: for two looks."""
+    """For file and glob: how long it must stay the same. Default: for two looks."""
 
     until: Expression | None = None
     """JMESPath over a JSON observation, which must hold too."""
@@ -111,13 +124,32 @@ class LookSettings(ProbeKinds):
             return {"headers" if key == "header" else key: value for key, value in data.items()}
         return data
 
+    @model_validator(mode="before")
+    @classmethod
+    def _take_paths_and_functions(cls, data: object) -> object:
+        if not isinstance(data, dict):
+            return data
+        paths = {key: fspath(data[key]) for key in ("file", "glob") if isinstance(data.get(key), PathLike)}
+        return data | paths | ({"python": _path_of(data["python"])} if callable(data.get("python")) else {})
+
     @model_validator(mode="after")
     def _check_keys_fit(self) -> Self:
         if self.headers and self.http is None:
             raise Refusal("this only goes with `http`", None, "headers")
-        if self.stable_for is not None and self.file is None:
-            raise Refusal("this only goes with `file`", None, "stable_for")
+        if self.stable_for is not None and self.file is None and self.glob is None:
+            raise Refusal("this only goes with `file` or `glob`", None, "stable_for")
         return self
+
+    def templates(self) -> Iterator[str]:
+        """The texts in which there may be places to fill in."""
+        for value in (*(getattr(self, kind) for kind in PROBE_KINDS), self.check, *self.headers.values()):
+            yield from [value] if isinstance(value, str) else value or ()
+
+    def looking(self) -> dict[str, Any]:
+        """What it says of how to look."""
+        return {
+            key: value for key in LookSettings.model_fields if (value := getattr(self, key)) not in (None, {})
+        }
 
     def the_one_of(self, keys: tuple[str, ...], what: str) -> str:
         """Which of these keys is given, as exactly one must be."""
@@ -142,17 +174,14 @@ class ProbeSettings(LookSettings):
 
     @property
     def parameters(self) -> list[str]:
-        return sorted(names_in(self._templates()))
-
-    def _templates(self) -> Iterator[str]:
-        for value in (*(getattr(self, kind) for kind in PROBE_KINDS), self.check, *self.headers.values()):
-            yield from [value] if isinstance(value, str) else value or ()
+        return sorted(names_in(self.templates()))
 
 
 class LookKeywords(TypedDict, total=False):
     """`LookSettings` as Python callers give them, for type checkers and editors."""
 
     file: str | PathLike[str] | None
+    glob: str | PathLike[str] | None
     run: str | Sequence[str] | None
     http: str | None
     python: str | Callable[[Watch], object] | None

@@ -6,7 +6,7 @@ stored and shown without their secrets. The fields' docstrings are what editors 
 
 import re
 from collections.abc import Collection, Iterable, Sequence
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 from typing import Annotated, Literal, NotRequired, Self, TypedDict
 
 from pydantic import AfterValidator, Field, model_validator
@@ -30,11 +30,20 @@ from stipt.config.fields import (
     refusing,
     validate,
 )
+from stipt.config.gates import (
+    FinishBy,
+    RetryKeywords,
+    RetrySettings,
+    WaitForKeywords,
+    WaitForSettings,
+    WaitUntil,
+    refuse_a_circle,
+)
 from stipt.config.probes import ProbeSettings
 from stipt.config.tables import CalendarSettings, TableSettings
-from stipt.errors import nearest
+from stipt.errors import StiptError, nearest
 from stipt.rules.history.seals import SigningKey
-from stipt.rules.messages import check_template
+from stipt.rules.placeholders import check_template
 from stipt.tables.calendars import is_name
 from stipt.tables.source import file_hint
 from stipt.timeline.durations import DAY
@@ -48,6 +57,10 @@ __all__ = [
     "TokenSettings",
     "validate",
 ]
+
+MOST_AWAITED = 1000
+INHERITED = ("starts_at", "ends_at", "label_from")
+"""What a job with no schedule takes along with one, unless it has its own."""
 
 _SCHEDULE_KINDS = ("file", "kairos", "cron", "rrule")
 # Each kind of destination, and the keys that only it takes.
@@ -127,6 +140,22 @@ class FiringSettings(Settings):
     """What happens to a firing that rests on a table that has run out. Both are alerted."""
     label_from: Text | None = None
     """The table that gives a firing its label, where the schedule reads several with labels."""
+    after: Annotated[Texts, Field(max_length=MOST_AWAITED)] = ()
+    """The jobs that must have succeeded first. A job with no schedule takes that of the first of them."""
+    wait_for: WaitForSettings | None = None
+    """What each firing waits for: a probe's keys, or `probe` and `params`."""
+    wait_until: WaitUntil | None = None
+    """When to give up waiting: a duration after the point, or a time of day. Default: after `lookback`."""
+    finish_by: FinishBy | None = None
+    """When it has to be done: a duration after the point, a time of day, or "measured". It stops nothing."""
+    retry: RetrySettings | None = None
+    """When a call that answered with a failure is made again."""
+
+    @model_validator(mode="after")
+    def _check_waiting(self) -> Self:
+        if not (self.after or self.wait_for):
+            _refuse_keys(self, ["wait_until"], "`after` or `wait_for`")
+        return self
 
     @model_validator(mode="after")
     def _check_period(self) -> Self:
@@ -156,6 +185,11 @@ class JobKeywords(TypedDict, total=False):
     jitter: str | timedelta
     on_uncovered: Literal["fire", "hold"]
     label_from: str | None
+    after: str | Sequence[str]
+    wait_for: WaitForKeywords | None
+    wait_until: str | timedelta | time | None
+    finish_by: str | timedelta | time | None
+    retry: RetryKeywords | None
 
 
 class JobSettings(FiringSettings):
@@ -180,10 +214,21 @@ class JobSettings(FiringSettings):
     env: Environment = Field(default_factory=dict)
     """Environment variables for `run`."""
 
+    @property
+    def has_schedule(self) -> bool:
+        return any(getattr(self, kind) is not None for kind in _SCHEDULE_KINDS)
+
+    def with_schedule_of(self, leader: "JobSettings") -> Self:
+        """With another job's schedule, and with its bounds and labels unless it has its own."""
+        taken = {key: getattr(leader, key) for key in (*_SCHEDULE_KINDS, "tz", "calendar")}
+        taken |= {key: getattr(self, key) or getattr(leader, key) for key in INHERITED}
+        return self.model_copy(update=taken)
+
     @model_validator(mode="after")
     def _check_job(self) -> Self:
-        kind = _only_one(self, _SCHEDULE_KINDS, "schedule")
-        if kind in ("cron", "rrule"):
+        if not self.has_schedule and self.after:
+            _refuse_keys(self, ["calendar"], "a Kairos schedule of its own")
+        elif _only_one(self, _SCHEDULE_KINDS, "schedule") in ("cron", "rrule"):
             _refuse_keys(self, ["calendar"], "a Kairos schedule")
         if self.tz is None and (self.cron or (self.kairos and not re.search(r"\btz\s*:", self.kairos))):
             raise Refusal("it has no time zone", 'add one, such as tz = "Europe/Amsterdam" or tz = "UTC"')
@@ -341,3 +386,30 @@ class Config(Settings):
         for name, job in self.jobs.items():
             _require_known(filter(is_name, job.calendar), known, "calendar", "jobs", name, "calendar")
         return self
+
+    @model_validator(mode="after")
+    def _check_gates(self) -> Self:
+        for name, job in self.jobs.items():
+            _require_known(job.after, self.jobs, "job", "jobs", name, "after")
+            try:
+                if job.wait_for:
+                    job.wait_for.check_against(self.probes)
+            except StiptError as error:
+                raise Refusal(error.message, error.hint, "jobs", name, "wait_for") from None
+        try:
+            refuse_a_circle({name: job.after for name, job in self.jobs.items() if job.after})
+        except Refusal as circle:
+            raise Refusal(str(circle), circle.hint, "jobs", *circle.keys, "after") from None
+        for name, job in self.jobs.items():
+            if not job.has_schedule and job.tz and job.tz != self.leader_of(name).tz:
+                hint = "take `tz` out, or give the job a schedule of its own"
+                raise Refusal(
+                    f"it has the schedule of `{job.after[0]}`, and so its zone", hint, "jobs", name, "tz"
+                )
+        return self
+
+    def leader_of(self, name: str) -> JobSettings:
+        """The job whose schedule a job has, which may be itself."""
+        while not self.jobs[name].has_schedule:
+            name = self.jobs[name].after[0]
+        return self.jobs[name]

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
-from typing import Annotated, Any, Self, TypedDict
+from typing import Annotated, Self, TypedDict
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
@@ -134,12 +134,6 @@ class WatchRequest(Asking, LookSettings):
             if self.signal and getattr(self, key) is not None:
                 raise Refusal("a signal is not looked at, so this has nothing to work on", None, key)
         return self
-
-    def looking(self) -> dict[str, Any]:
-        """What it says of how to look."""
-        return {
-            key: value for key in LookSettings.model_fields if (value := getattr(self, key)) not in (None, {})
-        }
 
 
 class DeadlineKeywords(TypedDict, total=False):

@@ -1,5 +1,6 @@
 """What is told of a ledger as a whole."""
 
+from collections import Counter
 from typing import NamedTuple
 
 from stipt.models.base import Moment, View
@@ -17,7 +18,7 @@ class Pruned(View):
     """How much `prune` deleted."""
 
     before: Moment
-    """Earlier than was asked, if a runner has yet to claim a point from there on."""
+    """Earlier than was asked, if a point from there on has yet to be claimed, or is waited for."""
     deliveries: int
     reports: int
     watches: int
@@ -31,10 +32,12 @@ class Metrics(NamedTuple):
     """What a monitor reads. Each count by state has every state."""
 
     lateness: list[Duration]
-    """Of the planned firings among the latest deliveries."""
+    """Of the planned firings among the latest deliveries. Where there is a gate, from when it opened."""
     deliveries: dict[str, int]
     retries: int
     watches: dict[str, int]
     unread: dict[str, int]
     unhealthy: set[str]
     runways: dict[str, Duration]
+    behind: Counter[str]
+    """How many open deliveries are `late`, and how many `at_risk`."""

@@ -28,6 +28,8 @@ class AuditRow(View):
     reason: str | None
     calls: list[AuditCall] = Field(default_factory=list)
     """Every try, oldest first."""
+    late: bool = False
+    """Whether it was not done by its `finish_by`."""
 
 
 class Fault(View):
@@ -40,6 +42,7 @@ class Fault(View):
     points: int
     key: str | None
     reason: str | None
+    late: bool = False
 
 
 class JobFindings(View):
@@ -53,6 +56,7 @@ class JobFindings(View):
     """The gravest verdict of each day that has a point."""
     faults: list[Fault]
     """The last thousand."""
+    late: int = 0
 
 
 class Tampering(View):
@@ -77,6 +81,8 @@ class Audit(View):
     """The first thousand."""
     checked: list[str] = Field(default_factory=list)
     """What was checked and what was not, in words."""
+    late: int = 0
+    """How many rows were not done by their `finish_by`. The summary has each under its verdict."""
 
 
 class TableRead(View):
@@ -106,7 +112,7 @@ class Why(View):
     end: Moment
     fired: bool
     notes: list[str]
-    """The bounds, pauses and removals that have a say."""
+    """The bounds, pauses and removals that have a say, and what it waited for."""
     revisions: list[RevisionStory]
     rows: list[AuditRow]
     """The first fifty."""

@@ -32,11 +32,17 @@ class DeliveryView(View):
     calls: list[CallView] = Field(default_factory=list)
     """Every try, oldest first. `started_at` above is that of the first, and the rest is of the last."""
     events: list[EventView] = Field(default_factory=list)
+    gate: str | None = None
+    """What it is waiting for or has waited for, in words, back to the first cause."""
+    opened_at: Moment | None = None
+    """When its gate first opened."""
+    finish_by: Moment | None = None
 
     @property
     def is_eventful(self) -> bool:
         """Whether there is more to tell than its last state: it took several calls, or somebody acted."""
-        return len(self.calls) > 1 or any(each.actor or each.event == "late_outcome" for each in self.events)
+        notable = ("late_outcome", "reopened", "late", "at_risk")
+        return len(self.calls) > 1 or any(each.actor or each.event in notable for each in self.events)
 
 
 class Backfilled(View):

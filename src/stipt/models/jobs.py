@@ -24,3 +24,19 @@ class JobView(View):
     next_label: str | None = None
     last: DeliveryView | None = None
     error: str | None = None
+    after: tuple[str, ...] = ()
+    wait_for: str | None = None
+    """What its probe looks at, with its placeholders."""
+    wait_until: str | None = None
+    finish_by: str | None = None
+
+    @property
+    def gate(self) -> str:
+        """What it waits for and when it has to be done, in words. Empty for a job that has neither."""
+        parts = (
+            f"after {', '.join(self.after)}" if self.after else None,
+            self.wait_for and f"waits for {self.wait_for}",
+            self.wait_until and f"until {self.wait_until}",
+            self.finish_by and f"finish by {self.finish_by}",
+        )
+        return "; ".join(filter(None, parts)).replace("; until ", " until ")

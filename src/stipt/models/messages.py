@@ -1,6 +1,7 @@
 """A message as a Python function receives it."""
 
 from dataclasses import dataclass, field
+from datetime import date as Date
 from datetime import datetime
 from typing import Any, Literal
 
@@ -27,6 +28,15 @@ class Firing(_Message):
     recovered: bool = False
     title: str | None = None
     data: Any = None
+    previous_at: datetime | None = None
+    """The plan's point before this one, whether or not it ran."""
+    waited_for: dict[str, Any] | None = None
+    """With `wait_for`, the `id` of the watch, and the `paths` that it found."""
+
+    @property
+    def date(self) -> Date:
+        """Its point's date in the job's zone, however late it runs and however often."""
+        return self.scheduled_at.date()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,7 +70,7 @@ Message = Firing | ReportMessage | AlertMessage | SealMessage
 
 @dataclass(frozen=True)
 class Failure:
-    """A call of a Python function that raised or timed out during a simulation."""
+    """A call of a Python function that raised or timed out in a simulation, or a gate that stayed shut."""
 
     firing: Firing
     destination: str

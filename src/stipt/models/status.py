@@ -1,5 +1,7 @@
 """Whether all is well, and each reason why not."""
 
+from pydantic import Field
+
 from stipt.models.base import Moment, View
 
 
@@ -24,6 +26,15 @@ class RunnerStatus(View):
     seen_at: Moment
 
 
+class WaitingFiring(View):
+    """A firing whose gate is shut. That is no problem in itself."""
+
+    job: str
+    scheduled_at: Moment
+    until: Moment
+    text: str
+
+
 class Status(View):
     """Whether all is well."""
 
@@ -31,3 +42,5 @@ class Status(View):
     problems: list[Problem]
     runners: list[RunnerStatus]
     """The live ones."""
+    waiting: list[WaitingFiring] = Field(default_factory=list)
+    """The hundred whose time runs out first."""

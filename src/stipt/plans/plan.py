@@ -141,6 +141,10 @@ class Plan(ABC):
         """The earliest of `firings`."""
         return self.first(lo, hi)
 
+    def last_firing(self, lo: Instant, hi: Instant) -> Instant | None:
+        """The latest of `firings`."""
+        return self.last(lo, hi)
+
     def check_label_from(self, label_from: str | None) -> None:
         """Refuse a name that is no labelled table of this schedule, or no name where there are several."""
         if label_from is not None:

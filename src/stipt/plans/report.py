@@ -1,4 +1,4 @@
-"""What `list` and `next` answer, and its JSON: the `CliReport` of Kairos."""
+"""What `list`, `next` and `previous` answer, and its JSON: the `CliReport` of Kairos."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -21,11 +21,12 @@ Json = dict[str, object]
 
 
 class Search(NamedTuple):
-    """What `next` was asked for, and how many points it found."""
+    """What `next` or `previous` was asked for, and how many points it found."""
 
     requested: int
     found: int
     horizon_years: int
+    command: str = "next"
 
 
 @dataclass(frozen=True)
@@ -89,23 +90,14 @@ def next_report(
     explain: bool = False,
 ) -> Report:
     """The first `count` points from `lo` on. The window ends with the last one's day, or the horizon."""
-    if not 1 <= count <= MAX_REPORTED_POINTS:
-        raise ScheduleError(f"the number of points must be from 1 to {MAX_REPORTED_POINTS:,}", kind="usage")
-    if horizon_years < 1:
-        raise ScheduleError("the horizon must be one year or more", kind="usage")
-    _check_range(lo, zone)
+    _check_search(lo, zone, count, horizon_years)
     horizon = _years_later(lo, horizon_years, zone)
     last = nth_point(plan, lo, horizon, count)
     hi = horizon if last is None else zone.day_start(zone.day_of(last) + 1)
     # The rest of the last day can only add annotations and counts, and may hold very many points.
     enough = hi if last is None or explain or plan.coverage() else last + 1
     evaluation = plan.evaluate(lo, enough, explain=explain, zone=zone)
-    if len(evaluation.results) != 1:
-        raise ScheduleError(
-            f"`next` needs one expression, but the definition has {len(evaluation.results)}",
-            "join them with `|`, or use `list`",
-        )
-    (result,) = evaluation.results
+    result = _the_one(evaluation, "next")
     labels = None if result.labels is None else result.labels[:count]
     result = replace(result, points=result.points[:count], labels=labels)
     # Nobody asked for the end of this window, so a point that is moved past it is no surprise.
@@ -114,6 +106,29 @@ def next_report(
     )
     evaluation = Evaluation((result,), evaluation.coverage, warnings)
     return Report(zone, lo, hi, evaluation, plan.describe(), Search(count, len(result.points), horizon_years))
+
+
+def previous_report(
+    plan: Plan,
+    zone: Zone,
+    hi: Instant,
+    count: int = 1,
+    horizon_years: int = DEFAULT_HORIZON_YEARS,
+    *,
+    explain: bool = False,
+) -> Report:
+    """The last `count` points before `hi`, newest first. The window starts at the oldest or the horizon."""
+    _check_search(hi, zone, count, horizon_years)
+    horizon = _years_later(hi, -horizon_years, zone)
+    oldest = _nth_point_back(plan, horizon, hi, count)
+    lo = horizon if oldest is None else oldest
+    evaluation = plan.evaluate(lo, hi, explain=explain, zone=zone)
+    result = _the_one(evaluation, "previous")
+    labels = None if result.labels is None else result.labels[::-1]
+    result = replace(result, points=result.points[::-1], labels=labels)
+    warnings = tuple(each for each in evaluation.warnings if not each.startswith("window-clip"))
+    search = Search(count, len(result.points), horizon_years, "previous")
+    return Report(zone, lo, hi, Evaluation((result,), evaluation.coverage, warnings), plan.describe(), search)
 
 
 def runway_days(coverage: Coverage, hi: Instant) -> int | None:
@@ -133,7 +148,7 @@ def uncovered_text(annotation: Annotation) -> str:
 def report_json(report: Report) -> Json:
     zone, evaluation, search = report.zone, report.evaluation, report.search
     return {
-        "command": "next" if search else "list",
+        "command": search.command if search else "list",
         "version": __version__,
         "tz": zone.name,
         "from": day_text(zone.day_of(report.lo)),
@@ -154,16 +169,33 @@ def error_json(command: str, error: StiptError) -> Json:
     return {"command": command, "version": __version__, "error": {"kind": kind, "message": str(error)}}
 
 
+def _check_search(start: Instant, zone: Zone, count: int, horizon_years: int) -> None:
+    if not 1 <= count <= MAX_REPORTED_POINTS:
+        raise ScheduleError(f"the number of points must be from 1 to {MAX_REPORTED_POINTS:,}", kind="usage")
+    if horizon_years < 1:
+        raise ScheduleError("the horizon must be one year or more", kind="usage")
+    _check_range(start, zone)
+
+
+def _the_one(evaluation: Evaluation, command: str) -> Result:
+    if len(evaluation.results) != 1:
+        raise ScheduleError(
+            f"`{command}` needs one expression, but the definition has {len(evaluation.results)}",
+            "join them with `|`, or use `list`",
+        )
+    return evaluation.results[0]
+
+
 def _check_range(lo: Instant, zone: Zone) -> None:
     if not START_OF_TIME <= zone.day_of(lo) * DAY < END_OF_TIME:
         raise ScheduleError(f"the window must start in the years 1 to 9999 in {zone.name}", kind="usage")
 
 
 def _years_later(instant: Instant, years: int, zone: Zone) -> Instant:
-    """The start of the same date so many years on, or the end of the year 9999."""
+    """The start of the same date so many years on or back, within the years 1 to 9999."""
     today = to_date(zone.day_of(instant))
-    day: Day = END_OF_TIME // DAY
-    if today.year + years <= MAXYEAR:
+    day: Day = (END_OF_TIME if years > 0 else START_OF_TIME) // DAY
+    if 1 <= today.year + years <= MAXYEAR:
         day = from_date(date(today.year + years, today.month, 1)) + today.day - 1
     return zone.day_start(day)
 
@@ -178,6 +210,17 @@ def nth_point(plan: Plan, lo: Instant, hi: Instant, nth: int) -> Instant | None:
         points = plan.points(found, lo)
         if len(points) >= nth:
             return int(points[nth - 1])
+        nth, span = nth - len(points), span * 4
+    return None
+
+
+def _nth_point_back(plan: Plan, lo: Instant, hi: Instant, nth: int) -> Instant | None:
+    span = SECOND
+    while lo < hi and (found := plan.last(lo, hi)) is not None:
+        hi = max(found + 1 - span, lo)
+        points = plan.points(hi, found + 1)
+        if len(points) >= nth:
+            return int(points[-nth])
         nth, span = nth - len(points), span * 4
     return None
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import date
 from functools import cache, partial
-from itertools import repeat
+from itertools import groupby, repeat
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -17,9 +17,10 @@ from stipt.rules.deliveries.delivery import Origin
 from stipt.rules.deliveries.states import WENT_WRONG, State
 from stipt.rules.history.discrepancies import is_instant
 from stipt.rules.history.events import About
-from stipt.rules.jobs.claim import firing_key, slot_of
+from stipt.rules.jobs.claim import firing_key, slot_of, stated_finish
 from stipt.rules.jobs.firing import EXPLANATIONS, Gap, Reason
 from stipt.rules.jobs.revision import END_OF_TIME, Revision
+from stipt.rules.jobs.risk import settles
 from stipt.timeline.durations import DAY, HOUR, SECOND
 from stipt.timeline.instants import Instant, parse_instant
 from stipt.timeline.zones import Zone, load_zone
@@ -46,6 +47,8 @@ class Row(NamedTuple):
     """For a verdict that is not the state of a delivery."""
     tampered_key: str | None = None
     """The key of a delivery of which nothing else can be believed."""
+    late: bool = False
+    """Whether it was not done by its `finish_by`."""
 
     @property
     def key(self) -> str | None:
@@ -75,6 +78,7 @@ class JobAudit:
         """How far `slices` has come."""
         self._plan = cache(evidence.plan)
         self._by_id = {revision.id: revision for revision in self.revisions}
+        self._has_finish_by = any(revision.policy.finish_by for revision in self.revisions)
 
     def slices(self) -> Iterator[list[Row]]:
         """Its rows in order, a stretch of time after another."""
@@ -117,7 +121,9 @@ class JobAudit:
                 verdict, why = "unplanned", doubt
             else:
                 planned.pop(place, None)
-                rows.append(_row((*place, claim.state, revision, bool(claim.uncovered), claim, None, None)))
+                rows.append(
+                    _row((*place, claim.state, revision, bool(claim.uncovered), claim, None, None, False))
+                )
                 continue
             rows.append(Row(*place, verdict, revision, bool(claim.uncovered), claim, why))
         gaps = self.evidence.gaps(self.job, lo, hi) if planned else ()
@@ -127,7 +133,30 @@ class JobAudit:
             verdict, why = self._unclaimed(point, revision, gap if gap and point < gap.ends_at else None)
             rows.append(Row(point, to, verdict, revision, uncovered, None, why))
         rows.sort(key=_ORDER)
-        return rows
+        return self._with_lateness(rows) if self._has_finish_by else rows
+
+    def _with_lateness(self, rows: list[Row]) -> list[Row]:
+        """The rows, with those marked that were not done by their `finish_by`, not even by a trigger."""
+        judged = []
+        for _, same in groupby(rows, _ORDER):
+            group = list(same)
+            claims = [row.claimed for row in group if row.claimed]
+            for row in group:
+                by = self._finish_by(row)
+                late = (
+                    by is not None
+                    and by < self.evidence.now
+                    and not any(settles(it.state, it.finished_at, by, own=it is row.claimed) for it in claims)
+                )
+                judged.append(row._replace(late=True) if late else row)
+        return judged
+
+    def _finish_by(self, row: Row) -> Instant | None:
+        if row.claimed:
+            return None if row.verdict == "unplanned" else row.claimed.finish_by
+        if row.verdict != "missed" or row.revision is None:
+            return None
+        return stated_finish(row.revision.policy, self._plan(row.revision.fingerprint).zone, row.scheduled_at)
 
     def _set_aside_tampered(
         self, claims: Iterable[Claimed], planned: _Planned, lo: Instant, hi: Instant

@@ -5,13 +5,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from pydantic import Field, JsonValue
 
 from stipt.config.files import read_text
+from stipt.config.gates import RetrySettings, WaitForSettings
 from stipt.config.load import load_config
 from stipt.config.schedules import catalog_of, plan_of_job
+from stipt.config.settings import JobSettings
 from stipt.errors import StiptError
 from stipt.models.base import Moment, View
 from stipt.plans.build import build_plan
@@ -19,14 +22,16 @@ from stipt.plans.plan import Plan, PointArray
 from stipt.plans.snapshot import Definition
 from stipt.proof import document
 from stipt.proof.verifying import ProofEvidence, check
-from stipt.rules.jobs.revision import END_OF_TIME
+from stipt.rules.jobs.after import stretch_before
+from stipt.rules.jobs.revision import END_OF_TIME, Policy
 from stipt.tables.catalog import Catalog
-from stipt.timeline.durations import DAY
+from stipt.timeline.durations import DAY, format_duration
 from stipt.timeline.instants import Instant, parse_instant, to_datetime
 from stipt.timeline.zones import Zone
 
 MOST_CHANGES = 1_000_000
 FARTHEST_MOVE = 15 * DAY
+_NOT_COMPARED = ("headers", "folder", "script")
 _ALWAYS = (-END_OF_TIME, END_OF_TIME)
 
 
@@ -47,6 +52,13 @@ class Rerouted(View):
     new: list[str]
 
 
+class Regated(View):
+    job: str | None
+    setting: str
+    old: JsonValue
+    new: JsonValue
+
+
 class Diff(View):
     added: list[Point]
     removed: list[Point]
@@ -56,6 +68,10 @@ class Diff(View):
     """The jobs whose `to` has changed."""
     changed_destinations: list[str]
     """Those whose own settings have changed."""
+    regated: list[Regated] = Field(default_factory=list)
+    """The changes to `after`, `wait_for`, `wait_until`, `finish_by` and `retry`."""
+    stranded: list[Point] = Field(default_factory=list)
+    """The new side's points that have nothing to wait for, where the old side's had."""
 
 
 @dataclass(frozen=True)
@@ -65,6 +81,8 @@ class Job:
     to: tuple[str, ...] | None = None
     window: tuple[Instant, Instant] | None = None
     """All that a proof speaks of."""
+    gate: Mapping[str, Any] | None = None
+    """Its settings about waiting. None for a bare schedule."""
 
     @property
     def zone(self) -> Zone:
@@ -101,7 +119,7 @@ def _config(path: Path) -> Side:
         plan = plan_of_job(name, job, path.parent, catalog)
         bounds = zip((job.starts_at, job.ends_at), _ALWAYS, strict=True)
         start, end = (parse_instant(edge, plan.zone.tzinfo) if edge else always for edge, always in bounds)
-        jobs[name] = Job([(plan, start, end)], job.to)
+        jobs[name] = Job([(plan, start, end)], job.to, gate=_gate_of(job))
     return Side(jobs, config.destinations)
 
 
@@ -113,10 +131,38 @@ def _proof(path: Path) -> Side:
     for job in proof.jobs:
         revisions = evidence.revisions[job.name]
         plans = [(evidence.plan(each.fingerprint), *each.window(job.start, job.end)) for each in revisions]
-        jobs[job.name] = Job(
-            plans, revisions[-1].policy.to, (max(job.start, revisions[0].starts_at), job.end)
-        )
+        policy, window = revisions[-1].policy, (max(job.start, revisions[0].starts_at), job.end)
+        jobs[job.name] = Job(plans, policy.to, window, _gate_of(policy))
     return Side(jobs)
+
+
+def _gate_of(job: JobSettings | Policy) -> dict[str, Any]:
+    """A job's settings about waiting, as far as a config and a proof both have them."""
+    retry = job.retry.rule() if isinstance(job.retry, RetrySettings) else job.retry
+    wait_for = job.wait_for.stored() if isinstance(job.wait_for, WaitForSettings) else job.wait_for
+    return {
+        "after": [*job.after] or None,
+        "wait_for": wait_for and {key: it for key, it in wait_for.items() if key not in _NOT_COMPARED},
+        "wait_until": job.wait_until,
+        "finish_by": job.finish_by,
+        "retry": retry
+        and {"attempts": retry.attempts, "delay": format_duration(retry.delay), "on": [*retry.on]},
+    }
+
+
+def _stranded(side: Side, job: Job | None, points: PointArray, lo: Instant, hi: Instant) -> PointArray:
+    """Those of a job's points in a window for which a job in its `after` has none."""
+    others = [side.jobs[name] for name in (job and job.gate and job.gate["after"]) or () if name in side.jobs]
+    if job is None or not (others and len(points)):
+        return points[:0]
+    start = stretch_before(job.plans[0][0], int(points[0]))[0]
+    edges, idle = np.concatenate([[start - 1], points]), np.zeros(len(points), np.bool_)
+    for other in others:
+        theirs = other.points(max(start, lo - FARTHEST_MOVE), hi)
+        has_none = np.diff(theirs.searchsorted(edges, "right")) == 0
+        has_none[0] &= start >= lo - FARTHEST_MOVE and other.window is None  # Or else it is not known.
+        idle |= has_none
+    return points[idle]
 
 
 def diff(old: Side, new: Side, start: date | str | None, end: date | str | None, now: Instant) -> Diff:
@@ -141,6 +187,13 @@ def diff(old: Side, new: Side, start: date | str | None, end: date | str | None,
             result.moved.append(Move(job=name, old=to_datetime(gone, zone), new=to_datetime(come, zone)))
         if before and after and before.to and after.to and set(before.to) != set(after.to):
             result.rerouted.append(Rerouted(job=name, old=list(before.to), new=list(after.to)))
+        if before and before.gate and after and after.gate:
+            gates = ((key, before.gate[key], value) for key, value in after.gate.items())
+            result.regated.extend(Regated(job=name, setting=k, old=a, new=b) for k, a, b in gates if a != b)
+        stranded = np.setdiff1d(_stranded(new, after, will, lo, hi), _stranded(old, before, was, lo, hi))
+        result.stranded.extend(
+            Point(job=name, scheduled_at=to_datetime(it, zone)) for it in stranded.tolist()
+        )
     return result
 
 

@@ -140,6 +140,7 @@ class DeliveryPart(_Part):
     started_at: When | None
     finished_at: When | None
     attempts: int
+    finish_by: When | None = None
 
 
 class JobPart(_Part):

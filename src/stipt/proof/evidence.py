@@ -14,6 +14,7 @@ from stipt.ledger.history import comparing, reading
 from stipt.ledger.history.comparing import Scope
 from stipt.ledger.history.subjects import DELIVERY, GAP, REVISION
 from stipt.ledger.jobs import gaps, revisions
+from stipt.ledger.jobs.chain import Chain
 from stipt.ledger.jobs.claimed import Claimed, claimed_between
 from stipt.ledger.jobs.publishing import Declared
 from stipt.ledger.jobs.snapshots import Plans
@@ -92,6 +93,9 @@ class LedgerEvidence(Evidence):
 
     def claimed(self, job: str, lo: Instant, hi: Instant) -> Iterable[Claimed]:
         return claimed_between(self.tx, job, lo, hi)
+
+    def chain(self) -> Chain:
+        return Chain(self.tx, self._plans)
 
     def acts_behind(self, some: Iterable[Revision], *, ending: bool = False) -> dict[int, Act]:
         """Who started each of these revisions by hand, or with `ending` removed it, by its id."""

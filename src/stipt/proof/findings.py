@@ -17,8 +17,8 @@ from stipt.rules.history.telling import PastCall, calls_in
 from stipt.timeline.instants import Instant, format_instant, to_date, to_datetime
 
 SEVERITY = (
-    *("tampered", "unplanned", "missed", "failed", "unknown", "expired"),
-    *("sending", "pending", "delivered", "manual", "skipped", "pruned", "future"),
+    *("tampered", "unplanned", "missed", "failed", "unknown", "expired", "late"),
+    *("waiting", "sending", "pending", "delivered", "manual", "skipped", "pruned", "future"),
 )
 """A day takes the colour of the first of these that it has."""
 MOST_FAULTS = 1000
@@ -66,6 +66,7 @@ def _row_json(audit: JobAudit, row: Row, calls: Sequence[PastCall]) -> dict[str,
             }
             for call in calls
         ],
+        "late": row.late,
     }
 
 
@@ -80,6 +81,7 @@ class _Tally:
     def __init__(self, audit: JobAudit) -> None:
         self._audit = audit
         self._summary = Counter[str]()
+        self._late = 0
         self._lateness = array("q")
         self._days: dict[int, int] = {}
         self._runs: list[_Run] = []
@@ -88,6 +90,9 @@ class _Tally:
     def add(self, rows: Sequence[Row]) -> None:
         verdicts = [row.verdict for row in rows]
         self._summary.update(verdicts)
+        if late := sum(row.late for row in rows):
+            self._late += late
+            verdicts = ["late" if row.late and row.verdict not in WRONG else row.verdict for row in rows]
         sent = (row.claimed for row in rows if row.claimed and row.verdict != "unplanned")
         self._lateness.extend(
             c.started_at - c.scheduled_at for c in sent if c.started_at and c.origin == "plan"
@@ -95,13 +100,13 @@ class _Tally:
         days = self._audit.zone.days_of(np.array([row.scheduled_at for row in rows], np.int64))
         for day, verdict in set(zip(days.tolist(), verdicts, strict=True)):
             self._days[day] = min(SEVERITY.index(verdict), self._days.get(day, len(SEVERITY)))
-        if WRONG.isdisjoint(verdicts) and not self._open:
+        if WRONG.isdisjoint(verdicts) and not (self._open or late):
             return
         for row in rows:
             run = self._open.pop(row.destination, None)
             if run and (row.verdict, row.why) == ("missed", run.first.why):
                 run.last, run.points = row.scheduled_at, run.points + 1
-            elif row.verdict in WRONG:
+            elif row.verdict in WRONG or row.late:
                 self._runs.append(run := _Run(row, row.scheduled_at))
             if run and row.verdict == "missed":
                 self._open[row.destination] = run
@@ -123,6 +128,7 @@ class _Tally:
                 points=points,
                 key=row.key,
                 reason=row.why,
+                late=row.late,
             )
             for row, last, points in ((run.first, run.last, run.points) for run in self._runs)
         ]
@@ -133,6 +139,7 @@ class _Tally:
             lateness_p99_ms=p99,
             days={to_date(day): SEVERITY[rank] for day, rank in sorted(self._days.items())},
             faults=faults,
+            late=self._late,
         )
 
 
@@ -154,11 +161,12 @@ def conclude(
         jobs.append(findings := tally.findings())
         summary.update(findings.summary)
         notes, broken = notes + audit.notes, broken or audit.broken
-    suspects = evidence.suspects.all
+    suspects, late = evidence.suspects.all, sum(job.late for job in jobs)
     if len(suspects) > MOST_FAULTS:
         notes.append(f"Only the first {MOST_FAULTS:,} of {len(suspects):,} signs of tampering are listed.")
     return Audit(
-        ok=WRONG.isdisjoint(summary) and not broken and not suspects,
+        ok=WRONG.isdisjoint(summary) and not (broken or suspects or late),
+        late=late,
         summary=summary,
         jobs=jobs,
         notes=notes,

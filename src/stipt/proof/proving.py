@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from stipt.errors import StiptError
 from stipt.ledger.history import reading, tree
 from stipt.ledger.history.subjects import DELIVERY, GAP, REVISION
+from stipt.ledger.jobs.claimed import Claimed
 from stipt.proof import document
 from stipt.proof.audit import JobAudit, Row
 from stipt.proof.document import SnapshotPart
@@ -106,7 +107,9 @@ def points_of(rows: Iterable[Row]) -> list[Instant]:
 def _job(audit: JobAudit, rows: list[Row]) -> dict[str, Any]:
     def written(fields: dict[str, Any]) -> dict[str, Any]:
         times = {
-            key for key, value in fields.items() if key.endswith(("_at", "cursor")) and value is not None
+            key
+            for key, value in fields.items()
+            if key.endswith(("_at", "cursor", "finish_by")) and value is not None
         }
         return fields | {key: format_instant(fields[key], audit.zone.tzinfo) for key in times}
 
@@ -131,6 +134,10 @@ def _job(audit: JobAudit, rows: list[Row]) -> dict[str, Any]:
         "points": [format_instant(point, audit.zone.tzinfo) for point in points_of(rows)],
         "gaps": [written(asdict(gap)) for gap in audit.evidence.gaps(audit.job, audit.lo, audit.hi)],
         "deliveries": [
-            written(row.claimed._asdict() | {"uncovered": row.uncovered}) for row in rows if row.claimed
+            written(_fields_of(row.claimed) | {"uncovered": row.uncovered}) for row in rows if row.claimed
         ],
     }
+
+
+def _fields_of(claimed: Claimed) -> dict[str, Any]:
+    return {name: it for name, it in claimed._asdict().items() if name != "finish_by" or it is not None}

@@ -3,20 +3,28 @@
 import re
 from collections.abc import Iterator
 from datetime import date, datetime
-from itertools import islice
+from itertools import groupby, islice
+from operator import attrgetter
 
 from stipt.ledger.deliveries import store as deliveries
 from stipt.ledger.deliveries.views import delivery_views
+from stipt.ledger.jobs.chain import Chain, Need
 from stipt.models.audits import AuditRow, RevisionStory, TableRead, Why
 from stipt.plans.plan import Plan
 from stipt.plans.report import source_name
-from stipt.proof.audit import JobAudit
+from stipt.proof.audit import JobAudit, Row
 from stipt.proof.evidence import LedgerEvidence
 from stipt.proof.findings import rows_json
+from stipt.rules.deliveries.states import State
+from stipt.rules.jobs.after import JobPoint
+from stipt.rules.jobs.limits import clock_time
 from stipt.rules.jobs.revision import Revision
+from stipt.rules.jobs.standing import Run, Standing, Stands, newest_firing
 from stipt.timeline.instants import Instant, format_instant, parse_instant, to_datetime
+from stipt.timeline.zones import Zone
 
 MOST_ROWS = 50
+_MOST_WALKED = 10
 
 
 def why(evidence: LedgerEvidence, job: str, when: date | str) -> Why:
@@ -34,7 +42,7 @@ def why(evidence: LedgerEvidence, job: str, when: date | str) -> Why:
         start=to_datetime(lo, zone.tzinfo),
         end=to_datetime(hi, zone.tzinfo),
         fired=any(claim.started_at is not None for claim in claims),
-        notes=[*_notes(evidence, audit, owners), *audit.notes],
+        notes=[*_notes(evidence, audit, owners), *audit.notes, *_waiting(evidence, audit, rows)],
         revisions=[_story(evidence.plan(each.fingerprint), each, lo, hi) for each in tellers.values()],
         rows=[AuditRow.model_validate(each) for each in rows_json(evidence, audit, rows)],
         deliveries=delivery_views(evidence.tx, [deliveries.find(evidence.tx, claim.key) for claim in claims]),
@@ -47,6 +55,8 @@ def outcome(told: Why, now: Instant) -> str:
         return "has a record that was tampered with"
     if told.fired:
         return "fired"
+    if any(row.verdict == "waiting" for row in told.rows):
+        return "is waiting to fire"
     if told.rows and all(row.verdict == "future" for row in told.rows):
         return "is planned to fire"
     return "will not fire" if told.start > to_datetime(now) else "did not fire"
@@ -82,6 +92,34 @@ def _notes(evidence: LedgerEvidence, audit: JobAudit, owners: list[Revision]) ->
             yield f"Its `starts_at` is {text(policy.starts_at)}."
         if policy.ends_at is not None and policy.ends_at < hi:
             yield f"Its `ends_at` is {text(policy.ends_at)}."
+
+
+def _waiting(evidence: LedgerEvidence, audit: JobAudit, rows: list[Row]) -> Iterator[str]:
+    """What each of its first points waited for, back to the first cause, and whether that made it late."""
+    chain = evidence.chain()
+    for point, same in islice(groupby(rows, attrgetter("scheduled_at")), _MOST_WALKED):
+        at, its = JobPoint(audit.job, point), list(same)
+        runs = newest_firing(chain.runs(at))
+        subject = audit.job if len(its) == len(rows) else f"At {format_instant(point, audit.zone.tzinfo)}, it"
+        for story in dict.fromkeys(_gate_story(chain, at, run) for run in runs if run.story):
+            yield f"{subject} {story}."
+        if not runs and (revision := its[0].revision) and revision.id and its[0].verdict == "future":
+            for need in chain.needs(revision, point):
+                yield f"{subject} {_will_wait(need, audit.zone)}."
+        for by in {row.claimed.finish_by or 0 for row in its if row.late and row.claimed}:
+            yield f"{subject} was not done by {clock_time(by, point, audit.zone)}, and so is late."
+
+
+def _gate_story(chain: Chain, at: JobPoint, run: Run) -> str:
+    if run.state == State.SKIPPED and run.detail:
+        return f"was skipped ({run.detail})"
+    return chain.traced(Standing(at, Stands.COMING, run.story or "", [run], run)).words
+
+
+def _will_wait(need: Need, zone: Zone) -> str:
+    if isinstance(need, JobPoint):
+        return f"will wait for {need.job} at {format_instant(need.point, zone.tzinfo)}"
+    return f"will expire, as it cannot wait for {need.at.job}, which by then {need.words}"
 
 
 def _story(plan: Plan, revision: Revision, lo: Instant, hi: Instant) -> RevisionStory:

@@ -1,12 +1,12 @@
 """The loop that notices what nobody else will: lapsed leases, expired deliveries and short runway."""
 
-from stipt.ledger.db.database import Ledger
 from stipt.ledger.db.transaction import Topic, Transaction
 from stipt.ledger.deliveries import alerts, outcomes
 from stipt.ledger.jobs import revisions
 from stipt.rules.jobs import alerts as alerting
 from stipt.runner.lease import Lease
 from stipt.runner.loop import Loop
+from stipt.services.context import Context
 from stipt.timeline.durations import HOUR
 from stipt.timeline.instants import Instant
 
@@ -16,8 +16,9 @@ class HousekeepingLoop(Loop):
 
     topics = (Topic.JOBS,)
 
-    def __init__(self, ledger: Ledger, lease: Lease) -> None:
-        super().__init__(ledger)
+    def __init__(self, context: Context, lease: Lease) -> None:
+        super().__init__(context.ledger)
+        self._context = context
         self._lease = lease
         self._runway_due_at: Instant = 0
 
@@ -37,8 +38,8 @@ class HousekeepingLoop(Loop):
 
     def _sweep(self, tx: Transaction) -> bool:
         if self._lease.may_take_over(tx.now):
-            outcomes.take_over_lapsed(tx)
-        return outcomes.expire_overdue(tx)
+            outcomes.take_over_lapsed(tx, self._context.chain(tx).held_up)
+        return outcomes.expire_overdue(tx, self._context.chain(tx).held_up)
 
 
 def _alert_short_runway(tx: Transaction) -> None:

@@ -9,9 +9,11 @@ from stipt.errors import LedgerRetired, LedgerUnavailable
 from stipt.rules.runners import Role
 from stipt.runner.background import Background
 from stipt.runner.deliveries.loop import DeliveryLoop
+from stipt.runner.gates import GateLoop
 from stipt.runner.heartbeat import HeartbeatLoop
 from stipt.runner.housekeeping import HousekeepingLoop
 from stipt.runner.jobs.agenda import Agenda
+from stipt.runner.jobs.deadlines import DeadlineLoop
 from stipt.runner.jobs.firing import FiringLoop
 from stipt.runner.jobs.planning import PlanningLoop
 from stipt.runner.jobs.reload import ReloadLoop
@@ -47,13 +49,17 @@ class Runner:
         self._planning = PlanningLoop(context, agenda, decided=lambda: self._fire.wake())
         self._fire: FiringLoop = FiringLoop(context, agenda, self._deliver, written=self._planning.wake)
         self._look = WatchLoop(context, self._lease)
-        self._housekeeping = HousekeepingLoop(ledger, self._lease)
+        self._housekeeping = HousekeepingLoop(context, self._lease)
+        self._gates = GateLoop(context, self._deliver)
+        self._deadlines = DeadlineLoop(context)
         self._heartbeat = HeartbeatLoop(context)
         self._sealing = SealingLoop(context)
         self._reload = ReloadLoop(context, self._deliver.use)
         self._sources: tuple[Loop, ...] = (
             self._planning,
             self._fire,
+            self._gates,
+            self._deadlines,
             self._look,
             self._housekeeping,
             self._heartbeat,
@@ -206,14 +212,22 @@ class Runner:
         if self.stop_asked.is_set():
             return
         self._deliver.taking = True
-        # A fault in one is raised only when the other has ended, so that neither is left running.
-        for end in await asyncio.gather(self._look.once(), self._deliver_all(), return_exceptions=True):
-            if end is not None:
-                raise end
+        await self._gates.once()
+        await self._look_and_deliver()
+        while not self.stop_asked.is_set() and await self._gates.once():  # A chain runs to its end.
+            await self._look_and_deliver(only_new=True)
+        await self._deadlines.once()
         await self._deliver_all()
         await self._sealing.once()
         await self._deliver_all()
         await self._heartbeat.step()
+
+    async def _look_and_deliver(self, *, only_new: bool = False) -> None:
+        # A fault in one is raised only when the other has ended, so that neither is left running.
+        both = self._look.once(only_new=only_new), self._deliver_all()
+        for end in await asyncio.gather(*both, return_exceptions=True):
+            if end is not None:
+                raise end
 
     async def _claim_all(self, until: Instant) -> None:
         await self._planning.step()

@@ -1,6 +1,6 @@
 """What an app's loops and operations share."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from os import PathLike, environ
@@ -11,9 +11,11 @@ from stipt.clock import Clock
 from stipt.config.load import database_url, find_config, load_config
 from stipt.config.schedules import catalog_of
 from stipt.config.secrets import secrets_of
-from stipt.config.settings import Config
+from stipt.config.settings import Config, FiringSettings
 from stipt.ledger import apps
 from stipt.ledger.db.database import Ledger
+from stipt.ledger.db.transaction import Transaction
+from stipt.ledger.jobs.chain import Chain
 from stipt.ledger.jobs.publishing import Declared
 from stipt.ledger.jobs.snapshots import Plans
 from stipt.rules.redaction import Redactor
@@ -34,6 +36,11 @@ class Context:
     """The jobs that decorators declare. None on the command line, which cannot know of them."""
     code_destinations: dict[str, Destination] = field(default_factory=dict)
     """Destinations made in Python. They win over the config's."""
+    code_followers: dict[str, FiringSettings] = field(default_factory=dict)
+    """The jobs that decorators declare with no schedule, until the job that has it is declared too."""
+    declared_probes: dict[str, Mapping[str, str]] = field(default_factory=dict)
+    """The `wait_for` of each job that this process has declared, with the headers that are not stored."""
+    simulated: bool = False
 
     def __post_init__(self) -> None:
         self.folder = self.config_path.parent if self.config_path else Path.cwd()
@@ -50,6 +57,9 @@ class Context:
 
     def _secrets(self, config: Config) -> set[str]:
         return secrets_of(config, self.ledger.url.render_as_string(hide_password=False))
+
+    def chain(self, tx: Transaction) -> Chain:
+        return Chain(tx, self.plans, self.simulated)
 
     def now(self) -> Instant:
         """The time by the ledger's clock."""

@@ -1,4 +1,4 @@
-"""Reading, resending and dismissing deliveries, and testing a destination."""
+"""Reading and dismissing deliveries, and testing a destination."""
 
 import logging
 import secrets
@@ -7,7 +7,7 @@ from datetime import UTC, date
 
 from stipt.calls.call import Call, make_call
 from stipt.calls.destinations import Destinations
-from stipt.errors import Conflict, LedgerRetired, LedgerUnavailable, NotFound, nearest
+from stipt.errors import LedgerRetired, LedgerUnavailable, NotFound, nearest
 from stipt.ledger.db.transaction import Topic, Transaction
 from stipt.ledger.deliveries import alerts, recovery
 from stipt.ledger.deliveries import store as deliveries
@@ -15,7 +15,6 @@ from stipt.ledger.deliveries.views import delivery_views
 from stipt.ledger.history.writing import note
 from stipt.models.deliveries import DeliveryView, Tested
 from stipt.rules.deliveries.delivery import Outcome, Result
-from stipt.rules.deliveries.states import Change, allows
 from stipt.rules.history.events import Act
 from stipt.rules.history.replay import OUTCOMES
 from stipt.rules.messages import encode, make_key
@@ -40,15 +39,6 @@ def logs(
                 hint = nearest(job_or_key, context.config.jobs) or "`stipt jobs` lists the jobs"
                 raise NotFound(f"there is no job or key `{job_or_key}`", hint) from None
         return delivery_views(tx, found)
-
-
-def resend(context: Context, key: str, act: Act) -> DeliveryView:
-    with context.ledger.write(act=act) as tx:
-        delivery = deliveries.find(tx, key)
-        if not allows(delivery.state, Change.RESENT):
-            raise Conflict(f"the delivery {key} is still {delivery.state}", "wait for it to end")
-        deliveries.resend(tx, [delivery])
-        return delivery_views(tx, [deliveries.find(tx, key)])[0]
 
 
 def dismiss(context: Context, key: str, act: Act) -> int:
@@ -88,8 +78,11 @@ async def _test_call(context: Context, name: str, key: str) -> Outcome:
         "app": context.ledger.app,
         "job": "test",
         "label": None,
-        "scheduled_at": format_instant(clock.now()),
+        "scheduled_at": (stamp := format_instant(clock.now())),
+        "date": stamp[:10],
+        "previous_at": None,
         "recovered": False,
+        "waited_for": None,
         "text": f"A test of the destination {name}",
         "data": None,
     }

@@ -18,7 +18,8 @@ class Simulation(list[Firing]):
     def __init__(self, firings: Iterable[Firing] = (), failures: Iterable[Failure] = ()) -> None:
         super().__init__(firings)
         self.failures = list(failures)
-        """Each call of a function that raised or timed out, in order. Its firing is in the list too."""
+        """Each call of a function that raised or timed out, in order, whose firing is in the list too. Then
+        each firing that never got through its gate, which is not."""
 
     def __repr__(self) -> str:
         return super().__repr__() + (f" with failures {self.failures}" if self.failures else "")
@@ -30,6 +31,9 @@ def simulate(app: App | AsyncApp, start: date | str, end: date | str) -> Simulat
     The app's Python functions are really called, and what they raise is in the result's `failures`. No other
     destination is called, and the app's ledger is only read. A date, or a time without an offset, is in each
     job's own zone.
+
+    Jobs wait for each other as they would, but not for what lies before `start`. A `wait_for` that is a file,
+    a glob or a function is really looked for, and any other is taken to answer at once.
     """
     refuse_on_a_loop("`simulate`", "call it from a plain function, or through `asyncio.to_thread`")
     rehearsal = Rehearsal(context_of(app), start, end)

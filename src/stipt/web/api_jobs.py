@@ -17,7 +17,7 @@ from stipt.models.status import Status
 from stipt.services.jobs.coming import feed
 from stipt.services.jobs.listing import find_job
 from stipt.web.api_watches import After, PageSize
-from stipt.web.reasons import REASON_BODY, Reason
+from stipt.web.reasons import REASON_BODY, Reason, described, optional_body
 from stipt.web.site import ThisCaller, ThisSite
 
 router = APIRouter()
@@ -32,10 +32,21 @@ class Deliveries(View):
     deliveries: list[DeliveryView]
 
 
+class Released(DeliveryView):
+    deliveries: list[DeliveryView]
+
+
 class Backfill(Reasoned):
     start: Text = Field(alias="from")
     end: Text = Field(alias="to")
     dry_run: bool = False
+
+
+class Trigger(Reasoned):
+    at: Text | None = None
+    """A past point, or its date, to run again. Default: now."""
+    downstream: bool = False
+    """Whether to fire again what comes after it too."""
 
 
 class BackfillResult(View):
@@ -104,9 +115,10 @@ def resume(site: ThisSite, caller: ThisCaller, name: str, reason: Reason) -> Job
     return find_job(site.context, name)
 
 
-@router.post("/jobs/{name}/trigger", openapi_extra=REASON_BODY)
-def trigger(caller: ThisCaller, name: str, reason: Reason) -> Deliveries:
-    return Deliveries(deliveries=caller.app.trigger(name, reason=reason))
+@router.post("/jobs/{name}/trigger", openapi_extra=described(Trigger))
+def trigger(caller: ThisCaller, name: str, given: Annotated[Trigger, optional_body(Trigger)]) -> Deliveries:
+    made = caller.app.trigger(name, at=given.at, downstream=given.downstream, reason=given.reason)
+    return Deliveries(deliveries=made)
 
 
 @router.post("/jobs/{name}/backfill")
@@ -118,6 +130,13 @@ def backfill(caller: ThisCaller, name: str, given: Backfill) -> BackfillResult:
 @router.post("/deliveries/{key}/resend", openapi_extra=REASON_BODY)
 def resend(caller: ThisCaller, key: str, reason: Reason) -> DeliveryView:
     return caller.app.resend(key, reason=reason)
+
+
+@router.post("/deliveries/{key}/release", openapi_extra=REASON_BODY)
+def release(caller: ThisCaller, key: str, reason: Reason) -> Released:
+    """Open a gate by hand. The answer is this delivery, with all that the gate held as `deliveries`."""
+    freed = caller.app.release(key, reason=reason)
+    return Released(**dict(next((each for each in freed if each.key == key), freed[0])), deliveries=freed)
 
 
 @router.post("/deliveries/{key}/dismiss", openapi_extra=REASON_BODY)

@@ -48,6 +48,8 @@ class _Metrics(Collector):
         yield GaugeMetricFamily(
             "stipt_retries", "Repeated calls of the deliveries in the ledger.", now.retries
         )
+        behind = {how: now.behind[how] for how in ("at_risk", "late")}
+        yield _by("how", "stipt_deliveries_behind", "Open, and past or unlikely to make `finish_by`.", behind)
         yield _by("state", "stipt_watches", "In the ledger.", now.watches)
         yield GaugeMetricFamily("stipt_unread_reports", "In all inboxes.", sum(now.unread.values()))
         healthy = {name: name not in now.unhealthy for name in sorted(context.destination_names())}

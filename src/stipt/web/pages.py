@@ -171,6 +171,7 @@ def act(caller: ThisCaller, request: Request, action: str, form: Form) -> Respon
         "resume": app.resume,
         "trigger": app.trigger,
         "resend": app.resend,
+        "release": app.release,
         "dismiss": app.dismiss,
         "cancel": watches.cancel,
         "ack": lambda report, reason: watches.ack([report], reason),

@@ -1,4 +1,4 @@
-"""The `reason` of a POST that takes nothing else."""
+"""The body of a POST that needs none, such as its `reason`."""
 
 import json
 from typing import Annotated, Any
@@ -8,18 +8,30 @@ from fastapi import Depends, Request
 from stipt.config.fields import validate
 from stipt.config.reasons import Reasoned
 
-_SCHEMA = {"type": "object", "properties": Reasoned.model_json_schema()["properties"]}
-REASON_BODY: dict[str, Any] = {"requestBody": {"content": {"application/json": {"schema": _SCHEMA}}}}
-"""What OpenAPI says of such a route."""
+
+def described(model: type[Reasoned]) -> dict[str, Any]:
+    """What OpenAPI says of a route with such a body."""
+    schema = {"type": "object", "properties": model.model_json_schema()["properties"]}
+    return {"requestBody": {"content": {"application/json": {"schema": schema}}}}
 
 
-async def _reason(request: Request) -> str | None:
-    """The reason in a body that is a JSON object. Any other body, and any other key, is passed over."""
-    try:
-        body = json.loads(await request.body())
-    except (ValueError, RecursionError):
-        return None
-    return validate(Reasoned, {"reason": body.get("reason")}, "").reason if isinstance(body, dict) else None
+def optional_body(model: type[Reasoned]) -> Any:
+    """Read the keys of a body that is a JSON object. Any other body, and any other key, is passed over."""
+
+    async def read(request: Request) -> Reasoned:
+        try:
+            body = json.loads(await request.body())
+        except (ValueError, RecursionError):
+            body = None
+        given = body if isinstance(body, dict) else {}
+        return validate(model, {key: given[key] for key in model.model_fields if key in given}, "")
+
+    return Depends(read)
 
 
+async def _reason(given: Annotated[Reasoned, optional_body(Reasoned)]) -> str | None:
+    return given.reason
+
+
+REASON_BODY = described(Reasoned)
 Reason = Annotated[str | None, Depends(_reason)]

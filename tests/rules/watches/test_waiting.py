@@ -1,7 +1,7 @@
 import pytest
 
 from stipt.errors import Conflict
-from stipt.rules.watches.estimate import Measurement
+from stipt.rules.estimate import Measurement
 from stipt.rules.watches.waiting import (
     WARNINGS,
     LookResult,

@@ -52,7 +52,8 @@ _TYPES: dict[str, type[Message]] = {
 
 def message_for(call: Call) -> Message:
     body = json.loads(call.body) | {"deadline": to_datetime(call.deadline), "attempt": call.attempt}
-    if "scheduled_at" in body:
-        body["scheduled_at"] = datetime.fromisoformat(body["scheduled_at"])
+    for name in ("scheduled_at", "previous_at"):
+        if body.get(name):
+            body[name] = datetime.fromisoformat(body[name])
     kind = _TYPES[body["type"]]
     return kind(**{field.name: body[field.name] for field in fields(kind) if field.name in body})

@@ -11,7 +11,7 @@ from stipt.config.environment import expand
 from stipt.config.files import at_home
 from stipt.config.settings import DestinationSettings
 from stipt.rules.deliveries.delivery import Outcome, Result
-from stipt.rules.redaction import printable
+from stipt.rules.variables import variables_of
 from stipt.timeline.durations import DAY
 from stipt.timeline.instants import to_datetime
 
@@ -43,12 +43,9 @@ class CommandDestination(Destination):
 
 
 def _variables(call: Call) -> dict[str, str]:
-    message = json.loads(call.body)
     return {
+        **variables_of(json.loads(call.body)),
         "STIPT_KEY": call.key,
-        "STIPT_JOB": message.get("job") or "",
-        "STIPT_SCHEDULED_AT": message.get("scheduled_at") or "",
-        "STIPT_LABEL": printable(message.get("label") or ""),
         "STIPT_DEADLINE": to_datetime(call.deadline).isoformat(timespec="milliseconds"),
         "STIPT_ATTEMPT": str(call.attempt),
     }

@@ -8,12 +8,13 @@ import zlib
 from pathlib import Path
 
 from stipt.calls.probes.observations import error
-from stipt.calls.probes.probe import Probe, ProbeCall
+from stipt.calls.probes.probe import Probe, ProbeCall, ProbeSpec
 from stipt.calls.threads import Owner, in_thread
 from stipt.config.environment import expand
 from stipt.config.files import at_home
 from stipt.rules.watches.conditions import MOST_READ, Observation, Readiness
 from stipt.rules.watches.looking import gets_a_second_glance, is_unsettled
+from stipt.timeline.durations import Duration
 
 _SECOND_GLANCE_SECONDS = 0.2
 _ABSENT = Observation(Readiness.NOT_YET, detail="the file is not there", mark="absent")
@@ -36,12 +37,28 @@ class FileProbe(Probe):
     def anchored(subject: str) -> str:
         return str(at_home(subject).absolute())
 
+    @staticmethod
+    def expanded(subject: str) -> str:
+        return str(at_home(expand(subject)))
+
+    @staticmethod
+    def paths(spec: ProbeSpec, observation: str | None) -> list[str]:
+        return [FileProbe.target_path(spec)]
+
+    @staticmethod
+    def target_path(spec: ProbeSpec) -> str:
+        return str(spec.folder / (expand(spec.subject) if spec.name else spec.subject))
+
+    @staticmethod
+    def observe(path: str) -> Observation:
+        """Look, on a thread."""
+        return _look(path)
+
     async def look(self, call: ProbeCall) -> Observation:
         return await call.by_deadline(self._settled(call))
 
     async def _settled(self, call: ProbeCall) -> Observation:
-        spec, stable_for = call.spec, call.spec.settings.get("stable_for")
-        path = str(spec.folder / (expand(spec.subject) if spec.name else spec.subject))
+        path, stable_for = self.target_path(call.spec), call.spec.settings.get("stable_for")
         found = await self._glance(path)
         if not is_unsettled(call.watch, found, stable_for, call.started_at):
             return found
@@ -61,7 +78,7 @@ class FileProbe(Probe):
 
     async def _look_together(self, mount: tuple[str, ...]) -> dict[str, Observation]:
         paths, _ = self._batches.pop(mount)
-        return await in_thread(lambda: {path: _look(path) for path in paths}, owner=Owner(mount))
+        return await in_thread(lambda: {path: self.observe(path) for path in paths}, owner=Owner(mount))
 
 
 def _look(path: str) -> Observation:
@@ -77,7 +94,15 @@ def _look(path: str) -> Observation:
     except (OSError, ValueError) as fault:
         return error(f"cannot read the file: {getattr(fault, 'strerror', fault)}")
     mark = f"{facts.st_size} {facts.st_mtime_ns} {facts.st_ino} {zlib.crc32(content)}"
-    # Unlike the time of modification, which a copy may keep, the time of change cannot be set.
-    age = max(time.time_ns() - facts.st_ctime_ns, 0) // 1_000_000
     text = content.decode("utf-8-sig", errors="replace")
-    return Observation(Readiness.READY, text, "the file is there", mark, len(content) > MOST_READ, age)
+    return Observation(
+        Readiness.READY, text, "the file is there", mark, len(content) > MOST_READ, age_of(facts)
+    )
+
+
+def age_of(facts: os.stat_result) -> Duration:
+    """How long ago a file last changed.
+
+    Unlike the time of modification, which a copy may keep, that cannot be set.
+    """
+    return max(time.time_ns() - facts.st_ctime_ns, 0) // 1_000_000

@@ -1,9 +1,10 @@
 """Getting a URL."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Mapping
 from http import HTTPStatus
 from typing import TYPE_CHECKING
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 from stipt.calls.probes.observations import error, observed
 from stipt.calls.probes.probe import Probe, ProbeCall, ProbeSpec
@@ -11,11 +12,13 @@ from stipt.config.environment import expand
 from stipt.config.secrets import secrets_in
 from stipt.rules.deliveries.delivery import Result
 from stipt.rules.messages import make_key
+from stipt.rules.watches import parameters
 from stipt.rules.watches.conditions import MOST_READ, Observation, Readiness
 
 if TYPE_CHECKING:
     from stipt.calls.http import Client
 
+_SYNTAX = re.compile(r"[^\w.~-]")
 _NOT_YET = (HTTPStatus.ACCEPTED, HTTPStatus.NOT_FOUND)
 
 
@@ -24,6 +27,13 @@ class HttpProbe(Probe):
 
     def __init__(self) -> None:
         self._client: Client | None = None
+
+    @staticmethod
+    def filled(subject: str, params: Mapping[str, str]) -> str:
+        """The URL with values in it that cannot be taken for its syntax."""
+        return parameters.fill(
+            subject, lambda name: _SYNTAX.sub(lambda sign: quote(sign[0], ""), params[name])
+        )
 
     async def look(self, call: ProbeCall) -> Observation:
         from stipt.calls.http import Client, NoResponse

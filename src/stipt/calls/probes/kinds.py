@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping
 
-from stipt.calls.probes import file, http, python, run
+from stipt.calls.probes import file, glob, http, python, run
 from stipt.calls.probes.probe import Probe
 
 KINDS: Mapping[str, type[Probe]] = {
     "file": file.FileProbe,
+    "glob": glob.GlobProbe,
     "run": run.CommandProbe,
     "http": http.HttpProbe,
     "python": python.PythonProbe,

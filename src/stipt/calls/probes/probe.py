@@ -80,6 +80,16 @@ class Probe(ABC):
         return parameters.fill(subject, params.__getitem__)
 
     @staticmethod
+    def expanded(subject: Any) -> Any:
+        """A job's subject with what it takes from the environment, unless the look itself fills that in."""
+        return subject
+
+    @staticmethod
+    def paths(spec: ProbeSpec, observation: str | None) -> list[str]:
+        """The files that a completed watch has found."""
+        return []
+
+    @staticmethod
     def needs_this_script(subject: Any) -> bool:
         """Whether only the program that made the request can look."""
         return False

@@ -34,6 +34,10 @@ class CommandProbe(Probe):
             return parameters.with_variables(subject)
         return [Probe.filled(part, params) for part in subject]
 
+    @staticmethod
+    def expanded(subject: Command) -> Command:
+        return subject if isinstance(subject, str) else [expand(part) for part in subject]
+
     async def look(self, call: ProbeCall) -> Observation:
         return await run(call.spec.subject, call)
 

@@ -29,6 +29,8 @@ class StoredProbe(NamedTuple):
     folder: str | None
     name: str | None
     params: dict[str, str]
+    firing: dict[str, str] | None = None
+    """For a job's probe, the variables of its firing. Its placeholders are among the `params`."""
 
     @classmethod
     def of(cls, request: WatchRequest) -> Self:
@@ -39,7 +41,9 @@ class StoredProbe(NamedTuple):
         return stored._replace(folder=str(Path.cwd())) if stored.is_local else stored
 
     def encode(self) -> str:
-        return json.dumps(self._asdict(), sort_keys=True)
+        return json.dumps(
+            {key: it for key, it in self._asdict().items() if key != "firing" or it}, sort_keys=True
+        )
 
     @classmethod
     def decode(cls, text: str) -> Self:
@@ -65,7 +69,13 @@ class StoredProbe(NamedTuple):
         if self.name:
             return " ".join([self.name, *(f"{name}={value}" for name, value in sorted(self.params.items()))])
         subject = self.settings[kind] if (kind := _kind(self.settings)) else "a signal"
-        return subject if isinstance(subject, str) else shlex.join(subject)
+        text = subject if isinstance(subject, str) else shlex.join(subject)
+        return Probe.filled(parameters.with_names(text), self.params) if self.firing else text
+
+    @property
+    def definition(self) -> str:
+        """Equal for all the firings of a job, until its `wait_for` is edited."""
+        return json.dumps([self.name, self.settings], sort_keys=True)
 
     @property
     def meaning(self) -> str:
@@ -98,6 +108,8 @@ def settings_of(stored: StoredProbe, probes: Mapping[str, ProbeSettings]) -> dic
 
 def prepare(stored: StoredProbe, probes: Mapping[str, ProbeSettings], config_folder: Path) -> ProbeSpec:
     settings = settings_of(stored, probes)
+    if stored.firing:
+        settings = settings | _for_its_firing(stored)
     if (kind := _kind(settings)) is None:
         raise StiptError("this runner does not know the watch's kind of probe", "upgrade the runner")
     return ProbeSpec(
@@ -105,9 +117,23 @@ def prepare(stored: StoredProbe, probes: Mapping[str, ProbeSettings], config_fol
         settings,
         Path(stored.folder) if stored.folder and not stored.name else config_folder,
         Conditions(*map(settings.get, Conditions._fields)),
-        {parameters.variable(name): value for name, value in stored.params.items()},
+        {parameters.variable(name): value for name, value in stored.params.items()} | (stored.firing or {}),
         stored.name,
     )
+
+
+def _for_its_firing(stored: StoredProbe) -> dict[str, Any]:
+    """A job's own subject and check, filled in. The environment comes first, so that a value stays text."""
+    filled, kinds = {}, dict[str, type[Probe]](KINDS, check=CommandProbe)
+    for key, kind in kinds.items():
+        if subject := stored.settings.get(key):
+            named = (
+                parameters.with_names(subject)
+                if isinstance(subject, str)
+                else [*map(parameters.with_names, subject)]
+            )
+            filled[key] = kind.filled(kind.expanded(named), stored.params)
+    return filled
 
 
 def _kind(settings: Mapping[str, Any]) -> str | None:

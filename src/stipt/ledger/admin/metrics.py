@@ -1,10 +1,12 @@
 """The numbers that a monitor reads. They come from the ledger, so every runner gives the same."""
 
+from collections import Counter
+
 from sqlalchemy import case, func, select
 
 from stipt.ledger.db.schema.firing import deliveries
 from stipt.ledger.db.transaction import Transaction
-from stipt.ledger.deliveries import health
+from stipt.ledger.deliveries import health, store
 from stipt.ledger.jobs import revisions
 from stipt.ledger.watches import reports
 from stipt.ledger.watches import store as watches
@@ -17,7 +19,7 @@ from stipt.rules.watches.states import WatchState
 def read_metrics(tx: Transaction) -> Metrics:
     d = deliveries.c
     recent = (
-        select(d.app, d.origin, (d.started_at - d.scheduled_at).label("late"))
+        select(d.app, d.origin, (d.started_at - func.coalesce(d.opened_at, d.scheduled_at)).label("late"))
         .order_by(d.id.desc())
         .limit(RECENT)
     )
@@ -35,4 +37,5 @@ def read_metrics(tx: Transaction) -> Metrics:
         reports.count_unread(tx),
         {name for name, its in health.failing(tx, "destination").items() if its.unhealthy},
         {each.source: each.ends_at - tx.now for each in reversed(revisions.runways(tx))},
+        Counter("late" if (each.finish_by or 0) < tx.now else "at_risk" for each in store.behind_time(tx)),
     )

@@ -3,21 +3,27 @@
 A row goes together with its events, once they are in the tree. Their hashes stay, so that seals still hold.
 """
 
+from collections.abc import Iterator, Sequence
+
 from sqlalchemy import ColumnElement, Table, Text, bindparam, cast, delete, exists, select, update
 
 from stipt.ledger import apps, runners
 from stipt.ledger.db.bulk import among
 from stipt.ledger.db.database import Ledger
-from stipt.ledger.db.schema import base, firing, waiting
+from stipt.ledger.db.schema import base, firing, gating, waiting
+from stipt.ledger.db.transaction import Transaction
 from stipt.ledger.history import erasing, tree
 from stipt.ledger.history.subjects import DELIVERY, GAP, REVISION, WATCH, Subject
 from stipt.ledger.history.writing import note
-from stipt.ledger.jobs import revisions
+from stipt.ledger.jobs import gates, revisions
+from stipt.ledger.jobs.chain import Chain
 from stipt.ledger.jobs.publishing import DeclaredIn
 from stipt.ledger.jobs.snapshots import Plans
 from stipt.rules.deliveries.states import OPEN
 from stipt.rules.history.events import About, Act
-from stipt.rules.jobs.revision import policy_from_stored
+from stipt.rules.jobs.after import JobPoint
+from stipt.rules.jobs.claim import LOOK_BACK
+from stipt.rules.jobs.revision import Revision, policy_from_stored
 from stipt.timeline.durations import DAY
 from stipt.timeline.instants import Instant
 
@@ -32,6 +38,7 @@ def prune(ledger: Ledger, plans: Plans, before: Instant, act: Act) -> tuple[Inst
     """
     with ledger.read() as tx:
         unfinished = revisions.unfinished(tx)
+        before = min([before, *_awaited_points(tx, plans, unfinished)])
     for revision in unfinished:  # A point that a runner may yet claim must stay claimable.
         due = plans.next_due(revision)
         if due is not None and not revision.paused:
@@ -46,13 +53,14 @@ def prune(ledger: Ledger, plans: Plans, before: Instant, act: Act) -> tuple[Inst
     d, r, w = firing.deliveries.c, waiting.reports.c, waiting.watches.c
     guards_a_period = (d.slot != cast(d.scheduled_at, Text)) & (d.scheduled_at > before - _LONGEST_PERIOD)
     settled = d.state.not_in(OPEN) & ~firing.TROUBLED & guards_a_period.is_not(True)
-    told = (w.ended_at < before) & ~waiting.OPEN & ~exists().where(r.watch == w.id)
+    told = (w.ended_at < before) & ~waiting.OPEN & ~waiting.HAS_NEWS & ~exists().where(r.watch == w.id)
     counts = {
         "deliveries": _delete(ledger, act, DELIVERY, (d.scheduled_at < before) & settled),
         "reports": _delete(ledger, act, waiting.reports, (r.made_at < before) & ~waiting.UNREAD),
         "watches": _delete(ledger, act, WATCH, told & (w.created_at < before)),
     }
     _delete(ledger, act, waiting.extensions, ~exists().where(w.id == waiting.extensions.c.watch))
+    _forget_gates(ledger, act, before)
     _delete(ledger, act, GAP, (firing.gaps.c.ends_at <= before) & (firing.gaps.c.starts_at < before))
     _forget_removed_jobs(ledger, act, before)
     while _forget_events_of_the_app(ledger, act, before):
@@ -62,6 +70,28 @@ def prune(ledger: Ledger, plans: Plans, before: Instant, act: Act) -> tuple[Inst
         tx.execute(delete(base.streaks).where(base.streaks.c.app == tx.app, base.streaks.c.last_at < before))
     _shrink(ledger)
     return before, counts
+
+
+def _awaited_points(tx: Transaction, plans: Plans, unfinished: Sequence[Revision]) -> Iterator[Instant]:
+    """The points that a firing is waiting for, or that a job's next one will. They must stay on record."""
+    chain = Chain(tx, plans)
+    firings = [(chain.revision(gate.job, gate.revision), gate.point) for gate in gates.shut(tx)]
+    for revision in (each for each in unfinished if each.policy.after):
+        point = chain.plan(revision).first_firing(*revision.window(revision.cursor, tx.now + LOOK_BACK))
+        firings += [] if point is None else [(revision, point)]
+    for revision, point in firings:
+        yield point
+        for need in chain.needs(revision, point):
+            yield from (need.point, chain.standing(need).at.point) if isinstance(need, JobPoint) else ()
+
+
+def _forget_gates(ledger: Ledger, act: Act, before: Instant) -> None:
+    g, d = gating.gates.c, firing.deliveries.c
+    in_use = exists().where(d.app == g.app, d.job == g.job, d.scheduled_at == g.point, d.gate == g.id)
+    _delete(ledger, act, gating.gates, (g.point < before) & ~gating.SHUT & ~in_use)
+    with ledger.write() as tx:
+        a = gating.awaited.c
+        tx.execute(delete(gating.awaited).where(a.app == tx.app, ~exists().where(g.id == a.gate)))
 
 
 def _forget_removed_jobs(ledger: Ledger, act: Act, before: Instant) -> None:

@@ -20,6 +20,8 @@ class Topic(StrEnum):
     DELIVERIES = "deliveries"
     WATCHES = "watches"
     REPORTS = "reports"
+    GATES = "gates"
+    DEADLINES = "deadlines"
 
 
 class Transaction:

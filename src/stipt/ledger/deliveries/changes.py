@@ -5,25 +5,27 @@ from collections.abc import Collection, Mapping, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Update, bindparam, func, update
+from sqlalchemy import ColumnElement, Update, bindparam, case, func, update
 
 from stipt.ledger.db import bulk
 from stipt.ledger.db.bulk import among, among_bound
 from stipt.ledger.db.schema.base import constant
-from stipt.ledger.db.schema.firing import TROUBLED, deliveries
+from stipt.ledger.db.schema.firing import TROUBLED, WAITING, deliveries
 from stipt.ledger.db.transaction import Transaction
+from stipt.ledger.deliveries import news
 from stipt.ledger.history import reading
 from stipt.ledger.history.subjects import DELIVERY
 from stipt.ledger.history.writing import Happened, append
 from stipt.rules.deliveries.delivery import NOTICE_LIFETIME, Origin, Outcome, Sending, Settlement
 from stipt.rules.deliveries.states import TRANSITIONS, Change, State, after, allows
 from stipt.rules.history.events import About, digest
-from stipt.rules.history.replay import OUTCOMES, TIME_UP
+from stipt.rules.history.replay import AT_THE_GATE, OUTCOMES, TIME_UP
 from stipt.rules.history.telling import facts_of
 from stipt.timeline.durations import Duration
 from stipt.timeline.instants import Instant
 
 _d = deliveries.c
+_TOLD_OF_A_CLAIM = ("origin", "destination", "revision", "slot", "uncovered", "woken_at", "finish_by")
 _CLAIMS = {Origin.MANUAL: "triggered", Origin.BACKFILL: "backfilled"}
 
 
@@ -44,6 +46,28 @@ class Finished(NamedTuple):
     reads_report: bool = False
     tells_of_health: bool = True
     """False where the outcome is the runner's own doing."""
+
+
+class Passing(NamedTuple):
+    """A delivery whose gate opens."""
+
+    key: str
+    job: str
+    point: Instant
+    queued: bool
+    body: str | None
+    """Its message from now on, if that changes."""
+    start_by: Instant
+    """It is given until then, if it does not have longer."""
+    story: str
+
+
+class AtGate(NamedTuple):
+    """The gate that a resent delivery is to wait at."""
+
+    gate: str
+    until: Instant
+    start_by: Instant
 
 
 @cache
@@ -67,20 +91,62 @@ _OUTCOME = {
     "started_at": func.coalesce(bindparam("first_started_at", type_=_d.started_at.type), _d.started_at),
     "due_at": func.coalesce(bindparam("again_at", type_=_d.due_at.type), _d.due_at),
     "expires_at": func.coalesce(bindparam("again_by", type_=_d.expires_at.type), _d.expires_at),
+    "retrying": func.coalesce(bindparam("is_retry", type_=_d.retrying.type), _d.retrying),
 }
+_START_BY = case((_d.start_by < bindparam("by"), bindparam("by")), else_=_d.start_by)
+_PASS = (
+    changing(Change.GATE_OPENED)
+    .where(_d.key == bindparam("of_key"))
+    .values(queued=bindparam("is_queued"), detail=None, start_by=_START_BY, expires_at=_START_BY)
+    .values(body=func.coalesce(bindparam("frozen", type_=_d.body.type), _d.body))
+    .values(opened_at=func.coalesce(_d.opened_at, bindparam("now")))
+    .values(due_at=case((_d.due_at < bindparam("now"), bindparam("now")), else_=_d.due_at))
+)
 _SETTLE = {
     change: changing(change).where(_d.id == bindparam("of_id")).values(_OUTCOME)
     for change in TRANSITIONS[State.SENDING]
 }
 
 
-def add(tx: Transaction, rows: Sequence[Mapping[str, Any]]) -> set[str]:
-    """Insert, as pending, those whose key and slot are free, and give their keys."""
-    shared = {"app": tx.app, "state": State.PENDING, "claimed_at": tx.now}
-    new = bulk.insert_new(tx, _d.key, [{**row, **shared} for row in rows]) if rows else set()
+def add(
+    tx: Transaction, rows: Sequence[Mapping[str, Any]], wait_until: Mapping[str, Instant] | None = None
+) -> set[str]:
+    """Insert those whose key and slot are free, and give their keys.
+
+    Those whose keys are in `wait_until` are waiting, and the rest are pending.
+    """
+    waits, shared = wait_until or {}, {"app": tx.app, "claimed_at": tx.now}
+    stated = [{**row, **shared, "state": "waiting" if row["key"] in waits else "pending"} for row in rows]
+    new = bulk.insert_new(tx, _d.key, stated) if rows else set()
     inserted = {row["key"]: row for row in reversed(rows) if row["key"] in new}
-    append(tx, About.DELIVERY, map(_claimed, reversed(inserted.values())))
+    append(tx, About.DELIVERY, (_claimed(row, waits.get(row["key"])) for row in reversed(inserted.values())))
     return new
+
+
+def pass_gates(tx: Transaction, event: str, passing: Sequence[Passing]) -> None:
+    """Make locked deliveries that are waiting pending."""
+    rows = [
+        {
+            "of_key": each.key,
+            "is_queued": each.queued,
+            "frozen": each.body,
+            "by": each.start_by,
+            "now": tx.now,
+        }
+        for each in passing
+    ]
+    tx.execute_many(_PASS, rows)
+    passed = (
+        Happened(event, it.job, it.key, it.point, {"detail": it.story, "body_sha256": digest(it.body)})
+        for it in passing
+    )
+    append(tx, About.DELIVERY, passed)
+
+
+def stop_at_gate(tx: Transaction, change: Change, keys: Collection[str], why: str) -> None:
+    """End deliveries that are waiting as expired or failed."""
+    statement = changing(change).where(WAITING, among(_d.key, keys)).values(finished_at=tx.now, detail=why)
+    _write_with_news(tx, statement, AT_THE_GATE[change], detail=why)
 
 
 def start(tx: Transaction, runner: str, calls: Sequence[tuple[Sending, Duration]]) -> None:
@@ -107,6 +173,7 @@ def end_calls(tx: Transaction, ended: Sequence[tuple[Finished, Settlement]]) -> 
                 "attempts": settlement.attempts,
                 "again_at": settlement.again_at,
                 "again_by": settlement.again_by,
+                "is_retry": settlement.retrying,
                 "first_started_at": started_at if sending.fence == 1 else None,
                 "finished_at": finished_at if settlement.again_at is None else None,
                 "detail": outcome.detail,
@@ -118,6 +185,7 @@ def end_calls(tx: Transaction, ended: Sequence[tuple[Finished, Settlement]]) -> 
         tx.execute_many(_SETTLE[change], alike)
     outcomes = (_of_call(OUTCOMES[call.outcome.result], call, again_at=it.again_at) for call, it in ended)
     append(tx, About.DELIVERY, outcomes)
+    news.of_points(tx, [(call.sending.job, call.sending.scheduled_at) for call, _ in ended])
 
 
 def keep_late_outcomes(tx: Transaction, calls: Sequence[Finished]) -> None:
@@ -143,31 +211,48 @@ def keep_late_outcomes(tx: Transaction, calls: Sequence[Finished]) -> None:
 
 
 def skip(tx: Transaction, which: ColumnElement[bool], why: str) -> set[Lane]:
-    """Skip those that are pending, and give their lanes."""
+    """Skip those that are waiting or pending, and give their lanes."""
     statement = changing(Change.PASSED_OVER).values(queued=False, finished_at=tx.now, detail=why)
-    return set(_write(tx, statement.where(which), "skipped", detail=why))
+    skipped = _write_with_news(tx, statement.where(which), "skipped", detail=why)
+    news.to_own_gates(tx, {row.gate for row in skipped if row.gate})
+    return {Lane(row.job, row.destination) for row in skipped}
 
 
 def run_out(tx: Transaction, change: Change, ids: Collection[int]) -> None:
     """End pending deliveries whose time is up."""
     statement = changing(change).where(among(_d.id, ids)).values(queued=False, finished_at=tx.now)
-    _write(tx, statement, TIME_UP[change])
+    _write_with_news(tx, statement, TIME_UP[change])
 
 
-def resend(tx: Transaction, keys: Collection[str]) -> None:
-    """Make those that have ended pending again. A job's queues in its lane."""
-    again = changing(Change.RESENT).values(
-        queued=_d.job.is_not(None),
+def resend(tx: Transaction, keys: Collection[str], event: str = "resent", to: AtGate | None = None) -> None:
+    """Make those that have ended pending again, or have them wait at a gate. A job's queues in its lane."""
+    start_by = max(tx.now + NOTICE_LIFETIME, to.start_by if to else 0)
+    met = (_d.state == State.DELIVERED) & (_d.finished_at <= _d.finish_by)
+    again = changing(Change.RESENT_TO_THE_GATE if to else Change.RESENT).values(
+        queued=False if to else _d.job.is_not(None),
+        gate=to and to.gate,
         calls=0,
         called_at=None,
+        attempts_before=_d.attempts,
+        retrying=None,
         due_at=tx.now,
         resent_at=tx.now,
-        start_by=tx.now + NOTICE_LIFETIME,
-        expires_at=tx.now + NOTICE_LIFETIME,
+        start_by=start_by,
+        expires_at=start_by,
         finished_at=None,
         dismissed_at=None,
+        finish_by=case((met, None), else_=_d.finish_by),
+        judge_at=case((met, None), else_=_d.judge_at),
     )
-    _write(tx, again.where(among(_d.key, keys)), "resent")
+    _write_with_news(tx, again.where(among(_d.key, keys)), event, wait_until=to and to.until)
+
+
+def judged(tx: Transaction, keys: Collection[str], event: str, **facts: object) -> None:
+    """Record that deliveries are `late` or `at_risk`, which changes no state."""
+    values = (
+        {"judge_at": None} if event == "late" else {"judge_at": _d.finish_by + 1, "at_risk": facts["detail"]}
+    )
+    _write(tx, update(deliveries).where(among(_d.key, keys)).values(values), event, **facts)
 
 
 def dismiss(tx: Transaction, which: ColumnElement[bool]) -> int:
@@ -185,16 +270,32 @@ def leaving_the_queue(which: ColumnElement[bool]) -> Update:
     return update(deliveries).where(which).values(queued=False)
 
 
-def _write(tx: Transaction, statement: Update, event: str, **facts: object) -> list[Lane]:
-    rows = sorted(tx.execute(statement.returning(_d.id, _d.job, _d.key, _d.scheduled_at, _d.destination)))
-    append(tx, About.DELIVERY, (Happened(event, job, key, point, facts) for _, job, key, point, _ in rows))
-    return [Lane(row.job, row.destination) for row in rows]
+def judging_again(which: ColumnElement[bool]) -> Update:
+    """An UPDATE of `judge_at`, which is no event."""
+    return update(deliveries).where(which).values(judge_at=bindparam("again_at"))
 
 
-def _claimed(row: Mapping[str, Any]) -> Happened:
-    facts = {
-        name: row.get(name) for name in ("origin", "destination", "revision", "slot", "uncovered", "woken_at")
-    }
+def giving_up(which: ColumnElement[bool]) -> Update:
+    """An UPDATE that lets a pending delivery's time run out at once. The event comes when it is ended."""
+    return update(deliveries).where(which).values(expires_at=0)
+
+
+def _write_with_news(tx: Transaction, statement: Update, event: str, **facts: object) -> Sequence[Any]:
+    rows = _write(tx, statement, event, **facts)
+    news.of_points(tx, [(row.job, row.scheduled_at) for row in rows])
+    return rows
+
+
+def _write(tx: Transaction, statement: Update, event: str, **facts: object) -> Sequence[Any]:
+    told = (_d.id, _d.job, _d.key, _d.scheduled_at, _d.destination, _d.gate)
+    rows = sorted(tx.execute(statement.returning(*told)))
+    append(tx, About.DELIVERY, (Happened(event, job, key, point, facts) for _, job, key, point, *_ in rows))
+    return rows
+
+
+def _claimed(row: Mapping[str, Any], wait_until: Instant | None) -> Happened:
+    facts = {name: row.get(name) for name in _TOLD_OF_A_CLAIM}
+    facts["wait_until"] = wait_until
     facts["body_sha256"] = digest(row["body"])
     return Happened(
         _CLAIMS.get(row["origin"], "claimed"), row.get("job"), row["key"], row["scheduled_at"], facts

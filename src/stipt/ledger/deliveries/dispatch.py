@@ -24,6 +24,7 @@ _DUE = (
     select(
         _d.id, _d.fence, _d.key, _d.origin, _d.job, _d.destination, _d.report, _d.body,
         _d.attempts, _d.calls, _d.start_by, _d.timeout, _d.scheduled_at, _d.called_at,
+        _d.retry, _d.attempts_before,
     )
     .where(_READY, _d.due_at <= bindparam("now"), _d.expires_at >= bindparam("now"))
     .where((_d.calls == 0) | (_d.due_at <= bindparam("repeats_until")))
@@ -99,10 +100,19 @@ def take(tx: Transaction, capacity: Capacity) -> Taken:
     tx.execute_many(_POSTPONE, [{"of_id": id_, "due": at} for id_, at in admission.postpone.items()])
 
     admitted = set(admission.start)
-    for id_, fence, key, origin, job, name, report, body, tried, calls, start_by, timeout, point, _ in rows:
+    for row in rows:
+        id_, fence, key, origin, job, name, report, body, tried, calls, start_by, timeout, point = row[:13]
         if id_ in admitted:
             idempotent, usual = traits[name]
-            counts = (tried + 1, calls + 1, idempotent, start_by + (timeout or usual), start_by)
+            counts = (
+                tried + 1,
+                calls + 1,
+                idempotent,
+                start_by + (timeout or usual),
+                start_by,
+                row[14],
+                row[15],
+            )
             sending = Sending(id_, fence + 1, key, Origin(origin), job, name, report, body, point, *counts)
             taken.started.append((sending, timeout))
     changes.start(

@@ -9,7 +9,7 @@ from collections.abc import Collection, Sequence
 from sqlalchemy import ColumnElement, bindparam, exists, select
 
 from stipt.ledger.db.bulk import among, among_bound
-from stipt.ledger.db.schema.firing import ACTIVE, QUEUED, READY, deliveries, jobs
+from stipt.ledger.db.schema.firing import ACTIVE, QUEUED, READY, WAITING, deliveries, jobs
 from stipt.ledger.db.transaction import Transaction
 from stipt.ledger.deliveries import changes
 from stipt.ledger.deliveries.changes import Lane
@@ -72,8 +72,13 @@ def skip_keys(tx: Transaction, keys: Sequence[str], why: str) -> None:
 
 
 def skip_jobs(tx: Transaction, job_names: Sequence[str], why: str) -> None:
-    """Skip all that these jobs have waiting, unless a call of it may have been taken."""
-    _skip(tx, among(_d.job, job_names) & _UNTOUCHED, why)
+    """Skip all that these jobs have waiting, unless a call of it may have been taken.
+
+    A `retry` that is still to come is not made.
+    """
+    _skip(tx, among(_d.job, job_names) & (_UNTOUCHED | WAITING), why)
+    its = (_d.app == tx.app) & among(_d.job, job_names)
+    tx.execute(changes.giving_up(its & READY & _d.retrying.is_(True)))
 
 
 def skip_scheduled_after(tx: Transaction, instant: Instant, why: str) -> None:

@@ -1,7 +1,7 @@
 """From sending to what came of it, and the fate of deliveries that time or their runner has left behind."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import fields
 from functools import partial
 
@@ -18,6 +18,7 @@ from stipt.ledger.deliveries.recovery import Counted, count_calls
 from stipt.rules.deliveries import alerts as alerting
 from stipt.rules.deliveries.delivery import CLOCK_WAS_WRONG, Origin, Outcome, Result, Sending, run_out, settle
 from stipt.rules.deliveries.states import WENT_WRONG, State, after
+from stipt.timeline.instants import Instant
 
 _d = deliveries.c
 _MOST_EXPIRED_AT_ONCE = 5000
@@ -30,7 +31,15 @@ _HELD = (
 _SENDING = select(*(_d.expires_at if each.name == "deadline" else _d[each.name] for each in fields(Sending)))
 
 
-def record(tx: Transaction, calls: Sequence[Finished]) -> dict[int, State]:
+HeldUp = Callable[[str, Instant], Sequence[str]]
+"""Gives the jobs that wait in vain now that a job's point has gone wrong."""
+
+
+def nothing(_job: str, _point: Instant) -> Sequence[str]:
+    return ()
+
+
+def record(tx: Transaction, calls: Sequence[Finished], held_up: HeldUp = nothing) -> dict[int, State]:
     """Write each outcome, and return the new states. One whose fence has been passed changes no state."""
     lanes.lock_jobs(tx, {call.sending.job for call in calls if call.sending.job})
     rows = {key: rest for _, key, *rest in tx.execute(_HELD, ids=[call.sending.id for call in calls])}
@@ -43,7 +52,7 @@ def record(tx: Transaction, calls: Sequence[Finished]) -> dict[int, State]:
         elif call.started_at is not None:
             late.append(call)
     isolation.write_each(tx, late, partial(_keep_late, tx), lambda *_: ())
-    return dict(isolation.write_each(tx, held, partial(_record, tx), partial(_record_bare, tx)))
+    return dict(isolation.write_each(tx, held, partial(_record, tx, held_up), partial(_record_bare, tx)))
 
 
 def _keep_late(tx: Transaction, calls: Sequence[Finished]) -> Sequence[Finished]:
@@ -57,10 +66,10 @@ def _record_bare(tx: Transaction, call: Finished, fault: Exception) -> Iterable[
     if sending.origin is not Origin.ALERT:
         alerts.raise_alert(tx, alerting.unrecorded(f"Delivery {sending.key}", sending.job, why))
     bare = Outcome(call.outcome.result, f"its details could not be recorded: {why}")
-    return _record(tx, [call._replace(outcome=bare)])
+    return _record(tx, nothing, [call._replace(outcome=bare)])
 
 
-def _record(tx: Transaction, calls: Sequence[Finished]) -> Iterable[tuple[int, State]]:
+def _record(tx: Transaction, held_up: HeldUp, calls: Sequence[Finished]) -> Iterable[tuple[int, State]]:
     ended = [(call, settle(call.sending, call.outcome, call.finished_at)) for call in calls]
     changes.end_calls(tx, ended)
     states = {}
@@ -68,7 +77,8 @@ def _record(tx: Transaction, calls: Sequence[Finished]) -> Iterable[tuple[int, S
         state = states[sending.id] = settlement.state
         if state in WENT_WRONG and sending.origin is not Origin.ALERT:
             about = (sending.key, sending.fence, sending.job, sending.destination, outcome.detail)
-            alerts.raise_alert(tx, alerting.went_wrong(state, *about))
+            behind = held_up(sending.job, sending.scheduled_at) if sending.job else ()
+            alerts.raise_alert(tx, alerting.holding_up(alerting.went_wrong(state, *about), behind))
     lanes.advance(
         tx, {Lane(call.sending.job, call.sending.destination) for call in calls if call.sending.job}
     )
@@ -85,33 +95,34 @@ def _record(tx: Transaction, calls: Sequence[Finished]) -> Iterable[tuple[int, S
     return states.items()
 
 
-def take_over_lapsed(tx: Transaction) -> None:
+def take_over_lapsed(tx: Transaction, held_up: HeldUp = nothing) -> None:
     """End, as unknown, the calls that dead runners left.
 
     The calls of a runner whose lease has lapsed may or may not have been made.
     """
     outcome = Outcome(Result.UNKNOWN, "its runner stopped answering during the call")
-    _abandon(tx, _d.runner.not_in(runners.live_ids(tx)), outcome)
+    _abandon(tx, _d.runner.not_in(runners.live_ids(tx)), outcome, held_up)
 
 
 def return_unstarted(tx: Transaction, runner: str, known: Collection[int]) -> None:
     """After a commit whose fate was not known, give back what the runner took without hearing of it."""
     outcome = Outcome(Result.NOT_TAKEN, "the ledger was away")
-    _abandon(tx, (_d.runner == runner) & _d.id.not_in(known), outcome)
+    _abandon(tx, (_d.runner == runner) & _d.id.not_in(known), outcome, nothing)
 
 
-def _abandon(tx: Transaction, which: ColumnElement[bool], outcome: Outcome) -> None:
+def _abandon(tx: Transaction, which: ColumnElement[bool], outcome: Outcome, held_up: HeldUp) -> None:
     rows = tx.execute(_SENDING.where(_d.app == tx.app, ACTIVE, SENDING, which).limit(_MOST_EXPIRED_AT_ONCE))
     held = [Sending(id_, fence, key, Origin(origin), *rest) for id_, fence, key, origin, *rest in rows]
     if held:
-        record(tx, [Finished(each, outcome, None, tx.now, tells_of_health=False) for each in held])
+        record(tx, [Finished(each, outcome, None, tx.now, tells_of_health=False) for each in held], held_up)
         tx.wake(Topic.DELIVERIES)
 
 
-def expire_overdue(tx: Transaction) -> bool:
+def expire_overdue(tx: Transaction, held_up: HeldUp = nothing) -> bool:
     """End the pending deliveries whose time is up, with one alert for each lane. True if more remain."""
     overdue = (
         select(_d.id, _d.key, _d.fence, _d.origin, _d.job, _d.destination, _d.attempts, _d.detail)
+        .add_columns(_d.retrying, _d.scheduled_at)
         .where(_d.app == tx.app, PENDING, _d.expires_at < tx.now)
         .order_by(_d.expires_at)
         .limit(_MOST_EXPIRED_AT_ONCE)
@@ -125,15 +136,17 @@ def expire_overdue(tx: Transaction) -> bool:
         for row in tx.execute(overdue.with_for_update(skip_locked=True))
         if not row.job or row.job in locked
     ]
-    for change in {run_out(row.attempts) for row in rows}:
-        changes.run_out(tx, change, [row.id for row in rows if run_out(row.attempts) is change])
+    ends = {row.id: run_out(row.attempts, bool(row.retrying)) for row in rows}
+    for change in set(ends.values()):
+        changes.run_out(tx, change, [id_ for id_, its in ends.items() if its is change])
     alike = defaultdict(list)
     for row in rows:
         if row.origin != Origin.ALERT:
-            alike[after(State.PENDING, run_out(row.attempts)), row.job, row.destination].append(row)
+            alike[after(State.PENDING, ends[row.id]), row.job, row.destination].append(row)
     for (state, job, destination), (first, *others) in alike.items():
         about = (first.key, first.fence, job, destination, first.detail, len(others))
-        alerts.raise_alert(tx, alerting.went_wrong(state, *about))
+        behind = held_up(job, first.scheduled_at) if job else ()
+        alerts.raise_alert(tx, alerting.holding_up(alerting.went_wrong(state, *about), behind))
     lanes.advance(tx, {Lane(row.job, row.destination) for row in rows if row.job})
     tx.wake(Topic.DELIVERIES)
     return len(rows) == _MOST_EXPIRED_AT_ONCE

@@ -1,14 +1,15 @@
 """Looking deliveries up, and what an operator may do to them."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, fields
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Executable, Select, func, select
+from sqlalchemy import ColumnElement, Executable, Select, exists, func, select
 
 from stipt.errors import NotFound
 from stipt.ledger.db.bulk import among
-from stipt.ledger.db.schema.firing import READY, TROUBLED, deliveries, jobs
+from stipt.ledger.db.schema.firing import ACTIVE, READY, TO_FINISH, TROUBLED, deliveries, jobs
+from stipt.ledger.db.schema.gating import SHUT, gates
 from stipt.ledger.db.transaction import Topic, Transaction
 from stipt.ledger.deliveries import changes, lanes
 from stipt.ledger.deliveries.changes import Lane
@@ -43,6 +44,12 @@ class Delivery:
     output: str | None
     resent_at: Instant | None
     dismissed_at: Instant | None
+    gate: str | None
+    opened_at: Instant | None
+    finish_by: Instant | None
+    at_risk: str | None
+    retrying: bool | None
+    due_at: Instant
 
 
 class DeliveryGroup(NamedTuple):
@@ -52,11 +59,11 @@ class DeliveryGroup(NamedTuple):
     size: int
 
 
-def find(tx: Transaction, key: str) -> Delivery:
+def find(tx: Transaction, key: str, what: str = "delivery with the key") -> Delivery:
     """The delivery with this key. Raises `NotFound`."""
     for delivery in _fetch(tx, _select(tx, _d.key == key)):
         return delivery
-    raise NotFound(f"there is no delivery with the key `{key}`", "`stipt logs JOB` lists a job's keys")
+    raise NotFound(f"there is no {what} `{key}`", "`stipt logs JOB` lists a job's keys")
 
 
 def is_job(tx: Transaction, name: str) -> bool:
@@ -69,6 +76,41 @@ def is_job(tx: Transaction, name: str) -> bool:
 def newest(tx: Transaction, job: str, limit: int, before: Instant | None = None) -> list[Delivery]:
     query = _select(tx, _d.job == job, *([] if before is None else [_d.scheduled_at < before]))
     return _fetch(tx, query.order_by(_d.scheduled_at.desc(), _d.id.desc()).limit(limit))
+
+
+def several(tx: Transaction, keys: Collection[str]) -> list[Delivery]:
+    """The deliveries with these keys, which were read from this app's own rows. Oldest first."""
+    return _fetch(tx, select(*_COLUMNS).where(among(_d.key, keys)).order_by(_d.id)) if keys else []
+
+
+def at_point(tx: Transaction, job: str, point: Instant) -> list[Delivery]:
+    return _fetch(tx, _select(tx, _d.job == job, _d.scheduled_at == point).order_by(_d.id))
+
+
+def any_open(tx: Transaction) -> bool:
+    """Whether a firing is at a gate, or on its way."""
+    tests = (exists().where(_d.app == tx.app, ACTIVE), exists().where(gates.c.app == tx.app, SHUT))
+    return any(tx.execute(select(*tests)).one())
+
+
+def never_opened(tx: Transaction) -> list[Delivery]:
+    """Those that expired or failed at their gate, and that nobody has dismissed. Oldest first."""
+    unopened = _d.gate.is_not(None) & _d.opened_at.is_(None)
+    return _fetch(tx, _select(tx, TROUBLED, unopened).order_by(_d.id))
+
+
+def behind_time(tx: Transaction) -> list[Delivery]:
+    """The open ones that are late, or at risk of it. Oldest first."""
+    behind = (_d.finish_by < tx.now) | _d.at_risk.is_not(None)
+    return sorted(_fetch(tx, _select(tx, TO_FINISH, behind)), key=lambda each: each.scheduled_at)
+
+
+def stories(tx: Transaction, found: Sequence[Delivery]) -> dict[str | None, str]:
+    """What the gates of these deliveries have to tell, by their ids."""
+    ids = {each.gate for each in found if each.gate}
+    return (
+        dict(tx.execute(select(gates.c.id, gates.c.story).where(among(gates.c.id, ids))).all()) if ids else {}
+    )
 
 
 def last(tx: Transaction, job: str) -> Delivery | None:
@@ -86,7 +128,7 @@ def troubled(tx: Transaction) -> list[DeliveryGroup]:
 
 def delayed(tx: Transaction, due_before: Instant) -> list[DeliveryGroup]:
     """Those whose turn has come and that wait all the same: for a repeat, or for a runner."""
-    return _groups(tx, READY & ((_d.calls > 0) | (_d.due_at < due_before)))
+    return _groups(tx, READY & (((_d.calls > 0) & _d.retrying.is_not(True)) | (_d.due_at < due_before)))
 
 
 def dismiss(tx: Transaction, name: str) -> int:
@@ -95,11 +137,15 @@ def dismiss(tx: Transaction, name: str) -> int:
     return changes.dismiss(tx, (_d.app == tx.app) & named)
 
 
-def resend(tx: Transaction, ended: Sequence[Delivery]) -> None:
+def dismiss_point(tx: Transaction, job: str, point: Instant) -> None:
+    changes.dismiss(tx, (_d.app == tx.app) & (_d.job == job) & (_d.scheduled_at == point))
+
+
+def resend(tx: Transaction, ended: Sequence[Delivery], event: str = "resent") -> None:
     """Make them pending again, with their keys and messages, behind whatever their lanes are sending."""
     in_lanes = {Lane(each.job, each.destination) for each in ended if each.job}
     lanes.lock_jobs(tx, {lane.job for lane in in_lanes})
-    changes.resend(tx, [each.key for each in ended])
+    changes.resend(tx, [each.key for each in ended], event)
     lanes.advance(tx, in_lanes)
     tx.wake(Topic.DELIVERIES)
 

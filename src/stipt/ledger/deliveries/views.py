@@ -6,24 +6,27 @@ from dataclasses import asdict
 from datetime import UTC, datetime, tzinfo
 
 from stipt.ledger.db.transaction import Transaction
+from stipt.ledger.deliveries import store
 from stipt.ledger.deliveries.store import Delivery
 from stipt.ledger.history import reading
 from stipt.ledger.history.subjects import DELIVERY
 from stipt.ledger.history.views import call_views, event_json
 from stipt.models.base import moment
 from stipt.models.deliveries import DeliveryView
+from stipt.rules.deliveries.states import State
 from stipt.rules.history.events import Event
 
-_TIMES = ("scheduled_at", "woken_at", "claimed_at", "started_at", "finished_at")
+_TIMES = ("scheduled_at", "woken_at", "claimed_at", "started_at", "finished_at", "opened_at", "finish_by")
 
 
 def delivery_views(tx: Transaction, found: Sequence[Delivery]) -> list[DeliveryView]:
     """Deliveries as `logs` gives them. Their times are in the offset of the message's `scheduled_at`."""
     stories = reading.of_rows(tx, DELIVERY, [each.key for each in found])
-    return [_view(each, stories[each.key]) for each in found]
+    gates = store.stories(tx, found)
+    return [_view(each, stories[each.key], gates.get(each.gate)) for each in found]
 
 
-def _view(delivery: Delivery, events: Sequence[Event]) -> DeliveryView:
+def _view(delivery: Delivery, events: Sequence[Event], gate: str | None) -> DeliveryView:
     message = json.loads(delivery.body)
     zone: tzinfo = datetime.fromisoformat(message["scheduled_at"]).tzinfo or UTC if delivery.job else UTC
     started_at = delivery.started_at
@@ -33,6 +36,8 @@ def _view(delivery: Delivery, events: Sequence[Event]) -> DeliveryView:
             **{name: moment(getattr(delivery, name), zone) for name in _TIMES},
             "lateness_ms": None if started_at is None else started_at - delivery.scheduled_at,
             "message": message,
+            "detail": gate if delivery.state is State.WAITING else delivery.detail,
+            "gate": gate if delivery.state is not State.SKIPPED or delivery.opened_at else None,
             "calls": call_views(events, zone),
             "events": [event_json(event, zone) for event in events],
         }

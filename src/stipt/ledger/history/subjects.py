@@ -100,7 +100,7 @@ DELIVERY = Subject(
             "claimed_at",
         ),
         *("origin", "revision", "slot", "uncovered", "attempts", "runner", "detail", "exit_code"),
-        *("resent_at", "dismissed_at"),
+        *("resent_at", "dismissed_at", "opened_at", "finish_by"),
     ),
     digested=("body", "output"),
     renamed={"call": "fence"},

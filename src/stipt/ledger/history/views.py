@@ -20,7 +20,7 @@ def event_json(event: Event, zone: tzinfo = UTC) -> Facts:
     if about in (About.REVISION, About.GAP):  # Their keys are ids, which no command takes.
         facts[about], key = int(key) if key.isdecimal() else key, ""
     for each, value in facts.items():
-        if each.endswith(("_at", "cursor")) and is_instant(value):
+        if each.endswith(("_at", "cursor", "finish_by", "wait_until")) and is_instant(value):
             facts[each] = format_instant(value, zone)
     return {
         "at": format_instant(event.at if is_instant(event.at) else 0, zone),

@@ -24,6 +24,7 @@ class Claimed(NamedTuple):
     started_at: Instant | None
     finished_at: Instant | None
     attempts: int
+    finish_by: Instant | None
 
 
 _d = deliveries.c

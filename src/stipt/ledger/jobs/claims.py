@@ -1,7 +1,7 @@
 """The claim: deliveries, their messages and the cursor, written together before anything is sent."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -9,14 +9,17 @@ from stipt.ledger import apps
 from stipt.ledger.db import isolation
 from stipt.ledger.db.bulk import among
 from stipt.ledger.db.schema.firing import deliveries
-from stipt.ledger.db.transaction import Transaction
+from stipt.ledger.db.transaction import Topic, Transaction
 from stipt.ledger.deliveries import alerts, changes, lanes
 from stipt.ledger.deliveries.changes import Lane
-from stipt.ledger.jobs import gaps, revisions
+from stipt.ledger.jobs import durations, gaps, gates, revisions
+from stipt.rules.deliveries.delivery import Origin
 from stipt.rules.jobs import overlap
 from stipt.rules.jobs.alerts import unclaimed
 from stipt.rules.jobs.claim import Claim
 from stipt.rules.jobs.firing import EXPLANATIONS, Decision, Reason
+from stipt.rules.jobs.gate import Gate
+from stipt.rules.jobs.limits import MEASURED
 from stipt.rules.jobs.revision import Revision
 from stipt.timeline.instants import Instant
 
@@ -79,20 +82,70 @@ def write_claims(tx: Transaction, claims: Sequence[Claim], woken_at: Instant) ->
         claims = [claim for claim in claims if claim.scheduled_at >= pruned]
     if not claims:
         return set()
+    claims = [_with_measured_finish(tx, claim) for claim in claims]
+    gated = [claim for claim in claims if claim.wait_until is not None and not claim.held]
+    free = [claim for claim in claims if claim.wait_until is None or claim.held]
+    new = enter_lanes(tx, free, partial(_insert, tx, woken_at)) | _insert_waiting(tx, woken_at, gated)
+    if any(claim.finish_by is not None for claim in claims):
+        tx.wake(Topic.DEADLINES)
+    return new
+
+
+def enter_lanes(
+    tx: Transaction, claims: Sequence[Claim], write: Callable[[list[tuple[Claim, bool]]], set[str]]
+) -> set[str]:
+    """Put firings in their lanes, as `overlap` and `catch_up` say.
+
+    `write` makes them pending. It is told whether each is queued, and gives the keys of those that it wrote.
+    """
+    if not claims:
+        return set()
     busy = lanes.busy(tx, list({claim.revision.job for claim in claims}))
     by_lane: dict[Lane, list[Claim]] = defaultdict(list)
     for claim in claims:
         by_lane[Lane(claim.revision.job, claim.destination)].append(claim)
     crowded = {lane: members for lane, members in by_lane.items() if lane in busy or len(members) > 1}
-
-    rows = [_row(claim, woken_at, lane in crowded) for lane in by_lane for claim in by_lane[lane]]
-    new = changes.add(tx, rows)
-    if held := [claim.key for claim in claims if claim.held and claim.key in new]:
-        changes.skip(tx, among(deliveries.c.key, held), _HELD)
+    new = write(
+        [
+            (claim, overlap.waits_its_turn(claim, crowded=lane in crowded))
+            for lane, members in by_lane.items()
+            for claim in members
+        ]
+    )
     for lane, members in crowded.items():
         _make_way(tx, lane, [each for each in members if each.key in new and not each.held])
     lanes.advance(tx, crowded.keys())
     return new
+
+
+def _insert(tx: Transaction, woken_at: Instant, claims: list[tuple[Claim, bool]]) -> set[str]:
+    new = changes.add(tx, [_row(claim, woken_at, queued) for claim, queued in claims])
+    if held := [claim.key for claim, _ in claims if claim.held and claim.key in new]:
+        changes.skip(tx, among(deliveries.c.key, held), _HELD)
+    return new
+
+
+def _insert_waiting(tx: Transaction, woken_at: Instant, claims: Sequence[Claim]) -> set[str]:
+    """Insert deliveries behind a gate, of which each firing gets one."""
+    made: dict[tuple[str, Instant], Gate] = {}
+    gate_of: dict[str, Gate] = {}
+    rows = []
+    for claim in claims:
+        if (firing := (claim.revision.job, claim.scheduled_at)) not in made:
+            times = (claim.scheduled_at, tx.now, claim.wait_until or 0)
+            made[firing] = gates.new(claim.revision, *times, by_hand=claim.origin is not Origin.PLAN)
+        gate_of.setdefault(claim.key, made[firing])
+        rows.append(_row(claim, woken_at, queued=False) | {"gate": made[firing].id})
+    new = changes.add(tx, rows, {key: gate.until for key, gate in gate_of.items()})
+    gates.add(tx, dict.fromkeys(gate for key, gate in gate_of.items() if key in new))
+    return new
+
+
+def _with_measured_finish(tx: Transaction, claim: Claim) -> Claim:
+    if claim.revision.policy.finish_by != MEASURED or claim.origin is not Origin.PLAN:
+        return claim
+    allowed = durations.measured_allowance(tx, claim.revision)
+    return claim if allowed is None else replace(claim, finish_by=claim.scheduled_at + allowed)
 
 
 def _make_way(tx: Transaction, lane: Lane, claims: Sequence[Claim]) -> None:
@@ -102,8 +155,9 @@ def _make_way(tx: Transaction, lane: Lane, claims: Sequence[Claim]) -> None:
         lanes.skip_keys(tx, [claim.key for claim in claims], overlap.OVERLAPPED)
 
 
-def _row(claim: Claim, woken_at: Instant, crowded: bool) -> dict[str, object]:
-    revision = claim.revision
+def _row(claim: Claim, woken_at: Instant, queued: bool) -> dict[str, object]:
+    revision, retry = claim.revision, claim.revision.policy.retry
+    judged = claim.finish_by is not None and (claim.origin is Origin.PLAN or claim.finish_by > woken_at)
     return {
         "key": claim.key,
         "origin": claim.origin,
@@ -115,9 +169,12 @@ def _row(claim: Claim, woken_at: Instant, crowded: bool) -> dict[str, object]:
         "uncovered": claim.uncovered,
         "scheduled_at": claim.scheduled_at,
         "woken_at": woken_at,
-        "queued": overlap.waits_its_turn(claim, crowded=crowded),
+        "queued": queued,
         "due_at": claim.due_at,
         "start_by": claim.start_by,
         "expires_at": claim.start_by,
         "timeout": revision.policy.timeout,
+        "retry": retry and retry.stored(),
+        "finish_by": claim.finish_by,
+        "judge_at": 0 if judged else None,
     }

@@ -7,6 +7,7 @@ from sqlalchemy import bindparam, delete, insert, select, update
 
 from stipt.ledger.db.schema.firing import gaps
 from stipt.ledger.db.transaction import Transaction
+from stipt.ledger.deliveries import news
 from stipt.ledger.history.writing import Happened, append
 from stipt.rules.history.events import About
 from stipt.rules.jobs.firing import Gap, Reason
@@ -35,6 +36,7 @@ def add(tx: Transaction, revision: Revision, gap: Gap) -> None:
         span = {"starts_at": gap.starts_at, "ends_at": gap.ends_at, "reason": gap.reason}
         rows = tx.execute(_INSERT, app=tx.app, job=revision.job, revision=revision.id, **span).all()
     _record(tx, "missed" if gap.reason.is_fault else "skipped", rows)
+    news.of_window(tx, [revision.job], gap.starts_at, gap.ends_at)
 
 
 def count_as_dropped(tx: Transaction, removed: Revision) -> list[Instant]:

@@ -1,7 +1,7 @@
 """Changing jobs: publishing, pausing, removing, and undoing what a wrong clock wrote."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 from sqlalchemy import exists, select, update
@@ -38,6 +38,8 @@ class Declared:
     policy: Policy
     renews: int | None = None
     """If given, it is published only while that revision is still the current one."""
+    headers: Mapping[str, str] = field(default_factory=dict)
+    """Those of its `wait_for` that stay out of the ledger, since they may be secret."""
 
     def matches(self, revision: Revision | None) -> bool:
         return (
@@ -165,6 +167,7 @@ def _content(job: Declared) -> dict[str, object]:
         "job": job.name,
         "fingerprint": job.plan.snapshot.fingerprint,
         "policy": job.policy.stored(),
+        "chained": bool(job.policy.after),
         "evaluator": EVALUATOR_VERSION,
         "runway_source": runway_source,
         "runway_ends_at": runway_ends_at,

@@ -1,20 +1,22 @@
 """Reading revisions, and moving their cursors."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import fields
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, bindparam, func, select, update
 
 from stipt.errors import NotFound, nearest
 from stipt.ledger.db.bulk import among, among_bound
-from stipt.ledger.db.schema.firing import CURRENT, revisions
+from stipt.ledger.db.schema.firing import CHAINED, CURRENT, revisions
 from stipt.ledger.db.transaction import Transaction
 from stipt.rules.jobs.revision import Revision, policy_from_stored
 from stipt.timeline.instants import Instant
 
 _r = revisions.c
 _REVISIONS = select(*(_r[field.name] for field in fields(Revision))).order_by(_r.id)
+_OF_JOBS = _REVISIONS.where(_r.app == bindparam("app"), among_bound(_r.job, "jobs"))
+_CHAINED = _REVISIONS.order_by(None).where(_r.app == bindparam("app"), CHAINED)
 _UNFINISHED = ~_r.paused & (CURRENT | (_r.cursor < _r.ends_at))
 _POSITIONS = select(_r.id, _r.published_at, _r.cursor, _r.ends_at).where(among_bound(_r.id, "ids"))
 _MOVE_CURSORS = update(revisions).where(among_bound(_r.id, "ids")).values(cursor=bindparam("to"))
@@ -63,6 +65,16 @@ def history(tx: Transaction, job: str | None = None, but: Collection[object] = (
     return _find(tx, (_r.id > 0 if job is None else _r.job == job) & _r.id.not_in(but))
 
 
+def histories(tx: Transaction, names: Collection[str]) -> list[Revision]:
+    """Every revision of these jobs, oldest first."""
+    return _revisions(tx.execute(_OF_JOBS, app=tx.app, jobs=list(names)))
+
+
+def chained(tx: Transaction) -> list[Revision]:
+    """The current revisions that have `after`."""
+    return sorted(_revisions(tx.execute(_CHAINED, app=tx.app)), key=lambda each: each.id)
+
+
 def unfinished(tx: Transaction, names: Collection[str] | None = None) -> list[Revision]:
     """Those that may still have points to claim."""
     return _find(tx, _UNFINISHED if names is None else _UNFINISHED & among(_r.job, names))
@@ -103,7 +115,10 @@ def _find(
     tx: Transaction, where: ColumnElement[bool], order: ColumnElement[str] | None = None
 ) -> list[Revision]:
     query = _REVISIONS if order is None else _REVISIONS.order_by(None).order_by(order)
-    rows = tx.execute(query.where(_r.app == tx.app, where))
+    return _revisions(tx.execute(query.where(_r.app == tx.app, where)))
+
+
+def _revisions(rows: Iterable[Sequence[Any]]) -> list[Revision]:
     return [
         Revision(id_, job, print_, policy_from_stored(policy), *rest)
         for id_, job, print_, policy, *rest in rows

@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, delete, insert, select, true
 from stipt.ledger.db.bulk import among
 from stipt.ledger.db.schema.waiting import measurements
 from stipt.ledger.db.transaction import Transaction
-from stipt.rules.watches.estimate import HISTORY, Measurement
+from stipt.rules.estimate import HISTORY, Measurement
 from stipt.timeline.instants import Instant
 
 _m = measurements.c

@@ -1,16 +1,19 @@
 """Making, finding and changing watches."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from sqlalchemy import ColumnElement, Select, bindparam, func, insert, select, update
 
 from stipt.errors import NotFound
+from stipt.ledger.db import bulk
 from stipt.ledger.db.bulk import among, among_bound
-from stipt.ledger.db.schema.waiting import WAITING, extensions, watches
+from stipt.ledger.db.schema.waiting import HAS_NEWS, WAITING, extensions, watches
 from stipt.ledger.db.transaction import Topic, Transaction
 from stipt.ledger.deliveries import notices
+from stipt.ledger.history import reading
+from stipt.ledger.history.subjects import WATCH
 from stipt.ledger.history.writing import Happened, append
 from stipt.ledger.watches import measurements, reports
 from stipt.ledger.watches.measurements import Measured
@@ -29,6 +32,8 @@ _ENDED = select(_w.id).where(among_bound(_w.id, "ids"), ~WAITING)
 _COUNT_WAITING = select(func.count()).where(
     _w.app == bindparam("app"), _w.requester == bindparam("requester"), WAITING
 )
+_WITH_NEWS = select(_w.key).where(_w.app == bindparam("app"), HAS_NEWS).limit(bindparam("most"))
+_NEWS = update(watches).where(among_bound(_w.id, "ids")).values(news=bindparam("is_news"))
 _SAVE = update(watches).where(_w.id == bindparam("of_id"))
 
 
@@ -41,14 +46,17 @@ def from_row(row: Sequence[Any]) -> Watch:
 
 def add(tx: Transaction, watch: Watch, key: str | None) -> bool:
     """Store a new watch. Gives False if its requester already has one with that key."""
-    row = {"app": tx.app, "key": key, "stale": False, **watch.request._asdict(), **_changing(watch)}
-    added = tx.execute(tx.insert_new(watches, returning=_w.id), **row).first()
-    if added:
-        request = watch.request
-        asked = {"name": request.name, "requester": request.requester, "probe_sha256": digest(request.probe)}
-        append(tx, About.WATCH, [_happened(watch, "created", **asked, expires_at=watch.expires_at)])
+    return bool(add_all(tx, [(watch, key)]))
+
+
+def add_all(tx: Transaction, made: Sequence[tuple[Watch, str | None]]) -> set[str]:
+    """Store new watches, each with its key, and give the ids of those whose key was free."""
+    shared = {"app": tx.app, "stale": False}
+    rows = [{**shared, "key": key, **watch.request._asdict(), **_changing(watch)} for watch, key in made]
+    added = bulk.insert_new(tx, _w.id, rows)
+    append(tx, About.WATCH, (_created(watch) for watch, _ in made if watch.id in added))
     tx.wake(Topic.WATCHES)
-    return added is not None
+    return added
 
 
 def get(tx: Transaction, watch_id: str, *, lock: bool = False) -> Watch:
@@ -120,7 +128,12 @@ def save(tx: Transaction, steps: Sequence[Step], *, by_holder: bool = False) -> 
     changes = [{"of_id": watch.id, **_changing(watch)} for watch, *_ in steps]
     tx.execute_many(_SAVE.values(stale=False if by_holder else _w.runner.is_not(None) & _w.open), changes)
     append(tx, About.WATCH, (_reported(watch, report[0]) for watch, report, _ in steps if report))
-    reports.file(tx, [(watch, *report) for watch, report, _ in steps if report])
+    told = [(watch, *report) for watch, report, _ in steps if report]
+    reports.file(tx, [each for each in told if each[0].request.has_inbox])
+    if owned := [watch.id for watch, *_ in told if not watch.request.has_inbox]:
+        tx.execute(_NEWS, ids=owned, is_news=True)
+        tx.wake(Topic.GATES)
+        tx.wake(Topic.REPORTS)
     measured = [
         Measured(w.request.kind, took, w.id, w.request.measures_for)
         for w, _, took in steps
@@ -129,6 +142,30 @@ def save(tx: Transaction, steps: Sequence[Step], *, by_holder: bool = False) -> 
     measurements.record(tx, measured)
     if steps and not by_holder:
         tx.wake(Topic.WATCHES)
+
+
+def gates_with_news(tx: Transaction, most: int) -> set[str]:
+    """Some of the gates whose watches have something to tell. Such a watch has its gate's id as its key."""
+    return set(tx.execute(_WITH_NEWS, app=tx.app, most=most).scalars())
+
+
+def hear(tx: Transaction, ids: Sequence[str]) -> dict[str, Watch]:
+    """Lock the watches of some gates, and take their news."""
+    if not ids:
+        return {}
+    found = fetch(tx, select(*COLUMNS).where(among(_w.id, ids)).order_by(_w.id).with_for_update())
+    tx.execute(_NEWS, ids=ids, is_news=False)
+    return {watch.id: watch for watch in found}
+
+
+def drop_news(tx: Transaction, gates: Collection[str]) -> None:
+    tx.execute(update(watches).where(_w.app == tx.app, HAS_NEWS, among(_w.key, gates)).values(news=False))
+
+
+def was_answered_late(tx: Transaction, watch: Watch) -> bool:
+    if watch.state is not WatchState.EXPIRED or watch.open:
+        return False
+    return any(event.name.startswith("late_") for event in reading.of_rows(tx, WATCH, [watch.id])[watch.id])
 
 
 def record_extension(tx: Transaction, watch: Watch, to: Instant, by: str) -> None:
@@ -143,6 +180,12 @@ def acknowledge(tx: Transaction, found: Sequence[reports.Filed]) -> None:
     of = {watch.id: watch for watch in several(tx, [report.watch for report in found])}
     read = (_happened(of[each.watch], "acknowledged", report=each.id) for each in found if each.id in unread)
     append(tx, About.WATCH, read)
+
+
+def _created(watch: Watch) -> Happened:
+    request = watch.request
+    asked = {"name": request.name, "requester": request.requester, "probe_sha256": digest(request.probe)}
+    return _happened(watch, "created", **asked, expires_at=watch.expires_at)
 
 
 def _reported(watch: Watch, event: str) -> Happened:

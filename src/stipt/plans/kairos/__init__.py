@@ -118,6 +118,15 @@ class KairosPlan(Plan):
                 return first if sooner is None else sooner
         return first
 
+    def last_firing(self, lo: Instant, hi: Instant) -> Instant | None:
+        last = self.last(lo, hi)
+        start = lo if last is None else last + 1
+        if self._stream.gaps.touch(start, hi) and self._extended:
+            with suppress(ScheduleError), limits_at(self._place):
+                later = self._extended.before(Work(), hi, 1, start)
+                return last if later is None else later
+        return last
+
     @cached_property
     def _extended(self) -> Stream | None:
         """None if the definition does not hold once its coverings are extended."""

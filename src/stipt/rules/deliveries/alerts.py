@@ -1,10 +1,13 @@
 """What is alerted, and what counts as the same cause."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from stipt.rules.deliveries.health import FAILURES_TOLERATED
 from stipt.rules.deliveries.states import State
+
+_MOST_LISTED = 12
 
 AlertEvent = Literal[
     "failed",
@@ -18,6 +21,9 @@ AlertEvent = Literal[
     "reload_failed",
     "unhealthy",
     "unread",
+    "late",
+    "at_risk",
+    "late_answer",
 ]
 
 
@@ -66,3 +72,15 @@ def unrecorded(subject: str, job: str | None, fault: str) -> Alert:
     """The alert for an outcome that the ledger refuses. `subject` is a delivery or a watch."""
     text = f"{subject}: the ledger cannot record what came of it ({fault})."
     return Alert("failed", f"unrecorded {subject}", text, job)
+
+
+def holding_up(alert: Alert, jobs: Sequence[str]) -> Alert:
+    """The alert, with the jobs that now wait in vain."""
+    return replace(alert, text=f"{alert.text} That holds up {listed(jobs)}.") if jobs else alert
+
+
+def listed(names: Sequence[str]) -> str:
+    """Some names in a sentence: `a, b and c`."""
+    if len(names) > _MOST_LISTED:
+        names = [*names[: _MOST_LISTED - 1], f"{len(names) - _MOST_LISTED + 1:,} more"]
+    return " and ".join(filter(None, (", ".join(names[:-1]), names[-1])))

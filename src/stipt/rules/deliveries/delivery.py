@@ -3,6 +3,7 @@
 import hashlib
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import Self
 
 from stipt.rules.deliveries.states import Change, State, after
 from stipt.timeline.durations import DAY, MINUTE, SECOND, Duration
@@ -15,6 +16,8 @@ NOTICE_LIFETIME = DAY
 """How long a report, an alert, or a firing asked for by hand may wait to be started."""
 CLOCK_WAS_WRONG = DAY
 """A clock that goes back further than this had the wrong date, and is not just being trimmed."""
+_KILLED_IN_A_SHELL = (130, 137, 143)
+"""How a shell reports SIGINT, SIGKILL and SIGTERM."""
 
 
 class Origin(StrEnum):
@@ -52,11 +55,43 @@ class Outcome:
     """An error from a gateway, such as HTTP 504, which says that the receiver behind it did not answer."""
     partly_accepted: bool = False
     """One of several receivers took the message, and a repeat would go to that one too."""
+    status: int | None = None
+    """Of an HTTP response."""
+
+    @property
+    def was_killed(self) -> bool:
+        """Whether a signal ended the command, by its own exit or by the word of the shell that ran it."""
+        return self.exit_code is not None and (self.exit_code < 0 or self.exit_code in _KILLED_IN_A_SHELL)
 
     @property
     def answered(self) -> bool:
         """Whether the receiver was there and had time for the call, whatever it thought of the message."""
         return self.result in (Result.ACCEPTED, Result.ERROR) and not self.relays_silence
+
+
+@dataclass(frozen=True, slots=True)
+class Retry:
+    """The operator's word that a call which answered with a failure is safe to make again."""
+
+    attempts: int
+    """In all, and anew after each resend."""
+    delay: Duration
+    on: tuple[int, ...] = ()
+    """The exit codes and HTTP statuses that it is for. Empty: any failure."""
+
+    def covers(self, outcome: Outcome) -> bool:
+        failed = outcome.result is Result.ERROR and outcome.answered and not outcome.partly_accepted
+        if self.on:
+            return failed and (outcome.exit_code in self.on or outcome.status in self.on)
+        return failed and not outcome.was_killed
+
+    def stored(self) -> str:
+        return " ".join(map(str, (self.attempts, self.delay, *self.on)))
+
+    @classmethod
+    def from_stored(cls, text: str) -> Self:
+        attempts, delay, *on = map(int, text.split())
+        return cls(attempts, delay, tuple(on))
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,6 +115,10 @@ class Sending:
     """The instant after which no call is made or awaited."""
     start_by: Instant
     """When `lookback` ends."""
+    retry: str | None = None
+    """Its job's `Retry`, as it is stored."""
+    attempts_before: int = 0
+    """The attempts that it had had when it was last resent."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,6 +130,8 @@ class Settlement:
     again_at: Instant | None = None
     again_by: Instant | None = None
     """The latest that the repeat may start."""
+    retrying: bool | None = None
+    """Whether it now waits for a `retry`. None if the call changes nothing about that."""
 
     @property
     def state(self) -> State:
@@ -103,8 +144,14 @@ _ENDINGS = {Result.ACCEPTED: Change.ACCEPTED, Result.ERROR: Change.REFUSED, Resu
 def settle(sending: Sending, outcome: Outcome, now: Instant) -> Settlement:
     """Whether a call ends its delivery or is repeated, and when.
 
-    A call that was not taken is repeated within `lookback`; any other only where a repeat is harmless.
+    A call that was not taken is repeated within `lookback`; any other only where a repeat is harmless, or
+    where the job's `retry` says that it is.
     """
+    if sending.retry and (retry := Retry.from_stored(sending.retry)).covers(outcome):
+        again_at = now + max(retry.delay, outcome.retry_after or 0)
+        if sending.attempts - sending.attempts_before < retry.attempts and again_at < sending.deadline:
+            return Settlement(Change.TO_BE_REPEATED, sending.attempts, again_at, sending.deadline, True)
+        return Settlement(Change.REFUSED, sending.attempts, retrying=False)
     again_at = now + max(back_off(sending.key, sending.calls), outcome.retry_after or 0)
     if again_at < sending.scheduled_at <= now + CLOCK_WAS_WRONG:  # The clock went back during the call.
         again_at = sending.scheduled_at
@@ -113,8 +160,8 @@ def settle(sending: Sending, outcome: Outcome, now: Instant) -> Settlement:
         return Settlement(Change.TO_BE_REPEATED, sending.attempts - 1, min(again_at, until + 1), until)
     repeatable = sending.idempotent and sending.attempts < ATTEMPTS and again_at < sending.deadline
     if outcome.result is not Result.ACCEPTED and repeatable and not outcome.partly_accepted:
-        return Settlement(Change.TO_BE_REPEATED, sending.attempts, again_at, sending.deadline)
-    return Settlement(_ENDINGS[outcome.result], sending.attempts)
+        return Settlement(Change.TO_BE_REPEATED, sending.attempts, again_at, sending.deadline, False)
+    return Settlement(_ENDINGS[outcome.result], sending.attempts, retrying=False)
 
 
 def is_too_late(sending: Sending, now: Instant) -> bool:
@@ -130,8 +177,13 @@ def call_deadline(sending: Sending, job_timeout: Duration | None, usual: Duratio
     return min(sending.deadline, now + (job_timeout or usual))
 
 
-def run_out(attempts: int) -> Change:
-    """What happens to a pending delivery whose time is up. Only one that was never taken has `expired`."""
+def run_out(attempts: int, retrying: bool = False) -> Change:
+    """What happens to a pending delivery whose time is up.
+
+    Only one that was never taken has `expired`. One that waited for a `retry` is known to have failed.
+    """
+    if retrying:
+        return Change.NOT_RETRIED
     return Change.TIME_UP_AFTER_A_CALL if attempts else Change.TIME_UP
 
 

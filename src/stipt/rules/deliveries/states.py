@@ -5,14 +5,16 @@ from enum import Enum, StrEnum, auto
 
 
 class State(StrEnum):
+    WAITING = "waiting"
+    """Claimed or resent, and behind a gate that is still shut."""
     PENDING = "pending"
-    """Claimed and waiting for its turn. Entered by a claim, a repeat or a resend."""
+    """Free to start when its turn comes. Entered by a claim, an opening gate, a repeat or a resend."""
     SENDING = "sending"
     """A runner holds the lease and is making the call. Left by the outcome, or when the lease lapses."""
     DELIVERED = "delivered"
     """The destination accepted it."""
     FAILED = "failed"
-    """The destination answered with an error, and it may not be repeated."""
+    """The destination answered with an error that may not be repeated, or what it waited for has failed."""
     EXPIRED = "expired"
     """Its time ran out, and no call was taken."""
     SKIPPED = "skipped"
@@ -21,7 +23,8 @@ class State(StrEnum):
     """A call may have taken effect, and it may not be repeated."""
 
 
-OPEN = (State.PENDING, State.SENDING)
+PAST_THE_GATE = (State.PENDING, State.SENDING)
+OPEN = (State.WAITING, *PAST_THE_GATE)
 WENT_WRONG = (State.FAILED, State.EXPIRED, State.UNKNOWN)
 NEVER_TAKEN = (State.SKIPPED, State.EXPIRED)
 
@@ -29,23 +32,36 @@ NEVER_TAKEN = (State.SKIPPED, State.EXPIRED)
 class Change(Enum):
     """What can happen to a delivery."""
 
+    GATE_OPENED = auto()
+    GATE_FAILED = auto()
     TAKEN = auto()
     PASSED_OVER = auto()
     TIME_UP = auto()
     TIME_UP_AFTER_A_CALL = auto()
+    NOT_RETRIED = auto()
     ACCEPTED = auto()
     REFUSED = auto()
     NO_ANSWER = auto()
     TO_BE_REPEATED = auto()
     RESENT = auto()
+    RESENT_TO_THE_GATE = auto()
 
+
+_ENDED = {Change.RESENT: State.PENDING, Change.RESENT_TO_THE_GATE: State.WAITING}
 
 TRANSITIONS: Mapping[State, Mapping[Change, State]] = {
+    State.WAITING: {
+        Change.GATE_OPENED: State.PENDING,
+        Change.GATE_FAILED: State.FAILED,
+        Change.PASSED_OVER: State.SKIPPED,
+        Change.TIME_UP: State.EXPIRED,
+    },
     State.PENDING: {
         Change.TAKEN: State.SENDING,
         Change.PASSED_OVER: State.SKIPPED,
         Change.TIME_UP: State.EXPIRED,
         Change.TIME_UP_AFTER_A_CALL: State.UNKNOWN,
+        Change.NOT_RETRIED: State.FAILED,
     },
     State.SENDING: {
         Change.ACCEPTED: State.DELIVERED,
@@ -53,11 +69,11 @@ TRANSITIONS: Mapping[State, Mapping[Change, State]] = {
         Change.NO_ANSWER: State.UNKNOWN,
         Change.TO_BE_REPEATED: State.PENDING,
     },
-    State.DELIVERED: {Change.RESENT: State.PENDING},
-    State.FAILED: {Change.RESENT: State.PENDING},
-    State.EXPIRED: {Change.RESENT: State.PENDING},
-    State.SKIPPED: {Change.RESENT: State.PENDING},
-    State.UNKNOWN: {Change.RESENT: State.PENDING},
+    State.DELIVERED: _ENDED,
+    State.FAILED: _ENDED,
+    State.EXPIRED: _ENDED,
+    State.SKIPPED: _ENDED,
+    State.UNKNOWN: _ENDED,
 }
 
 

@@ -23,14 +23,20 @@ OUTCOMES = {
 }
 """The event that ends a call, by its result."""
 CLAIMS = ("claimed", "triggered", "backfilled")
-TIME_UP = {Change.TIME_UP: "expired", Change.TIME_UP_AFTER_A_CALL: "given_up"}
+TIME_UP = {
+    Change.TIME_UP: "expired",
+    Change.TIME_UP_AFTER_A_CALL: "given_up",
+    Change.NOT_RETRIED: "not_retried",
+}
+AT_THE_GATE = {Change.TIME_UP: "expired", Change.GATE_FAILED: "gate_failed"}
+"""The event of a delivery whose gate never opens."""
 CONTENT = ("message", "title", "data")
 """The settings of a revision that `prune` blanks, and of which its event holds only the digest."""
 
 _ENDINGS = {"delivered": Change.ACCEPTED, "failed": Change.REFUSED, "unknown": Change.NO_ANSWER}
-_CLAIMED = ("origin", "destination", "revision", "slot", "uncovered", "woken_at", "body_sha256")
+_CLAIMED = ("origin", "destination", "revision", "slot", "uncovered", "woken_at", "body_sha256", "finish_by")
 _UNCALLED = {
-    **dict.fromkeys(("started_at", "finished_at", "resent_at", "dismissed_at")),
+    **dict.fromkeys(("started_at", "finished_at", "resent_at", "dismissed_at", "opened_at")),
     **dict.fromkeys(("runner", "detail", "exit_code", "output_sha256")),
     "state": State.PENDING,
     "attempts": 0,
@@ -92,6 +98,7 @@ def _delivery(row: Facts | None, event: Event, facts: Facts) -> Facts:
     if row is None:
         _require(name in CLAIMS or name == IMPORTED)
         row = {**_UNCALLED, "job": event.job or None, "scheduled_at": event.point, "claimed_at": at}
+        row["state"] = State.WAITING if "wait_until" in facts else State.PENDING
         return row | {each: facts.get(each) for each in _CLAIMED} | (facts if name == IMPORTED else {})
     if name == "started":
         _require(facts["call"] == row["call"] + 1)
@@ -104,8 +111,20 @@ def _delivery(row: Facts | None, event: Event, facts: Facts) -> Facts:
     elif name == "skipped":
         change = Change.PASSED_OVER
         row.update(finished_at=at, detail=facts["detail"])
-    elif name == "resent":
-        change = Change.RESENT
+    elif name in ("opened", "released"):
+        change, row["detail"] = Change.GATE_OPENED, None
+        if row["opened_at"] is None:
+            row.update(opened_at=at, body_sha256=facts.get("body_sha256", row["body_sha256"]))
+    elif row["state"] == State.WAITING and name in AT_THE_GATE.values():
+        change = Change.TIME_UP if name == "expired" else Change.GATE_FAILED
+        row.update(finished_at=at, detail=facts["detail"])
+    elif name in ("late", "at_risk"):
+        _require(row["finish_by"] is not None)
+        return row
+    elif name in ("resent", "reopened"):
+        change = Change.RESENT_TO_THE_GATE if "wait_until" in facts else Change.RESENT
+        met = row["state"] == State.DELIVERED and row["finished_at"] <= (row["finish_by"] or 0)
+        row["finish_by"] = None if met else row["finish_by"]
         row.update(finished_at=None, resent_at=at, dismissed_at=None)
     elif name == "dismissed":
         _require(row["state"] in WENT_WRONG and row["dismissed_at"] is None)
@@ -114,7 +133,7 @@ def _delivery(row: Facts | None, event: Event, facts: Facts) -> Facts:
         _require(facts["call"] <= row["call"])
         return row
     else:
-        change = run_out(row["attempts"])
+        change = run_out(row["attempts"], name == "not_retried" and row["attempts"] > 0)
         _require(name == TIME_UP[change])
         row["finished_at"] = at
     row["state"] = after(row["state"], change)

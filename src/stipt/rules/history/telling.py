@@ -16,6 +16,10 @@ _LINES: Mapping[str, Mapping[str, str]] = {
         **dict.fromkeys(CLAIMS, "for {scheduled_at}, to {destination}"),
         "started": "call {call}, by {runner}",
         "expired": "its time ran out, and no call was taken",
+        "not_retried": "its last call had failed, and the retry was not made",
+        "reopened": "what it had waited for was mended",
+        "released": "its gate was opened by hand",
+        "late": "it had to be done by {finish_by}",
         "given_up": "its time ran out after a call that may have taken effect",
         "late_outcome": "call {call} was {outcome}, by the word of a runner that had been taken over",
         IMPORTED: "for {scheduled_at}, to {destination}: {state}",
@@ -89,9 +93,11 @@ def calls_in(events: Iterable[Event]) -> list[PastCall]:
 def line_about(about: str, name: str, facts: Mapping[str, object]) -> str | None:
     """What an event says besides its name. The instants among the facts are already text."""
     template = _LINES.get(about, {}).get(name)
-    if template is None:
+    if template is None or (name == "expired" and "detail" in facts):
         return str(facts["detail"]) if "detail" in facts else None
     why = next((text for cause, text in EXPLANATIONS.items() if cause == facts.get("cause")), "?")
+    if "wait_until" in facts:
+        template += ", waiting until {wait_until} at most"
     return template.format_map(defaultdict(lambda: "?", facts, why=why))
 
 

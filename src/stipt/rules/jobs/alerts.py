@@ -1,9 +1,13 @@
-"""What is alerted about a job's definition and its data."""
+"""What is alerted about a job's definition, its data and its gates."""
 
-from stipt.rules.deliveries.alerts import Alert
+from collections.abc import Sequence
+
+from stipt.rules.deliveries.alerts import Alert, AlertEvent, listed
+from stipt.rules.jobs.gate import Gate
 from stipt.rules.messages import make_key
 from stipt.timeline.durations import DAY
 from stipt.timeline.instants import Instant, format_instant
+from stipt.timeline.zones import Zone
 
 SHORT_RUNWAY = 75 * DAY
 
@@ -42,3 +46,26 @@ def unclaimed(job: str, at: Instant, fault: str) -> Alert:
     when = format_instant(at)
     text = f"Job {job}: what was due at {when} did not fire, as the ledger cannot record it ({fault})."
     return Alert("failed", f"unclaimed {job} {when[:10]}", text, job, standing=True)
+
+
+def gate_ended(gate: Gate, failed: bool, zone: Zone, also: Sequence[str]) -> Alert:
+    """The alert for a firing whose gate never opened. `also` has the jobs of others that ended with it."""
+    event: AlertEvent = "failed" if failed else "expired"
+    text = (
+        f"Job {gate.job}: its firing at {format_instant(gate.point, zone.tzinfo)} {event}: it {gate.story}."
+    )
+    if again := also.count(gate.job):
+        text += f" So did {again} more of its firings."
+    if others := [job for job in dict.fromkeys(also) if job != gate.job]:
+        text += f" So did {listed(others)}."
+    return Alert(event, f"{event} {gate.id}", text, gate.job)
+
+
+def late_answer(gate: Gate, subject: str, keys: Sequence[str], zone: Zone) -> Alert:
+    """The alert for what came after its firing had expired. `keys` are those of the firing's deliveries."""
+    when = format_instant(gate.point, zone.tzinfo)
+    command = f"stipt resend {keys[0]}" if len(keys) == 1 else f"stipt trigger {gate.job} --at {when}"
+    text = f"Job {gate.job}: {subject} has come, but its firing at {when} had expired."
+    return Alert(
+        "late_answer", f"late_answer {gate.id}", f"{text} To run it after all, use `{command}`.", gate.job
+    )

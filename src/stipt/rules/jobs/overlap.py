@@ -16,9 +16,13 @@ def waits_its_turn(claim: Claim, *, crowded: bool) -> bool:
 
 
 def overtakes(claims: Sequence[Claim]) -> Instant | None:
-    """The point before which a lane's waiting firings are skipped for these new ones, if there is one."""
-    newest = _planned(claims)
-    return newest.scheduled_at if newest and newest.revision.policy.catch_up == "latest" else None
+    """The point before which a lane's queued firings are skipped for these new ones, if there is one.
+
+    A firing that has waited for a probe has an answer of its own to deal with, so none stands in for it.
+    """
+    if (newest := _planned(claims)) is None or newest.revision.policy.wait_for:
+        return None
+    return newest.scheduled_at if newest.revision.policy.catch_up == "latest" else None
 
 
 def gives_way(claims: Sequence[Claim]) -> bool:

@@ -1,15 +1,15 @@
 """A job's revisions, and which of them owns a point."""
 
 import json
-from dataclasses import dataclass, replace
+from dataclasses import MISSING, asdict, dataclass, fields, replace
 from functools import lru_cache
-from typing import Literal
+from typing import Any, Literal
 
 from stipt.errors import ScheduleError
 from stipt.plans.plan import Plan
 from stipt.plans.table import canonical
 from stipt.rules.deliveries.alerts import Alert
-from stipt.rules.deliveries.delivery import CLOCK_WAS_WRONG
+from stipt.rules.deliveries.delivery import CLOCK_WAS_WRONG, Retry
 from stipt.timeline.durations import DAY, HOUR, Duration
 from stipt.timeline.instants import Instant, format_instant
 
@@ -36,19 +36,38 @@ class Policy:
     jitter: Duration
     on_uncovered: Literal["fire", "hold"]
     label_from: str | None
+    after: tuple[str, ...] = ()
+    follows: bool = False
+    """Whether it has no schedule of its own, and so takes that of the first in `after`."""
+    wait_for: dict[str, Any] | None = None
+    wait_until: str | None = None
+    finish_by: str | None = None
+    retry: Retry | None = None
+
+    @property
+    def is_gated(self) -> bool:
+        return bool(self.after or self.wait_for)
 
     def without_content(self) -> "Policy":
         """The same settings, without the message, title and data."""
         return replace(self, message=None, title=None, data=None)
 
     def stored(self) -> str:
-        return canonical({name: getattr(self, name) for name in self.__slots__})
+        """Its text in a ledger or a proof. Defaults are left out, so a new setting changes no old text."""
+        values = {name: getattr(self, name) for name in self.__slots__}
+        values["retry"] = self.retry and asdict(self.retry)
+        return canonical({name: it for name, it in values.items() if it or name not in _WITH_DEFAULTS})
+
+
+_WITH_DEFAULTS = {each.name for each in fields(Policy) if each.default is not MISSING}
 
 
 @lru_cache(maxsize=1024)
 def policy_from_stored(text: str) -> Policy:
     values = json.loads(text)
-    return Policy(**{**values, "to": tuple(values["to"])})
+    if retry := values.get("retry"):
+        values["retry"] = Retry(retry["attempts"], retry["delay"], tuple(retry["on"]))
+    return Policy(**{**values, "to": tuple(values["to"]), "after": tuple(values.get("after", ()))})
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,6 +9,9 @@ LONGEST_VALUE = 200
 
 # `${NAME}` belongs to the environment or the shell, and `{{name}}` stands for the text `{name}`.
 _PLACE = re.compile(r"\{(?P<literal>\{[A-Za-z_]\w*\})\}|(?<!\$)\{(?P<name>[A-Za-z_]\w*)\}", re.ASCII)
+_FIELD = re.compile(
+    r"\{\{[A-Za-z_]\w*\}\}|(?<!\$)\{(?P<field>(?:previous_)?date:%[^{}]*|[A-Za-z_]\w*)\}", re.ASCII
+)
 _SHELL_PIECE = re.compile(
     r"""(?P<single>'[^']*')|(?P<double>"(?:\\.|[^"\\])*")|(?:\\.|[^'"\\])+""", re.DOTALL
 )
@@ -16,6 +19,23 @@ _SHELL_PIECE = re.compile(
 
 def names_in(templates: Iterable[str]) -> set[str]:
     return {place["name"] for template in templates for place in _PLACE.finditer(template) if place["name"]}
+
+
+def fields_in(templates: Iterable[str]) -> set[str]:
+    """The placeholders in a job's probe, which may also be dates with a format."""
+    return {found["field"] for each in templates for found in _FIELD.finditer(each) if found["field"]}
+
+
+def name_of(field: str) -> str:
+    """The parameter that carries a placeholder. It is fit for the name of a variable."""
+    return re.sub(r"\W", lambda sign: f"_{ord(sign[0]):x}", field, flags=re.ASCII)
+
+
+def with_names(template: str) -> str:
+    """A job's probe with a parameter in place of each placeholder."""
+    return _FIELD.sub(
+        lambda found: f"{{{name_of(found['field'])}}}" if found["field"] else found[0], template
+    )
 
 
 def check_values(probe: str, wanted: Collection[str], given: Mapping[str, str]) -> None:

@@ -3,8 +3,8 @@
 from typing import Literal, NamedTuple, cast
 
 from stipt.errors import Conflict
+from stipt.rules.estimate import Measurement
 from stipt.rules.watches.conditions import Observation, Readiness, storable
-from stipt.rules.watches.estimate import Measurement
 from stipt.rules.watches.states import Change, WatchState
 from stipt.rules.watches.watch import Basis, Watch, estimated_finish, is_last_look
 from stipt.timeline.durations import SECOND, Duration, roughly

@@ -19,6 +19,8 @@ LAST_LOOK = 10 * SECOND
 """The longest that the look at the deadline may take."""
 INBOX = "inbox:"
 """The start of a `reply_to` that names an inbox, not a destination."""
+JOB = "job:"
+"""The start of the requester of a watch that a firing's gate owns. No other requester has a colon."""
 
 _LINGER_SLOWDOWN = 4
 """A lingering watch waits this fraction of the time since its deadline before it looks again."""
@@ -56,6 +58,10 @@ class Request(NamedTuple):
     @property
     def requirements(self) -> Requirements:
         return Requirements(self.place, self.commands)
+
+    @property
+    def has_inbox(self) -> bool:
+        return not self.requester.startswith(JOB)
 
     @property
     def measures_for(self) -> str | None:

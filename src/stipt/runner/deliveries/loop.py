@@ -78,7 +78,10 @@ class DeliveryLoop(Loop):
     async def step(self) -> Instant | None:
         async with self._one_pass:
             finished = self._finished[:_RECORDED_AT_ONCE]
-            states = await self._pass(lambda tx: outcomes.record(tx, finished) if finished else {})
+            chain = self._context.chain
+            states = await self._pass(
+                lambda tx: outcomes.record(tx, finished, chain(tx).held_up) if finished else {}
+            )
             del self._finished[: len(finished)]
         for call in finished:
             _log(call, states.get(call.sending.id))

@@ -29,6 +29,7 @@ from stipt.services.jobs.declaring import (
     publish,
     renew_stored_jobs,
 )
+from stipt.services.jobs.programs import check_chains
 from stipt.tables import TableUnreadable
 from stipt.timeline.instants import Instant
 
@@ -83,6 +84,7 @@ class ReloadLoop(Loop):
         context = self._context
         destinations = self._open(context.config)
         compiled = self._compile()
+        check_chains(context)
         for name in sorted(context.config.jobs.keys() & (context.code_jobs or {}).keys()):
             raise Conflict(f"the job `{name}` is declared both in the config and in Python")
         for job in (context.code_jobs or {}).values():

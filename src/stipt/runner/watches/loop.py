@@ -52,7 +52,7 @@ class WatchLoop(Loop):
     def __init__(self, context: Context, lease: Lease, only: Collection[str] | None = None) -> None:
         super().__init__(context.ledger)
         self._id = lease.id
-        self._prober = Prober(context, lease.id)
+        self._prober = Prober(context, lease.identity)
         self._share = (
             WatchShare(self.ledger, lease) if only is None else WaiterShare(self.ledger, lease, only)
         )
@@ -103,13 +103,15 @@ class WatchLoop(Loop):
         chores = (self._tally_at if self._empty else due_at, self._news_at if self._news else due_at)
         return min(due_at, self._review_at, *chores)
 
-    async def once(self) -> None:
-        """One look at each watch that is due."""
+    async def once(self, *, only_new: bool = False) -> None:
+        """One look at each watch that is due, or with `only_new` at each that has never had one."""
+        self._news, self._news_at, self._review_at = True, 0, 0
         try:
             while self._news or self._review_at <= self.clock.now():
                 await self._keep_up()
             now = self.clock.now()
             due = [held for held in self._held.values() if held.due_at is not None and held.due_at <= now]
+            due = [held for held in due if not (only_new and held.watch.looked_at)]
             for held in due:
                 self._start(held)
             while any(held.task for held in due):
@@ -120,6 +122,7 @@ class WatchLoop(Loop):
             await self._share.review()
         finally:
             await self.drain()
+            self._held.clear()
 
     async def drain(self) -> None:
         """Break off the looks under way, which the next holder repeats, and let go of every watch."""

@@ -16,6 +16,7 @@ from stipt.errors import LedgerRetired, LedgerUnavailable, StiptError
 from stipt.ledger.watches import leases
 from stipt.ledger.watches.views import views_of
 from stipt.models import watches as models
+from stipt.rules.runners import Identity
 from stipt.rules.watches import looking
 from stipt.rules.watches import watch as rules
 from stipt.rules.watches.conditions import Observation, judge, needs_judging, redacted, storable
@@ -39,11 +40,11 @@ _LEFT_ALONE = error("the host keeps failing, and is left alone")
 class Prober:
     """Makes the looks of one runner."""
 
-    def __init__(self, context: Context, runner: str) -> None:
+    def __init__(self, context: Context, runner: Identity) -> None:
         self._context = context
         self._ledger = context.ledger
         self._clock = context.ledger.clock
-        self._runner = runner
+        self._runner, self._runs_commands = runner.id, runner.runs_commands
         self._probes = {name: kind() for name, kind in KINDS.items()}
         self._places = {last: Places(MOST_AT_ONCE, self._clock) for last in (False, True)}
         self._judges = Places(MOST_JUDGED_AT_ONCE, self._clock)
@@ -58,7 +59,7 @@ class Prober:
         if not looking.is_looked_for(watch, started_at):
             return watch, LookResult(started_at, None)
         try:
-            spec = prepare(StoredProbe.decode(watch.request.probe), context.config.probes, context.folder)
+            spec = prepare(self._trusted(watch), context.config.probes, context.folder)
             deadline = rules.look_deadline(watch, started_at)
             return await self._look(ProbeCall(spec, watch, started_at, deadline, self._clock, self._view))
         except (LedgerUnavailable, LedgerRetired):
@@ -72,6 +73,14 @@ class Prober:
     async def aclose(self) -> None:
         for probe in self._probes.values():
             await probe.aclose()
+
+    def _trusted(self, watch: Watch) -> StoredProbe:
+        """A watch's probe, with what this runner's own jobs add to it. Raises if it may not be run here."""
+        stored = StoredProbe.decode(watch.request.probe)
+        headers = self._context.declared_probes.get(stored.definition) if stored.firing else None
+        if headers is None and stored.executes and not self._runs_commands:
+            raise StiptError("its command is not in this runner's config, which has no `run_stored_commands`")
+        return stored._replace(settings=stored.settings | {"headers": headers}) if headers else stored
 
     async def _look(self, call: ProbeCall) -> tuple[Watch, LookResult]:
         spec, watch, started_at = call.spec, call.watch, call.started_at

@@ -1,7 +1,7 @@
 """What an operator does to a job. Each reaches a running runner within a second."""
 
-import secrets
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import date
 
 from stipt.errors import Conflict, StiptError
@@ -11,14 +11,17 @@ from stipt.ledger.deliveries import lanes
 from stipt.ledger.deliveries import store as deliveries
 from stipt.ledger.deliveries.store import Delivery
 from stipt.ledger.deliveries.views import delivery_views
-from stipt.ledger.jobs import claims, publishing, revisions
+from stipt.ledger.jobs import claims, gates, passing, publishing, revisions
+from stipt.ledger.jobs.passing import Opening
 from stipt.models.deliveries import Backfilled, DeliveryView
 from stipt.plans.plan import Plan
 from stipt.rules.deliveries.delivery import Origin
-from stipt.rules.deliveries.states import NEVER_TAKEN
+from stipt.rules.deliveries.states import NEVER_TAKEN, WENT_WRONG, Change, State, allows
 from stipt.rules.history.events import Act
+from stipt.rules.jobs.after import owner_of
 from stipt.rules.jobs.claim import Claim, claims_for
 from stipt.rules.jobs.firing import leading
+from stipt.rules.jobs.limits import clock_time
 from stipt.rules.jobs.revision import Revision
 from stipt.services.context import Context
 from stipt.services.jobs.declaring import declared_job, publish
@@ -28,24 +31,90 @@ LONGEST_BACKFILL = 10_000
 
 
 def set_paused(context: Context, job: str, paused: bool, act: Act) -> None:
-    _current(context, job, act)
+    current(context, job, act)
     with context.ledger.write(act=act) as tx:
         publishing.set_paused(tx, job, paused)
 
 
-def trigger(context: Context, job: str, act: Act) -> list[DeliveryView]:
-    revision, plan = _current(context, job, act)
+def resend(context: Context, key: str, act: Act) -> DeliveryView:
     with context.ledger.write(act=act) as tx:
-        nonce = secrets.token_hex(16)
-        made = claims_for(tx.app, revision, plan, tx.now, now=tx.now, origin=Origin.MANUAL, nonce=nonce)
-        _claim(tx, job, made)
-        return delivery_views(tx, [deliveries.find(tx, claim.key) for claim in made])
+        delivery = _locked(tx, key)
+        if not allows(delivery.state, Change.RESENT):
+            waits = delivery.state is State.WAITING
+            hint = f"`stipt release {key}` opens its gate" if waits else "wait for it to end"
+            raise Conflict(f"the delivery {key} is still {delivery.state}", hint)
+        _resend(context, tx, [delivery])
+        return delivery_views(tx, [deliveries.find(tx, key)])[0]
+
+
+def release(context: Context, job_or_key: str, act: Act) -> list[DeliveryView]:
+    with context.ledger.write(act=act) as tx:
+        held, chain = _at_a_gate(tx, job_or_key), context.chain(tx)
+        revision = chain.history(held[0].job or "")[-1]
+        zone = chain.plan(revision).zone
+        if ended := [each for each in held if each.state is not State.WAITING]:
+            passing.resend(tx, ended, revision, zone)
+        held = deliveries.several(tx, [each.key for each in held])
+        for gate in gates.several(tx, {each.gate for each in held if each.gate}):
+            story = f"was released by {act.actor} at {clock_time(tx.now, gate.point, zone)}"
+            keys = [each.key for each in held if each.gate == gate.id]
+            gates.save(tx, [(gate._replace(story=story, mended=True), 0)])
+            passing.let_through(tx, "released", [Opening(revision, keys, story, tx.now)], by_hand=True)
+        tx.wake(Topic.GATES)
+        return delivery_views(tx, deliveries.several(tx, [each.key for each in held]))
+
+
+def _at_a_gate(tx: Transaction, job_or_key: str) -> list[Delivery]:
+    """The deliveries that `release` is about: those that are waiting, or else that never got through."""
+    if deliveries.is_job(tx, job_or_key):
+        lanes.lock_jobs(tx, [job_or_key])
+        points = {gate.point for gate in gates.shut(tx, job_or_key)}
+        found = [each for point in sorted(points) for each in deliveries.at_point(tx, job_or_key, point)]
+        if not (named := [each for each in found if each.state is State.WAITING]):
+            last = deliveries.last(tx, job_or_key)
+            named = [last] if last else []
+    else:
+        named = [_locked(tx, job_or_key, "job or key")]
+    stories = deliveries.stories(tx, named)
+    held = {
+        each.gate: each
+        for each in named
+        if each.state is State.WAITING
+        or (each.state in WENT_WRONG and each.gate and each.detail == stories.get(each.gate))
+    }
+    if not held:
+        raise Conflict(
+            f"`{job_or_key}` is not held at a gate", f"`stipt logs {job_or_key}` shows how it stands"
+        )
+    return [
+        each
+        for one in held.values()
+        for each in deliveries.at_point(tx, one.job or "", one.scheduled_at)
+        if (each.gate, each.state) == (one.gate, one.state)
+    ]
+
+
+def _locked(tx: Transaction, key: str, what: str = "delivery with the key") -> Delivery:
+    """A delivery, as it stands once its job is locked."""
+    if job := deliveries.find(tx, key, what).job:
+        lanes.lock_jobs(tx, [job])
+    return deliveries.find(tx, key)
+
+
+def _resend(context: Context, tx: Transaction, ended: Sequence[Delivery]) -> None:
+    """Resend deliveries of one job, through the gate that it has now."""
+    chain = context.chain(tx)
+    history = chain.history(ended[0].job) if ended and ended[0].job else []
+    if history and history[-1].policy.is_gated:
+        passing.resend(tx, ended, history[-1], chain.plan(history[-1]).zone)
+    else:
+        deliveries.resend(tx, ended)
 
 
 def backfill(
     context: Context, job: str, start: date | str, end: date | str, act: Act, *, dry_run: bool = False
 ) -> list[Backfilled]:
-    revision, plan = _current(context, job, act)
+    revision, plan = current(context, job, act)
     ledger, zone = context.ledger, plan.zone.tzinfo
     lo, hi, now = parse_instant(start, zone), parse_instant(end, zone), ledger.now()
     if hi < lo:
@@ -74,15 +143,21 @@ def backfill(
                 f"the ledger was pruned before {edge}, so it cannot tell what has fired",
                 "start from there",
             )
+        if not dry_run:
+            lanes.lock_jobs(tx, [job])
         taken = deliveries.in_slots(tx, job, list({slot for slot, _ in wanted if slot}))
         again = [
             each
             for each in taken
-            if wanted.pop((each.slot, each.destination), None) and each.state in NEVER_TAKEN
+            if wanted.pop((each.slot, each.destination), None)
+            and each.state in NEVER_TAKEN
+            and not each.attempts
         ]
         if not dry_run:
-            _claim(tx, job, list(wanted.values()))
-            deliveries.resend(tx, again)
+            history = revisions.history(tx, job)
+            claims.write_claims(tx, [_owed(claim, history) for claim in wanted.values()], tx.now)
+            _resend(context, tx, again)
+            tx.wake(Topic.DELIVERIES)
     sent: list[Claim | Delivery] = [*wanted.values(), *again]
     rows = sorted((each.scheduled_at, each.destination, each.key) for each in sent)
     return [
@@ -90,7 +165,7 @@ def backfill(
     ]
 
 
-def _current(context: Context, job: str, act: Act) -> tuple[Revision, Plan]:
+def current(context: Context, job: str, act: Act) -> tuple[Revision, Plan]:
     """A job's revision and plan. One that is declared, and that no runner has seen yet, is published."""
     with context.ledger.read() as tx:
         known = publishing.sources(tx, [job])
@@ -101,7 +176,7 @@ def _current(context: Context, job: str, act: Act) -> tuple[Revision, Plan]:
     return revision, context.plans.get(revision.fingerprint)
 
 
-def _claim(tx: Transaction, job: str, made: Sequence[Claim]) -> None:
-    lanes.lock_jobs(tx, [job])
-    claims.write_claims(tx, made, tx.now)
-    tx.wake(Topic.DELIVERIES)
+def _owed(claim: Claim, history: Sequence[Revision]) -> Claim:
+    """A backfilled claim, which has a `finish_by` only if the job was meant to fire then."""
+    owner = owner_of(history, claim.scheduled_at)
+    return claim if owner and owner.policy.finish_by and not owner.paused else replace(claim, finish_by=None)

@@ -3,11 +3,13 @@
 import logging
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
+from pathlib import Path
 
 from stipt.config.schedules import plan_of_job
-from stipt.config.settings import FiringSettings
+from stipt.config.settings import INHERITED, FiringSettings
 from stipt.errors import ScheduleError, StiptError
+from stipt.ledger.db.transaction import Transaction
 from stipt.ledger.deliveries import alerts
 from stipt.ledger.jobs import publishing, revisions
 from stipt.ledger.jobs.publishing import Declared, DeclaredIn
@@ -17,12 +19,14 @@ from stipt.rules.deliveries.alerts import Alert
 from stipt.rules.history.events import Act
 from stipt.rules.jobs.revision import Policy, Revision, moved_points, plan_changed
 from stipt.services.context import Context
+from stipt.services.jobs import probes
 from stipt.timeline.durations import DAY
 from stipt.timeline.instants import Instant, parse_instant
 
 log = logging.getLogger("stipt")
 
 _PUBLISHED_AT_ONCE = 5000
+_SETTINGS = [each.name for each in fields(Policy) if each.name != "follows"]
 
 
 @dataclass
@@ -31,12 +35,25 @@ class Compiled:
     faults: dict[str, StiptError] = field(default_factory=dict)
 
 
-def declare(name: str, source: DeclaredIn, plan: Plan, settings: FiringSettings) -> Declared:
-    values = {each.name: getattr(settings, each.name) for each in fields(Policy)}
+def declare(
+    name: str, source: DeclaredIn, plan: Plan, settings: FiringSettings, put_in: Path | None = None
+) -> Declared:
+    """A job as it is published. `put_in` is the folder of the process that puts it, if one does."""
+    values = {name: getattr(settings, name) for name in _SETTINGS}
     for bound in ("starts_at", "ends_at"):
         values[bound] = values[bound] and parse_instant(values[bound], plan.zone.tzinfo)
     values["to"] = tuple(dict.fromkeys(settings.to))
-    return Declared(name, source, plan, Policy(**values))
+    values["retry"] = settings.retry and settings.retry.rule()
+    values["wait_for"] = settings.wait_for and probes.kept(settings.wait_for, put_in)
+    headers = settings.wait_for.headers if settings.wait_for else {}
+    return Declared(name, source, plan, Policy(**values), headers=headers)
+
+
+def following(job: Declared, leader: Policy) -> Declared:
+    """A job that has no schedule of its own, with the bounds and labels of the one whose plan it has."""
+    own = {key: getattr(job.policy, key) for key in INHERITED}
+    taken = {key: getattr(leader, key) for key, value in own.items() if value is None}
+    return replace(job, policy=replace(job.policy, follows=True, **taken))
 
 
 def compile_jobs(context: Context) -> Compiled:
@@ -68,6 +85,9 @@ def publish(context: Context, jobs: Sequence[Declared], act: Act | None = None) 
     Plans are compared before the write, so that no lock is held while they are evaluated.
     """
     context.plans.hold(job.plan for job in jobs)
+    for job in jobs:
+        if job.policy.wait_for and job.source is not DeclaredIn.PUT:
+            context.declared_probes[probes.unfilled(job.policy.wait_for).definition] = job.headers
     for start in range(0, len(jobs), _PUBLISHED_AT_ONCE):
         chunk = jobs[start : start + _PUBLISHED_AT_ONCE]
         names = [job.name for job in chunk]
@@ -85,6 +105,19 @@ def publish(context: Context, jobs: Sequence[Declared], act: Act | None = None) 
             for name in publishing.publish(tx, changed):
                 if alert := moved.get(name):
                     alerts.raise_alert(tx, alert)
+            _lead_followers(tx, {job.name: job.plan for job in changed if job.name in sources})
+
+
+def _lead_followers(tx: Transaction, plans: dict[str, Plan]) -> None:
+    """Give these jobs' plans to the jobs that have no schedule but theirs, and so on down."""
+    followers = [each for each in revisions.chained(tx) if each.policy.follows] if plans else []
+    while behind := [each for each in followers if each.policy.after[0] in plans]:
+        plans = {each.job: plans[each.policy.after[0]] for each in behind}
+        followers = [each for each in followers if each.job not in plans]
+        sources = publishing.sources(tx, list(plans))
+        publishing.publish(
+            tx, [Declared(it.job, sources[it.job], plans[it.job], it.policy, it.id) for it in behind]
+        )
 
 
 def renew_stored_jobs(context: Context) -> None:

@@ -11,6 +11,7 @@ from stipt.models.jobs import JobState, JobView
 from stipt.plans.plan import Plan
 from stipt.rules.jobs.revision import Policy, Revision
 from stipt.services.context import Context
+from stipt.services.jobs import probes
 from stipt.services.jobs.declaring import declared_job
 from stipt.timeline.durations import DAY
 from stipt.timeline.instants import Instant
@@ -78,4 +79,8 @@ def _view(
         next_label=label,
         last=last,
         error=error,
+        after=policy.after,
+        wait_for=probes.summary(policy.wait_for) if policy.wait_for else None,
+        wait_until=policy.wait_until,
+        finish_by=policy.finish_by,
     )

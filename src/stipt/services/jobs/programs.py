@@ -1,25 +1,28 @@
 """The jobs and destinations that a Python program declares, or puts in the ledger."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from datetime import timedelta
+from functools import partial
 
 from stipt.calls.destinations.python import PythonDestination
-from stipt.config.fields import check_name
+from stipt.config.fields import Refusal, check_name
+from stipt.config.gates import refuse_a_circle
 from stipt.config.settings import FiringSettings, validate
 from stipt.errors import Conflict, StiptError, nearest
 from stipt.ledger.jobs import publishing, revisions
 from stipt.ledger.jobs.publishing import Declared, DeclaredIn
+from stipt.plans.plan import Plan
 from stipt.rules.history.events import Act
 from stipt.schedule import Schedule, plan_of
 from stipt.services.context import Context
-from stipt.services.jobs.declaring import declare, publish
+from stipt.services.jobs.declaring import declare, declared_job, following, publish
 from stipt.timeline.durations import parse_duration
 
 
 def add_job(
     context: Context,
     name: str,
-    schedule: Schedule,
+    schedule: Schedule | None,
     function: Callable[..., object],
     settings: Mapping[str, object],
     *,
@@ -27,10 +30,26 @@ def add_job(
 ) -> None:
     """Declare a job that calls a function. The runner publishes it when it starts."""
     to = validate(FiringSettings, settings, f"job `{name}`").to
-    declared = _declare(context, name, DeclaredIn.CODE, schedule, {**settings, "to": [*to, name]})
+    valid = _checked(context, name, schedule, {**settings, "to": [*to, name]})
+    declared = (
+        None if schedule is None else _declare(context, name, DeclaredIn.CODE, plan_of(schedule), valid)
+    )
     add_destination(context, name, function, idempotent=idempotent)
     assert context.code_jobs is not None
-    context.code_jobs[name] = declared
+    if declared:
+        context.code_jobs[name] = declared
+    else:
+        context.code_followers[name] = valid
+    _place_followers(context, lambda leader: declared_job(context, leader))
+
+
+def check_chains(context: Context) -> None:
+    """Before a program's jobs run, make sure that all that they wait for is there, and makes no circle."""
+    own = {name: job.policy.after for name, job in (context.code_jobs or {}).items() if job.policy.after}
+    own |= {name: settings.after for name, settings in context.code_followers.items()}
+    if own:
+        _check_after(context, own)
+        _place_followers(context, partial(_known_job, context))
 
 
 def add_destination(
@@ -49,9 +68,17 @@ def add_destination(
 
 
 def put_job(
-    context: Context, name: str, schedule: Schedule, settings: Mapping[str, object], act: Act
+    context: Context, name: str, schedule: Schedule | None, settings: Mapping[str, object], act: Act
 ) -> None:
-    job = _declare(context, name, DeclaredIn.PUT, schedule, settings)
+    valid = _checked(context, name, schedule, settings)
+    if valid.after:
+        _check_after(context, {name: valid.after})
+    if schedule is not None:
+        job = _declare(context, name, DeclaredIn.PUT, plan_of(schedule), valid)
+    elif leader := _known_job(context, valid.after[0]):
+        job = _follower(context, name, DeclaredIn.PUT, leader, valid)
+    else:
+        raise StiptError(f"job `{name}`: `{valid.after[0]}` has no schedule for it to take yet")
     if not job.policy.to:
         raise StiptError(f"job `{name}`: it has no destination", 'add to=["NAME"]')
     # A process with no destinations at all only writes jobs for runners elsewhere.
@@ -66,21 +93,85 @@ def remove_job(context: Context, name: str, act: Act) -> None:
     _require_put(context, name)
     with context.ledger.write(act=act) as tx:
         revisions.current(tx, name)
+        if behind := [each.job for each in context.chain(tx).jobs_after(name)]:
+            raise Conflict(f"`{behind[0]}` waits for the job `{name}`", "change or remove that one first")
         publishing.remove(tx, [name])
 
 
-def _declare(
-    context: Context, name: str, source: DeclaredIn, schedule: Schedule, settings: Mapping[str, object]
-) -> Declared:
+def _checked(
+    context: Context, name: str, schedule: Schedule | None, settings: Mapping[str, object]
+) -> FiringSettings:
     check_name(name)
-    if not isinstance(schedule, Schedule):
+    if not isinstance(schedule, Schedule) and not (schedule is None and settings.get("after")):
         raise StiptError(
             f"job `{name}`: its schedule is no Schedule", 'use Schedule.cron("0 9 * * *", tz="UTC")'
         )
     valid = validate(FiringSettings, settings, f"job `{name}`")
-    plan = context.plans.keep(plan_of(schedule))
+    # A process with no config may write jobs for runners elsewhere, which have the probe.
+    if valid.wait_for and (context.config.probes or context.config_path):
+        valid.wait_for.check_against(context.config.probes)
+    return valid
+
+
+def _declare(context: Context, name: str, source: DeclaredIn, plan: Plan, valid: FiringSettings) -> Declared:
+    plan = context.plans.keep(plan)
     plan.check_label_from(valid.label_from)
-    return declare(name, source, plan, valid)
+    return declare(name, source, plan, valid, context.folder if source is DeclaredIn.PUT else None)
+
+
+def _follower(
+    context: Context, name: str, source: DeclaredIn, leader: Declared, valid: FiringSettings
+) -> Declared:
+    valid = valid.model_copy(update={"label_from": valid.label_from or leader.policy.label_from})
+    return following(_declare(context, name, source, leader.plan, valid), leader.policy)
+
+
+def _place_followers(context: Context, find: Callable[[str], Declared | None]) -> None:
+    """Declare each job of a decorator that has no schedule, if the job whose schedule it takes is found."""
+    assert context.code_jobs is not None
+    for name, valid in list(context.code_followers.items()):
+        if name in context.code_followers and (leader := find(valid.after[0])):
+            context.code_jobs[name] = _follower(context, name, DeclaredIn.CODE, leader, valid)
+            del context.code_followers[name]
+            _place_followers(context, find)
+
+
+def _known_job(context: Context, name: str) -> Declared | None:
+    """A job as this process declares it, or else as the ledger has it."""
+    if (own := declared_job(context, name)) or name in context.code_followers:
+        return own
+    with context.ledger.read() as tx:
+        revision, sources = revisions.current(tx, name), publishing.sources(tx, [name])
+    return Declared(name, sources[name], context.plans.get(revision.fingerprint), revision.policy)
+
+
+def _check_after(context: Context, after: Mapping[str, Sequence[str]]) -> None:
+    """Refuse jobs that wait for one that nobody has, or for themselves."""
+    declared = {
+        name: job.after for name, job in (*context.config.jobs.items(), *context.code_followers.items())
+    }
+    declared |= {name: job.policy.after for name, job in (context.code_jobs or {}).items()}
+    known = {name: tuple(awaited) for name, awaited in after.items()}
+    while wanted := {each for awaited in known.values() for each in awaited} - known.keys():
+        found = {name: declared[name] for name in wanted & declared.keys()}
+        found |= _stored_after(context, wanted - found.keys())
+        for name, awaited in after.items():
+            if missing := [each for each in awaited if each in wanted and each not in found]:
+                hint = nearest(missing[0], declared) or "declare or put that job first"
+                raise StiptError(f"job `{name}`: after: there is no job `{missing[0]}`", hint)
+        known |= {name: found.get(name, ()) for name in wanted}
+    try:
+        refuse_a_circle(known)
+    except Refusal as circle:
+        raise StiptError(f"job `{circle.keys[0]}`: after: {circle}", circle.hint) from None
+
+
+def _stored_after(context: Context, names: set[str]) -> dict[str, tuple[str, ...]]:
+    if not names:
+        return {}
+    with context.ledger.read() as tx:
+        found = revisions.latest(tx, list(names))
+    return {name: each.policy.after for name, each in found.items() if each.ends_at is None}
 
 
 def _require_put(context: Context, name: str) -> None:

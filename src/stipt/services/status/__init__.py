@@ -19,6 +19,7 @@ from stipt.rules.jobs.firing import gap_start_of
 from stipt.rules.jobs.revision import Revision, backfill_command
 from stipt.rules.runners import Role, Runner
 from stipt.services.context import Context
+from stipt.services.status.gate_problems import finish_problems, waiting_firings
 from stipt.services.status.watch_problems import watch_problems
 from stipt.timeline.durations import MINUTE, SECOND, roughly
 from stipt.timeline.instants import Instant, format_instant, to_datetime
@@ -50,14 +51,17 @@ def status(context: Context) -> Status:
                 *(_delayed(*group) for group in deliveries.delayed(tx, tx.now - OVERDUE_AFTER)),
                 *_runway_problems(tx),
                 *watch_problems(tx),
+                *finish_problems(tx),
             ]
+            waiting = waiting_firings(tx)
         problems += _overdue(unfinished, context.plans, tx.now)
     except LedgerUnavailable as error:
         problem = Problem(
             kind="ledger", text=f"Nothing fires: {error.message}. Runners resume when it is back."
         )
         return Status(ok=False, problems=[problem], runners=[])
-    return Status(ok=not problems, problems=problems, runners=[_view(r) for r in known if r.is_alive(tx.now)])
+    live = [_view(runner) for runner in known if runner.is_alive(tx.now)]
+    return Status(ok=not problems, problems=problems, runners=live, waiting=waiting)
 
 
 def _view(runner: Runner) -> RunnerStatus:
@@ -105,6 +109,8 @@ def _went_wrong(last: Delivery, count: int) -> Problem:
     dismiss = last.key if count == 1 else last.job or last.destination
     remedy = f"See `stipt logs {last.key}`, then `stipt resend {last.key}` or `stipt dismiss {dismiss}`."
     kind = "unsent_alert" if last.origin is Origin.ALERT else alert.event
+    if last.gate and last.opened_at is None:
+        remedy += f" `stipt release {last.key}` runs it without waiting."
     return Problem(kind=kind, text=f"{alert.text} {remedy}", job=last.job, key=last.key)
 
 

@@ -12,7 +12,7 @@ from stipt.ledger.watches import measurements
 from stipt.plans.build import build_plan
 from stipt.plans.snapshot import Definition
 from stipt.plans.table import Table
-from stipt.rules.watches.estimate import Estimate, estimate
+from stipt.rules.estimate import Estimate, estimate
 from stipt.rules.watches.watch import Basis
 from stipt.tables.catalog import Catalog
 from stipt.timeline.durations import DAY, format_duration, roughly

@@ -7,8 +7,8 @@ from stipt.config.watches import Size
 from stipt.ledger.history.writing import note
 from stipt.ledger.watches import measurements
 from stipt.models.watches import Measured, Record
+from stipt.rules.estimate import Measurement, estimate
 from stipt.rules.history.events import Act
-from stipt.rules.watches.estimate import Measurement, estimate
 from stipt.services.context import Context
 from stipt.timeline.instants import to_datetime
 

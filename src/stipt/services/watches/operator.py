@@ -1,11 +1,9 @@
 """Watches with the operator's rights: any probe, any requester, and a deadline that is inherited."""
 
-from collections.abc import Callable, Mapping
-from os import PathLike, fspath
+from collections.abc import Mapping
 
 from stipt.config.fields import validate
 from stipt.config.watches import Deadline, WatchRequest
-from stipt.errors import StiptError
 from stipt.models.watches import Watch
 from stipt.services.context import Context
 from stipt.services.process import this_user
@@ -19,12 +17,7 @@ def as_operator(context: Context) -> WatchService:
 
 
 def watch(context: Context, keywords: Mapping[str, object]) -> Watch:
-    settings = dict(keywords)
-    if isinstance(file := settings.get("file"), PathLike):
-        settings["file"] = fspath(file)
-    if callable(function := settings.get("python")):
-        settings["python"] = _path_of(function)
-    request = validate(WatchRequest, settings, "the watch")
+    request = validate(WatchRequest, dict(keywords), "the watch")
     return as_operator(context).create(request, *bounds_of(context, request))
 
 
@@ -37,13 +30,3 @@ def bounds_of(context: Context, asked: Deadline) -> tuple[deadlines.Reached | No
     """The point of its `expires_on`, and the deadline that it inherits."""
     point = deadlines.first_point(asked, context.catalog, context.ledger.now()) if asked.expires_on else None
     return point, None if asked.detach else deadlines.inherited_deadline()
-
-
-def _path_of(function: Callable[..., object]) -> str:
-    name = getattr(function, "__qualname__", "<unnamed>")
-    if "<" in name or hasattr(function, "__self__"):
-        raise StiptError(
-            "a probe has to be found again after a restart, and this function cannot be",
-            "define it at the top level of a module",
-        )
-    return f"{function.__module__}:{name}"

@@ -1,9 +1,9 @@
 """The tables of jobs and deliveries."""
 
-from sqlalchemy import BigInteger, Boolean, Column, Index, Integer, Table, Text, UniqueConstraint
+from sqlalchemy import BigInteger, Boolean, Column, Index, Integer, Table, Text, UniqueConstraint, false
 
 from stipt.ledger.db.schema.base import Serial, constant, metadata, partial_index
-from stipt.rules.deliveries.states import OPEN, WENT_WRONG, State
+from stipt.rules.deliveries.states import OPEN, PAST_THE_GATE, WENT_WRONG, State
 
 # Manifests, tables and zone rules, each stored once under the digest of its text.
 snapshot_parts = Table(
@@ -41,11 +41,14 @@ revisions = Table(
     Column("runway_source", Text),
     Column("runway_ends_at", BigInteger),
     Column("version", BigInteger, nullable=False, doc="The app's jobs_version when its period last changed."),
+    Column("chained", Boolean, nullable=False, server_default=false(), doc="Whether it has `after`."),
     Index("stipt_revisions_job", "app", "job", "id"),
     Index("stipt_revisions_version", "app", "version"),
 )
 CURRENT = revisions.c.ends_at.is_(None)
 partial_index("stipt_revisions_current", CURRENT, revisions.c.app, revisions.c.job)
+CHAINED = CURRENT & revisions.c.chained.is_(True)
+partial_index("stipt_revisions_chained", CHAINED, revisions.c.app)
 
 # Runs of points that were missed or skipped. A point that has a delivery is not part of one.
 gaps = Table(
@@ -97,20 +100,33 @@ deliveries = Table(
     Column("output", Text),
     Column("resent_at", BigInteger),
     Column("dismissed_at", BigInteger),
+    Column("gate", Text, doc="The last one that it had to go through."),
+    Column("opened_at", BigInteger, doc="When a gate first opened for it, which froze its message."),
+    Column("finish_by", BigInteger, doc="Null again if it is resent after it was done in time."),
+    Column("judge_at", BigInteger, doc="When to see whether it is late or at risk. Null once that is known."),
+    Column("at_risk", Text, doc="What was alerted."),
+    Column("retry", Text, doc="Its job's, if it has one."),
+    Column("retrying", Boolean, doc="Pending after a failure that `retry` covers."),
+    Column("attempts_before", Integer, nullable=False, server_default="0", doc="At its last resend."),
     UniqueConstraint("app", "job", "slot", "destination", name="stipt_deliveries_once"),
     Index("stipt_deliveries_job", "app", "job", "scheduled_at"),
 )
 _d = deliveries.c
 
 # The partial indexes hold only unsettled rows, so that a runner's work does not grow with the history.
+WAITING = _d.state == constant(State.WAITING)
 PENDING = _d.state == constant(State.PENDING)
 SENDING = _d.state == constant(State.SENDING)
 QUEUED = _d.queued.is_(True)
 READY = PENDING & _d.queued.is_(False)
-ACTIVE = _d.state.in_([constant(state) for state in OPEN]) & _d.queued.is_(False)
+ACTIVE = _d.state.in_([constant(state) for state in PAST_THE_GATE]) & _d.queued.is_(False)
 TROUBLED = _d.state.in_([constant(state) for state in WENT_WRONG]) & _d.dismissed_at.is_(None)
 partial_index("stipt_deliveries_ready", READY, _d.app, _d.due_at, _d.destination)
 partial_index("stipt_deliveries_expiring", PENDING, _d.app, _d.expires_at)
 partial_index("stipt_deliveries_active", ACTIVE, _d.app, _d.job, _d.destination)
 partial_index("stipt_deliveries_queued", QUEUED, _d.app, _d.job, _d.destination, _d.scheduled_at)
 partial_index("stipt_deliveries_troubled", TROUBLED, _d.app, _d.job)
+TO_JUDGE = _d.judge_at.is_not(None)
+TO_FINISH = _d.finish_by.is_not(None) & _d.state.in_([constant(state) for state in OPEN])
+partial_index("stipt_deliveries_to_judge", TO_JUDGE, _d.app, _d.judge_at)
+partial_index("stipt_deliveries_to_finish", TO_FINISH, _d.app)

@@ -67,6 +67,7 @@ watches = Table(
     Column("first_progress_at", BigInteger),
     Column("told_degraded", Boolean, nullable=False),
     Column("told_at_risk", Boolean, nullable=False),
+    Column("news", Boolean, nullable=False, server_default=false(), doc="For the gate that owns it."),
     UniqueConstraint("app", "requester", "key", name="stipt_watches_key"),
     Index("stipt_watches_requester", "app", "requester", "number"),
 )
@@ -74,6 +75,8 @@ _w = watches.c
 OPEN = _w.open.is_(True)
 STALE = _w.stale.is_(True)
 WAITING = _w.ended_at.is_(None)
+HAS_NEWS = _w.news.is_(True)
+partial_index("stipt_watches_news", HAS_NEWS, _w.app)
 partial_index("stipt_watches_held", OPEN, _w.app, _w.runner, _w.place, _w.commands)
 partial_index("stipt_watches_stale", STALE, _w.app, _w.runner)
 partial_index("stipt_watches_expiring", WAITING, _w.app, _w.expires_at)

@@ -1,6 +1,6 @@
 import pytest
 
-from stipt.rules.watches.estimate import Measurement, estimate
+from stipt.rules.estimate import Measurement, estimate
 from stipt.timeline.durations import LONGEST
 from tests.support.rules import hours, minutes, seconds
 

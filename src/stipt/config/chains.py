@@ -1,0 +1,64 @@
+"""What `check` and `diff` warn of in jobs that wait, going by their plans alone."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+
+from stipt.config.settings import JobSettings
+from stipt.errors import ScheduleError
+from stipt.plans.plan import Plan
+from stipt.rules.jobs.after import with_nothing_to_wait_for
+from stipt.rules.jobs.firing import leading
+from stipt.rules.jobs.limits import MEASURED, limit_at
+from stipt.rules.jobs.revision import END_OF_TIME
+from stipt.timeline.durations import DAY, roughly
+from stipt.timeline.instants import Instant, format_instant, parse_instant
+
+_YEAR = 366 * DAY
+_POINTS_TRIED = 2000
+_SHOWN = 3
+_SUSPICIOUSLY_LONG = 23 * DAY // 24
+
+
+def gate_warnings(
+    name: str, jobs: Mapping[str, JobSettings], plans: Mapping[str, Plan], now: Instant
+) -> Iterator[str]:
+    """What is likely to go wrong with a job's waiting in the coming year, or its start if it is dense."""
+    job, plan = jobs[name], plans[name]
+    if not (job.after or job.wait_until or job.finish_by):
+        return
+    with suppress(ScheduleError):  # That is the fault of a job by itself.
+        lo, hi = _bounds(job, plan)
+        coming = (max(lo, now), min(hi, max(lo, now) + _YEAR))
+        differ = [each for each in job.after if each in plans and not _alike(name, each, jobs, plans)]
+        points = [point for point, _ in leading(plan, *coming, _POINTS_TRIED if differ else 1)]
+        for other in differ:
+            bounds = _bounds(jobs[other], plans[other])
+            if idle := with_nothing_to_wait_for(plan, plans[other], points, bounds):
+                yield _nothing_to_wait_for(other, idle, plan)
+        for key in ("wait_until", "finish_by") if points else ():
+            limit = getattr(job, key)
+            if limit not in (None, MEASURED) and ":" in limit:
+                length = limit_at(limit, points[0], plan.zone) - points[0]
+                if length >= _SUSPICIOUSLY_LONG:
+                    yield f"its `{key}` is just before its point, so it comes {roughly(length)} later"
+
+
+def _alike(one: str, other: str, jobs: Mapping[str, JobSettings], plans: Mapping[str, Plan]) -> bool:
+    first, second = (
+        (plans[each].snapshot.fingerprint, jobs[each].starts_at, jobs[each].ends_at) for each in (one, other)
+    )
+    return first == second
+
+
+def _bounds(job: JobSettings, plan: Plan) -> tuple[Instant, Instant]:
+    zone = plan.zone.tzinfo
+    return (
+        parse_instant(job.starts_at, zone) if job.starts_at else -END_OF_TIME,
+        parse_instant(job.ends_at, zone) if job.ends_at else END_OF_TIME,
+    )
+
+
+def _nothing_to_wait_for(other: str, idle: list[Instant], plan: Plan) -> str:
+    shown = ", ".join(format_instant(point, plan.zone.tzinfo) for point in idle[:_SHOWN])
+    more = f" and {len(idle) - _SHOWN:,} more" if len(idle) > _SHOWN else ""
+    return f"it has nothing to wait for in `{other}`, and so will expire, at {shown}{more}"

@@ -1,0 +1,121 @@
+"""Whether a firing will be done by its `finish_by`, going by how long each step usually takes."""
+
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from stipt.rules.deliveries.alerts import Alert
+from stipt.rules.deliveries.states import State
+from stipt.rules.jobs.after import JobPoint
+from stipt.rules.jobs.limits import clock_time
+from stipt.rules.jobs.standing import Standing, Stands
+from stipt.timeline.durations import MINUTE, SECOND, Duration, roughly
+from stipt.timeline.instants import Instant, format_instant
+from stipt.timeline.zones import Zone
+
+MEASURED_RUNS = 30
+"""How many of a job's latest deliveries say how long it takes."""
+
+_COUNTS = {2: "two", 3: "three", 4: "four", 5: "five"}
+
+
+class Forecast(NamedTuple):
+    """When a point will be done, along the longest path that is still to run."""
+
+    ends_at: Instant
+    begins_at: Instant
+    """The earliest point before it, or its own, that has yet to be done."""
+    path: tuple[Standing, ...] = ()
+    """From the step that holds it up, to itself."""
+    to_run: Duration = 0
+    """How long those usually take from here."""
+
+
+def forecast(
+    standing: Standing, took: dict[str, Sequence[Duration]], before: Sequence[Forecast], now: Instant
+) -> Forecast:
+    """The forecast for a point that is not done.
+
+    `took` has the job's durations for each destination, ascending, and `before` the forecasts of what it
+    still waits for. What has failed is taken to be mended, and a file to come, at once.
+    """
+    latest = max(before, key=lambda each: each.ends_at, default=Forecast(now, now))
+    start = max(now, standing.at.point, latest.ends_at)
+    ends_at = max(_ends(standing, took, start, now), default=start)
+    lead = latest if latest.ends_at >= standing.at.point else Forecast(now, now)
+    begins_at = min([standing.at.point, *(each.begins_at for each in before)])
+    return Forecast(ends_at, begins_at, (*lead.path, standing), lead.to_run + ends_at - start)
+
+
+def _ends(
+    standing: Standing, took: dict[str, Sequence[Duration]], start: Instant, now: Instant
+) -> Iterator[Instant]:
+    if not standing.runs:
+        yield from (start + usual(each) for each in took.values())
+    for run in standing.runs:
+        durations = took.get(run.destination, ())
+        if run.state == State.SENDING and run.called_at is not None:
+            longer = durations[bisect_right(durations, now - run.called_at) :]
+            yield max(now, run.called_at + usual(longer))
+        elif run.state != State.DELIVERED:
+            yield max(start, run.due_at if run.state == State.PENDING else start) + usual(durations)
+
+
+def usual(ascending: Sequence[Duration]) -> Duration:
+    """The median, or zero for want of any."""
+    return ascending[len(ascending) // 2] if ascending else 0
+
+
+def is_at_risk(expected: Forecast, finish_by: Instant, now: Instant) -> bool:
+    return expected.begins_at <= now < finish_by < expected.ends_at
+
+
+def judge_again_at(expected: Forecast, finish_by: Instant, now: Instant) -> Instant:
+    """When to make the forecast again: as its slack runs out, and a few times before in case it jumps."""
+    if now < expected.begins_at:
+        return expected.begins_at
+    slack = finish_by - expected.ends_at
+    pause = max(min(slack + 1, max(MINUTE, slack // 4)), min((finish_by - now) // 20, 5 * SECOND), 1)
+    return min(now + pause, finish_by + 1)
+
+
+def settles(state: str, finished_at: Instant | None, finish_by: Instant, *, own: bool) -> bool:
+    """Whether a delivery meets a `finish_by`: its `own`, or that of a point for which it was triggered.
+
+    One that was skipped in time did not have to be done.
+    """
+    excused = state == State.DELIVERED or (own and state == State.SKIPPED)
+    return excused and finished_at is not None and finished_at <= finish_by
+
+
+def at_risk(at: JobPoint, finish_by: Instant, expected: Forecast, zone: Zone) -> Alert:
+    first, steps, took = expected.path[0], len(expected.path), roughly(expected.to_run)
+    subject = "it" if steps == 1 else first.at.job
+    if first.telling and first.telling.state == State.SENDING:
+        needs = "from here it usually takes" if steps == 1 else f"from here the {_count(steps)} usually take"
+        outlook = f"{subject} is still running, and {needs} {took}"
+    else:
+        waits = first.telling is not None and first.telling.state == State.WAITING
+        words = "has not started" if waits else first.words
+        needs = "usually takes" if steps == 1 else f"the {_count(steps)} usually take"
+        outlook = f"{subject} {words}, and {needs} {took}" + f". {first.at.job} {first.words}" * waits
+    text = f"{at.job} is at risk for {clock_time(finish_by, at.point, zone)}: {outlook}."
+    return Alert("at_risk", f"at_risk {at.job} {at.point}", text, at.job)
+
+
+def late(standing: Standing, finish_by: Instant, zone: Zone, others: int = 0) -> Alert:
+    """The alert for a point that was not done in time. `others` is how many more of its job are late too."""
+    job, point = standing.at
+    state = standing.words
+    if standing.stands is Stands.DONE:
+        state = f"finished at {clock_time(standing.finished_at, point, zone)}"
+    text = (
+        f"{job} is late: its firing at {format_instant(point, zone.tzinfo)} had to be done by "
+        f"{clock_time(finish_by, point, zone)}, and {state}."
+    )
+    more = f" So are {others} more of its firings." if others else ""
+    return Alert("late", f"late {job} {point}", text + more, job)
+
+
+def _count(steps: int) -> str:
+    return _COUNTS.get(steps, f"{steps} steps")

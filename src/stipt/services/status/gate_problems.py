@@ -1,0 +1,40 @@
+"""What is waiting at a gate, and what is late."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator
+
+from stipt.ledger.db.transaction import Transaction
+from stipt.ledger.deliveries import store as deliveries
+from stipt.ledger.jobs import gates
+from stipt.models.status import Problem, WaitingFiring
+from stipt.timeline.durations import roughly
+from stipt.timeline.instants import to_datetime
+
+MOST_LISTED = 100
+
+
+def waiting_firings(tx: Transaction) -> list[WaitingFiring]:
+    return [
+        WaitingFiring(
+            job=gate.job,
+            scheduled_at=to_datetime(gate.point),
+            until=to_datetime(gate.until),
+            text=f"{gate.job} {gate.story}",
+        )
+        for gate in gates.shut(tx, most=MOST_LISTED)
+    ]
+
+
+def finish_problems(tx: Transaction) -> Iterator[Problem]:
+    """For each job, its oldest open firing that is late or at risk."""
+    behind = deliveries.behind_time(tx)
+    counts = Counter(job for job, _ in {(each.job, each.scheduled_at) for each in behind})
+    for job, first in {each.job: each for each in reversed(behind)}.items():
+        late_by = tx.now - (first.finish_by or tx.now)
+        kind, text = "at_risk", first.at_risk
+        if late_by > 0:
+            kind, text = "late", f"{job} is {roughly(late_by)} past its `finish_by`, and still {first.state}."
+        more = f" It has {counts[job] - 1} more that are behind." * (counts[job] > 1)
+        when = json.loads(first.body)["scheduled_at"]
+        yield Problem(kind=kind, text=f"{text}{more} See `stipt why {job} {when}`.", job=job)
