@@ -5,7 +5,19 @@ import platform
 import subprocess
 import sys
 
-NAMES = ("schedules", "cron", "deadlines", "firing", "audit", "history", "watches", "server", "cluster")
+NAMES = [
+    "schedules",
+    "cron",
+    "deadlines",
+    "firing",
+    "chains",
+    "risk",
+    "audit",
+    "history",
+    "watches",
+    "server",
+    "cluster",
+]
 
 if __name__ == "__main__":
     if unknown := set(sys.argv[1:]) - set(NAMES):

@@ -23,7 +23,7 @@ A_DAY = 3 * 1440
 
 _OLD_ROWS = """
     WITH RECURSIVE minute(n) AS (
-        SELECT CAST(1 AS BIGINT) UNION ALL SELECT n + 1 FROM minute WHERE n < {count}
+        SELECT CAST({first} AS BIGINT) UNION ALL SELECT n + 1 FROM minute WHERE n < {last}
     )
     INSERT INTO stipt_deliveries (
         app, key, origin, job, revision, slot, destination, body, uncovered, scheduled_at, woken_at,
@@ -73,7 +73,8 @@ def importing(name: str, database: str) -> None:
         config.attributes["connection"] = connection
         command.upgrade(config, "0001")
         connection.exec_driver_sql("INSERT INTO stipt_apps VALUES ('bench', '[]', 0, NULL)")
-        connection.exec_driver_sql(_OLD_ROWS.format(count=MILLION, body="x" * 220))
+        for done in range(0, MILLION, 50_000):
+            connection.exec_driver_sql(_OLD_ROWS.format(first=done + 1, last=done + 50_000, body="x" * 220))
     engine.dispose()
     printed, took, megabytes = timed("history", "f_1", "--database", database)
     assert "imported" in printed

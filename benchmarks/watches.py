@@ -10,7 +10,6 @@ from benchmarks.harness import load, scratch, started
 from benchmarks.report import heading, row
 from stipt import App
 from stipt.app.base import context_of
-from stipt.ledger.db.schema.waiting import watches as table
 from stipt.ledger.watches import store as watches
 from tests.support.servers import eventually
 
@@ -22,13 +21,11 @@ def add_file_watches(app: App, folder: Path, count: int, **settings: object) -> 
     made = app.watch(file=folder / "file-0", requester="bench", **settings)
     with context_of(app).ledger.write() as tx:
         model = watches.get(tx, made.id)
-        copies = [
-            model._replace(id=f"{model.id}{n}", probe=model.probe.replace("file-0", f"file-{n}"))
-            for n in range(1, count)
-        ]
-        tx.execute_many(
-            table.insert(), [{"app": tx.app, "stale": False, **copy._asdict()} for copy in copies]
-        )
+        request, copies = model.request, []
+        for n in range(1, count):
+            own = request._replace(id=f"{request.id}{n}", probe=request.probe.replace("file-0", f"file-{n}"))
+            copies.append((model._replace(request=own), None))
+        watches.add_all(tx, copies)
 
 
 def pages(app: App) -> int:
@@ -67,7 +64,7 @@ def main() -> None:
             eventually(lambda made=made: app.show(made.id).looks)
             with context_of(app).ledger.read() as tx:
                 found = watches.get(tx, made.id)
-            delays.append(found.looked_at - found.created_at)
+            delays.append(found.looked_at - found.request.created_at)
         row(
             "first look at a new watch",
             f"median {np.median(delays):.0f} ms, worst {max(delays)} ms",

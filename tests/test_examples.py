@@ -46,7 +46,15 @@ def test_the_demo(example):
     shown = output(sys.executable, example("demo") / "demo.py")
     assert all(
         words in shown
-        for words in ("T07:00", "T09:00", "4,812 rows", "expired w_", "lateness p50", "?token=")
+        for words in (
+            "T07:00",
+            "T09:00",
+            "4,812 rows",
+            "expired w_",
+            "against 2026-05-22",
+            "lateness p50",
+            "?token=",
+        )
     )
 
 
@@ -107,6 +115,12 @@ def test_a_summer_of_solar_terms_with_two_stops_and_a_move(example, monkeypatch)
 def test_the_import_is_waited_for_and_the_lead_is_told(example):
     shown = output(example("import-watch") / "run.sh")
     assert shown.startswith("4812 rows imported\n") and "completed" in shown
+
+
+def test_the_night_waits_for_the_file_and_then_runs_in_order(example):
+    shown = output(example("nightly") / "run.sh")
+    assert "report is waiting for load, which is waiting for in/BANK_20260526*.csv" in shown
+    assert shown.endswith("report for 2026-05-26, against 2026-05-22: 5000 in all\n")
 
 
 def test_a_ci_run_an_authenticated_api_and_a_database_row(example):

@@ -19,6 +19,20 @@ def show(title: str, *commands: str) -> None:
         subprocess.run([*STIPT, *shlex.split(command)], stderr=subprocess.STDOUT, check=False)
 
 
+def night() -> None:
+    show(
+        "A night: load waits for the bank's file, and report for load",
+        "trigger load --at 2026-05-26 --downstream",
+        "status",
+    )
+    Path("in").mkdir()
+    Path("in/BANK_20260526_0547.csv").write_text("rent,900\n")
+    for _ in range(30):
+        if b"delivered" in subprocess.run([*STIPT, "logs", "report"], capture_output=True, check=True).stdout:
+            break
+    show("The file comes", "logs load", "logs report")
+
+
 def tour(dashboard: str) -> None:
     show(
         "The next solar terms, and the next paydays", "next --job solar-terms -n 3", "next --job payday -n 3"
@@ -31,6 +45,7 @@ def tour(dashboard: str) -> None:
         "A watch that expires, and says so",
         "watch --file never.txt --every 200ms --expires-in 1s --name 'file that never comes' --wait",
     )
+    night()
     show("A job has been firing all the while", "logs tick -n 3", "audit tick")
     for name, allowed in (("approval", "10m"), ("nightly import", "45s")):
         signal = ["watch", "--signal", "--name", name, "--expires-in", allowed, "--requester", "agent"]

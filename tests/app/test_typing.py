@@ -13,7 +13,7 @@ from pydantic import BaseModel
 
 import stipt
 import stipt.testing
-from stipt.config.settings import FiringSettings, JobKeywords
+from stipt.config.jobs import FiringSettings, JobKeywords
 from stipt.config.watches import Deadline, DeadlineKeywords, WatchKeywords, WatchRequest
 
 ROOT = Path(__file__).parents[2]

@@ -2,7 +2,8 @@ from datetime import UTC, date, datetime, timedelta
 
 import pytest
 
-from stipt.config.settings import DestinationSettings, FiringSettings, JobSettings, validate
+from stipt.config.jobs import FiringSettings, JobSettings
+from stipt.config.settings import DestinationSettings, validate
 from stipt.errors import StiptError
 
 JOB = {"cron": "0 9 * * *", "tz": "UTC", "to": "feed"}

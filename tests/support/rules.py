@@ -9,7 +9,9 @@ from stipt.plans.build import build_plan
 from stipt.plans.plan import Event, Firings, Plan
 from stipt.plans.snapshot import Definition
 from stipt.rules.deliveries.delivery import Origin, Sending
+from stipt.rules.jobs.after import JobPoint
 from stipt.rules.jobs.revision import Policy, Revision
+from stipt.rules.jobs.standing import Run, of_claimed
 from stipt.rules.runners import Role, Runner
 from stipt.rules.watches.conditions import Observation, Readiness
 from stipt.rules.watches.states import WatchState
@@ -192,3 +194,26 @@ class Listed(Plan):
 
     def event(self, point, label_from=None):
         return Event(*self._events.get(label_from, ())) if point in self._points else Event()
+
+
+def run(state="delivered", **fields):
+    """A planned delivery to `out`, claimed at 05:00. One that has ended did so at 05:20."""
+    ended = state not in ("waiting", "pending", "sending")
+    usual = {
+        "key": "f_1",
+        "origin": "plan",
+        "destination": "out",
+        "state": state,
+        "detail": None,
+        "claimed_at": at("05:00"),
+        "resent_at": None,
+        "due_at": at("05:00"),
+        "called_at": at("05:00") if state == "sending" else None,
+        "finished_at": at("05:20") if ended else None,
+    }
+    return Run(**usual | fields)
+
+
+def standing(state="delivered", job="load", point="05:00", **fields):
+    """How a point with one such delivery stands."""
+    return of_claimed(JobPoint(job, at(point)), [run(state, **fields)])

@@ -34,6 +34,9 @@ to = ["team"]
 cron = "0 0 1 1 *"
 tz = "UTC"
 run = "echo \\"{MARKUP} ${{HOOK}}\\"; exit 2"
+[jobs.quiet]
+after = ["noisy"]
+to = ["private"]
 [destinations.team]
 file = "team.jsonl"
 replies = true

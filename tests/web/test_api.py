@@ -191,3 +191,16 @@ def test_an_act_is_recorded_under_the_name_of_its_token_with_its_reason(served):
     assert served.call("boss", "POST", "jobs/pay/resume", content="no JSON").status_code == 200
     acts = [(each.event, each.actor, each.reason) for each in served.app.history("pay")]
     assert ("paused", "boss", "a strike") in acts and acts[-1] == ("resumed", "boss", None)
+
+
+def test_an_admin_runs_a_past_point_again_and_releases_a_gate(served):
+    asked = {"at": "2026-01-01", "downstream": True, "reason": "again"}
+    _, held = served.call("boss", "POST", "jobs/noisy/trigger", json=asked).json()["deliveries"]
+    assert (held["job"], held["state"], held["message"]["date"]) == ("quiet", "waiting", "2026-01-01")
+    assert served.call("boss", "POST", "jobs/noisy/trigger", json={"at": "2026-01-02"}).status_code == 422
+    assert served.call("ann", "POST", f"deliveries/{held['key']}/release").status_code == 403
+    assert served.call("boss", "POST", f"deliveries/{held['key']}/release").json()["state"] == "pending"
+    assert served.call("boss", "POST", f"deliveries/{held['key']}/release").status_code == 409
+    eventually(lambda: served.app.logs(held["key"])[0].state == "delivered")
+    assert [each.actor for each in served.app.history(held["key"]) if each.event == "released"] == ["boss"]
+    eventually(lambda: served.app.dismiss("noisy"))

@@ -7,8 +7,9 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Self, TypeVar, Unpack
 
+from stipt.config.jobs import JobKeywords
 from stipt.config.load import load_config
-from stipt.config.settings import Config, JobKeywords, SealKeywords, SealSettings, validate
+from stipt.config.settings import Config, SealKeywords, SealSettings, validate
 from stipt.models.messages import Firing
 from stipt.rules.history.events import Act
 from stipt.runner.runner import Runner

@@ -10,7 +10,7 @@ from stipt.app.base import AppBase
 from stipt.app.running import on_own_loop, run_once, run_until_signalled
 from stipt.app.sealing import seal_and_send
 from stipt.app.waiting import Waits
-from stipt.config.settings import JobKeywords
+from stipt.config.jobs import JobKeywords
 from stipt.config.watches import DeadlineKeywords, WatchKeywords
 from stipt.models.admin import Moved, Pruned
 from stipt.models.audits import Audit, Proved, Why

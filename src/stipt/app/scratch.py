@@ -5,6 +5,7 @@ from collections.abc import Callable
 from contextlib import closing
 from dataclasses import replace
 from datetime import UTC, date
+from graphlib import TopologicalSorter
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -47,7 +48,12 @@ class Rehearsal:
 
     @property
     def firings(self) -> list[Firing]:
-        return [self._firings[key] for key in sorted(self._firings)]
+        """By their points. At one instant they are by name, but each after those that it waited for."""
+        after, depth = {job.name: job.policy.after for job in self._jobs}, dict[str, int]()
+        for job in TopologicalSorter(after).static_order():
+            depth[job] = max((depth[each] + 1 for each in after.get(job, ())), default=0)
+        in_order = sorted(self._firings, key=lambda key: (key[0], depth[key[1]], key[1]))
+        return [self._firings[key] for key in in_order]
 
     async def run(self, clock: Clock) -> None:
         alone: dict[str, object] = {"jobs": {}, "destinations": {}, "alerts": (), "heartbeat": None}

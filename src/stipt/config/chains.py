@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 
-from stipt.config.settings import JobSettings
+from stipt.config.jobs import JobSettings
 from stipt.errors import ScheduleError
 from stipt.plans.plan import Plan
 from stipt.rules.jobs.after import with_nothing_to_wait_for

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
 from datetime import UTC, date, datetime, time
 from typing import Annotated, Any, TypeAlias, TypeVar, get_args, get_origin
@@ -75,6 +75,21 @@ def refusing(check: Callable[[Any], _Value]) -> Callable[[Any], _Value]:
             raise Refusal(error.message, error.hint) from None
 
     return validator
+
+
+def only_one(settings: Settings, keys: Collection[str], what: str) -> str:
+    given = [key for key in keys if getattr(settings, key) is not None]
+    if not given:
+        raise Refusal(f"it has no {what}", f"give it one of {', '.join(keys)}")
+    if len(given) > 1:
+        raise Refusal(f"it has both `{given[0]}` and `{given[1]}`", f"keep one {what}", given[1])
+    return given[0]
+
+
+def refuse_keys(settings: Settings, keys: Iterable[str], owner: str) -> None:
+    for key in keys:
+        if getattr(settings, key):
+            raise Refusal(f"this key only goes with {owner}", None, key)
 
 
 def check_name(name: str) -> str:

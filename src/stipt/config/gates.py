@@ -51,7 +51,7 @@ FinishBy = Annotated[str, BeforeValidator(_finish)]
 
 
 class RetrySettings(Settings):
-    """When a call that answered with a failure is made again."""
+    """How often a failure is retried, and which."""
 
     attempts: int = Field(default=3, ge=1, le=MOST_ATTEMPTS, strict=True)
     """How many calls there are in all, with the first."""

@@ -4,7 +4,8 @@ from pathlib import Path
 
 from stipt.config.environment import expand
 from stipt.config.files import read_text
-from stipt.config.settings import Config, JobSettings
+from stipt.config.jobs import JobSettings
+from stipt.config.settings import Config
 from stipt.errors import StiptError
 from stipt.plans.build import build_plan
 from stipt.plans.plan import Plan

@@ -12,9 +12,9 @@ from pydantic import Field, JsonValue
 
 from stipt.config.files import read_text
 from stipt.config.gates import RetrySettings, WaitForSettings
+from stipt.config.jobs import JobSettings
 from stipt.config.load import load_config
 from stipt.config.schedules import catalog_of, plan_of_job
-from stipt.config.settings import JobSettings
 from stipt.errors import StiptError
 from stipt.models.base import Moment, View
 from stipt.plans.build import build_plan

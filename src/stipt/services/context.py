@@ -8,10 +8,11 @@ from pathlib import Path
 
 from stipt.calls.call import Destination
 from stipt.clock import Clock
+from stipt.config.jobs import FiringSettings
 from stipt.config.load import database_url, find_config, load_config
 from stipt.config.schedules import catalog_of
 from stipt.config.secrets import secrets_of
-from stipt.config.settings import Config, FiringSettings
+from stipt.config.settings import Config
 from stipt.ledger import apps
 from stipt.ledger.db.database import Ledger
 from stipt.ledger.db.transaction import Transaction

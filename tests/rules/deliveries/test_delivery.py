@@ -4,6 +4,7 @@ from stipt.rules.deliveries.delivery import (
     Origin,
     Outcome,
     Result,
+    Retry,
     Settlement,
     back_off,
     call_deadline,
@@ -173,3 +174,44 @@ def test_a_delivery_gets_another_share_of_the_back_off_each_time():
 def test_a_spread_takes_every_value_below_its_limit():
     assert {spread(key, 10) for key in KEYS} == set(range(10))
     assert spread("f_1", 0) == 0
+
+
+def retried(outcome, now=NINE, on=(), **fields):
+    return settle(sending(retry=Retry(3, minutes(5), on).stored(), **fields), outcome, now)
+
+
+def test_a_failure_that_retry_covers_is_made_again_after_its_delay_and_up_to_the_deadline():
+    assert retried(ERROR) == Settlement(Change.TO_BE_REPEATED, 1, at("09:05"), DEADLINE, retrying=True)
+    assert retried(busy(minutes(9), Result.ERROR)).again_at == at("09:09")
+    assert retried(ERROR, now=at("10:25")) == Settlement(Change.REFUSED, 1)
+
+
+def test_the_attempts_of_a_retry_count_from_the_last_resend_even_at_an_idempotent_destination():
+    assert [retried(ERROR, attempts=n).state for n in (2, 3)] == ["pending", "failed"]
+    assert [retried(ERROR, attempts=n, attempts_before=3).state for n in (5, 6)] == ["pending", "failed"]
+    assert settle(sending(retry="2 0", attempts=2, idempotent=True), ERROR, NINE).state == "failed"
+
+
+@pytest.mark.parametrize(
+    ("outcome", "on", "state"),
+    [
+        (Outcome(Result.ERROR, exit_code=75), (75,), "pending"),
+        (Outcome(Result.ERROR, status=500), (75, 500), "pending"),
+        (Outcome(Result.ERROR, exit_code=1), (75,), "failed"),
+        (Outcome(Result.ERROR, exit_code=1), (), "pending"),
+        *((Outcome(Result.ERROR, exit_code=code), (), "failed") for code in (-1, -9, 130, 137, 143)),
+        (Outcome(Result.ERROR, exit_code=137), (137,), "pending"),
+        (Outcome(Result.ERROR, status=504, relays_silence=True), (504,), "failed"),
+        (Outcome(Result.ERROR, partly_accepted=True), (), "failed"),
+        (SILENCE, (), "unknown"),
+        (ACCEPTED, (), "delivered"),
+    ],
+)
+def test_retry_covers_only_an_answered_failure_that_nobody_killed(outcome, on, state):
+    assert retried(outcome, on=on).state == state
+
+
+def test_a_retry_whose_time_runs_out_has_failed_even_if_a_refusal_came_between():
+    assert run_out(1, retrying=True) is Change.NOT_RETRIED
+    assert retried(REFUSED, attempts=2).retrying is None
+    assert retried(SILENCE, idempotent=True).retrying is False

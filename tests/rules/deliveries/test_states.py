@@ -23,7 +23,16 @@ def leading_to(target):
 
 
 def test_states_keep_the_names_that_are_stored_and_shown():
-    assert list(State) == ["pending", "sending", "delivered", "failed", "expired", "skipped", "unknown"]
+    assert list(State) == [
+        "waiting",
+        "pending",
+        "sending",
+        "delivered",
+        "failed",
+        "expired",
+        "skipped",
+        "unknown",
+    ]
 
 
 def test_every_ending_has_gone_wrong_unless_it_was_delivered_or_skipped_on_purpose():
@@ -41,6 +50,16 @@ def test_a_pending_delivery_is_taken_or_passed_over_or_runs_out_of_time():
         Change.PASSED_OVER: "skipped",
         Change.TIME_UP: "expired",
         Change.TIME_UP_AFTER_A_CALL: "unknown",
+        Change.NOT_RETRIED: "failed",
+    }
+
+
+def test_a_waiting_delivery_cannot_be_taken_until_its_gate_has_opened():
+    assert ways_out(State.WAITING) == {
+        Change.GATE_OPENED: "pending",
+        Change.GATE_FAILED: "failed",
+        Change.PASSED_OVER: "skipped",
+        Change.TIME_UP: "expired",
     }
 
 
@@ -55,16 +74,16 @@ def test_only_its_outcome_ends_a_call_that_is_being_made():
 
 @pytest.mark.parametrize("ending", ENDINGS)
 def test_only_a_resend_opens_a_delivery_that_has_ended(ending):
-    assert ways_out(ending) == {Change.RESENT: "pending"}
+    assert ways_out(ending) == {Change.RESENT: "pending", Change.RESENT_TO_THE_GATE: "waiting"}
 
 
-def test_nothing_is_delivered_or_has_failed_without_a_call():
-    assert leading_to(State.DELIVERED) == leading_to(State.FAILED) == {State.SENDING}
+def test_nothing_is_delivered_without_a_call():
+    assert leading_to(State.DELIVERED) == {State.SENDING}
 
 
 @pytest.mark.parametrize("ending", NEVER_TAKEN)
 def test_a_call_under_way_is_never_said_not_to_have_been_taken(ending):
-    assert leading_to(ending) == {State.PENDING}
+    assert leading_to(ending) == {State.WAITING, State.PENDING}
 
 
 @pytest.mark.parametrize("change", Change)

@@ -204,3 +204,45 @@ def test_a_line_keeps_braces_in_a_name_as_text_and_bears_with_facts_that_are_mis
         None,
         "HTTP 500",
     ]
+
+
+def gated(*told):
+    claimed = ("claimed", CLAIMED[1] | {"wait_until": 9000, "finish_by": 1900})
+    return replay(About.DELIVERY, story(About.DELIVERY, claimed, *told))
+
+
+def test_a_gate_freezes_the_message_the_first_time_that_it_opens():
+    first, again = (("opened", {"body_sha256": text}) for text in ("first", "again"))
+    assert part(gated(), state="waiting", opened_at=None)
+    assert part(gated(first), state="pending", opened_at=1001, body_sha256="first")
+    assert part(gated("released"), state="pending", body_sha256=digest("{}"))
+    resent = [first, started(1), ended("failed", 1, detail="no"), ("resent", {"wait_until": 9000})]
+    assert part(gated(*resent), state="waiting", finish_by=1900)
+    assert part(gated(*resent, again), state="pending", opened_at=1001, body_sha256="first", detail=None)
+
+
+@pytest.mark.parametrize(("event", "state"), [("expired", "expired"), ("gate_failed", "failed")])
+def test_a_gate_that_stays_shut_ends_its_delivery_with_its_story(event, state):
+    assert part(gated((event, {"detail": "in vain"})), state=state, detail="in vain", finished_at=1001)
+    assert part(gated((event, {"detail": "in vain"}), "reopened"), state="pending", resent_at=1002)
+
+
+def test_a_finish_by_that_was_met_is_dropped_at_a_resend():
+    for finished_at, left in ((1900, None), (1901, 1900)):
+        done = ("delivered", {"call": 1, "finished_at": finished_at})
+        assert gated("at_risk", "late", "opened", started(1), done, "resent")["finish_by"] == left
+
+
+def test_a_retry_that_is_not_made_leaves_a_failure():
+    assert part(delivery(started(1), ended("failed", 1, again_at=1950), "not_retried"), state="failed")
+
+
+@pytest.mark.parametrize("told", [["late"], ["opened"], ["not_retried"], [("gate_failed", {"detail": "x"})]])
+def test_a_delivery_without_a_gate_or_a_finish_by_has_no_such_events(told):
+    with pytest.raises(Impossible):
+        delivery(*told)
+
+
+def test_a_waiting_delivery_cannot_have_been_started():
+    with pytest.raises(Impossible):
+        gated(started(1))

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from stipt.rules.deliveries.delivery import Origin
-from stipt.rules.jobs.claim import claims_for, firing_key, slot_of
+from stipt.rules.jobs.claim import claims_for, firing_key, slot_of, with_answer
 from stipt.timeline.zones import load_zone
 from tests.support.rules import Listed, at, hours, minutes, policy, revision
 
@@ -113,7 +113,10 @@ def test_the_message_says_which_firing_it_is():
         "job": "report",
         "label": None,
         "scheduled_at": "2026-07-01T09:00:00+00:00",
+        "date": "2026-07-01",
+        "previous_at": None,
         "recovered": False,
+        "waited_for": None,
         "text": "report at 2026-07-01T09:00:00+00:00",
         "data": {"rows": 1},
     }
@@ -139,3 +142,42 @@ def test_the_job_s_own_message_and_title_are_filled_in():
 
 def test_a_missing_label_is_filled_in_as_nothing():
     assert message(policy(message="[{label}]"))["text"] == "[]"
+
+
+def test_a_message_has_its_points_date_and_the_point_before_in_the_jobs_zone():
+    plan = Listed([at("2026-06-26T16:00"), at("16:00")], tz="Asia/Tokyo")
+    found = message(policy(message="{previous_date:%a}"), plan, at("16:00"), now=at("2026-08-01"))
+    assert (found["date"], found["previous_at"], found["text"]) == (
+        "2026-07-02",
+        "2026-06-27T01:00:00+09:00",
+        "Sat",
+    )
+
+
+@pytest.mark.parametrize(
+    ("settings", "how", "until", "start_by"),
+    [
+        ({}, {}, "10:00", "10:00:15"),
+        ({"wait_until": "20m"}, {}, "09:20", "10:00"),
+        ({"wait_until": "11:00"}, {}, "11:00", "11:00:15"),
+        ({"wait_until": "20m"}, {"now": at("09:30"), "recovered": True}, "09:50", "10:00"),
+        ({"wait_until": "20m"}, {"now": at("09:50"), "recovered": True}, "10:00", "10:00:15"),
+        ({"wait_until": "11:00"}, {"now": at("09:50"), "recovered": True}, "11:00", "11:00:15"),
+        ({"wait_until": "09:20"}, {"now": at("15:00"), "origin": Origin.MANUAL}, "15:20", "2026-07-02T15:00"),
+    ],
+)
+def test_a_gated_claim_waits_its_time_which_starts_anew_within_lookback_if_it_is_recovered(
+    settings, how, until, start_by
+):
+    made = claim(policy(after=("load",), **settings), **how)
+    assert (made.wait_until, made.start_by) == (at(until), at(start_by))
+    assert claim().wait_until is None
+
+
+def test_only_a_trigger_has_no_finish_by_and_a_measured_one_is_left_to_the_ledger():
+    found = [claim(policy(finish_by="45m"), origin=each).finish_by for each in (Origin.PLAN, Origin.MANUAL)]
+    assert found == [at("09:45"), None] and claim(policy(finish_by="measured")).finish_by is None
+
+
+def test_an_answer_changes_nothing_else_in_a_message():
+    assert json.loads(with_answer(claim().body, {"id": "w"})) == message() | {"waited_for": {"id": "w"}}

@@ -1,7 +1,8 @@
 """Setting rows against their events, however many there are."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, exists, func, select
@@ -9,8 +10,8 @@ from sqlalchemy import ColumnElement, exists, func, select
 from stipt.ledger.db.bulk import among
 from stipt.ledger.db.schema.history import events
 from stipt.ledger.db.transaction import Transaction
-from stipt.ledger.history import reading
-from stipt.ledger.history.subjects import GAP, Subject
+from stipt.ledger.history import plain, reading
+from stipt.ledger.history.subjects import DELIVERY, GAP, Subject
 from stipt.progress import Progress, unseen
 from stipt.rules.history.discrepancies import Discrepancy, compare, without_events
 from stipt.rules.history.events import Event
@@ -42,10 +43,12 @@ def discrepancies(
 ) -> Iterator[Discrepancy]:
     """The rows that disagree with their events, that are missing, or that have none."""
     scope = _with_gaps_under_way(tx, scope) if subject is GAP else scope
-    query = reading.EVENTS.where(_e.app == tx.app, _e.about == subject.about, *scope.where(_e.job, _e.point))
-    table = subject.table
+    its_events = [_e.app == tx.app, _e.about == subject.about, *scope.where(_e.job, _e.point)]
+    query, table = reading.EVENTS.where(*its_events), subject.table
     in_scope = [table.c.app == tx.app, *scope.where(table.c.get("job", subject.job), subject.point)]
     total = tx.execute(select(func.count()).where(*in_scope)).scalar_one()
+    if subject is DELIVERY and _all_agree(tx, in_scope, its_events, lambda done: progress(done, total)):
+        return
     compared, faulty = 0, False
     for stories in _stories(reading.stream(tx, query.order_by(_e.job, _e.point, _e.id))):
         rows = subject.rows(tx, [str(story[0].key) for story in stories])
@@ -60,6 +63,25 @@ def discrepancies(
         orphans = select(subject.job, subject.key, subject.point).where(*in_scope, ~_has_events(subject))
         for job, key, point in tx.execute(orphans):
             yield without_events(subject.about, job, key, point)
+
+
+def _all_agree(
+    tx: Transaction,
+    rows: Sequence[ColumnElement[bool]],
+    its_events: Sequence[ColumnElement[bool]],
+    progress: Callable[[int], None],
+) -> bool:
+    """Whether nothing at all is amiss with some deliveries. That is quicker to find out than what is."""
+    unexplained, done = tx.execute(select(func.count()).where(*its_events)).scalar_one(), 0
+    found = plain.are_plain(tx, rows)
+    while some := list(islice(found, _AT_ONCE)):
+        others = [key for key in some if key is not None]
+        stories, stored = reading.of_rows(tx, DELIVERY, others), DELIVERY.rows(tx, others) if others else {}
+        if any(not stories[key] or compare(DELIVERY.about, stories[key], stored.get(key)) for key in others):
+            return False
+        unexplained -= 3 * (len(some) - len(others)) + sum(map(len, stories.values()))
+        progress(done := done + len(some))
+    return not unexplained
 
 
 def _has_events(subject: Subject) -> ColumnElement[bool]:

@@ -151,7 +151,7 @@ def settle(sending: Sending, outcome: Outcome, now: Instant) -> Settlement:
         again_at = now + max(retry.delay, outcome.retry_after or 0)
         if sending.attempts - sending.attempts_before < retry.attempts and again_at < sending.deadline:
             return Settlement(Change.TO_BE_REPEATED, sending.attempts, again_at, sending.deadline, True)
-        return Settlement(Change.REFUSED, sending.attempts, retrying=False)
+        return Settlement(Change.REFUSED, sending.attempts)
     again_at = now + max(back_off(sending.key, sending.calls), outcome.retry_after or 0)
     if again_at < sending.scheduled_at <= now + CLOCK_WAS_WRONG:  # The clock went back during the call.
         again_at = sending.scheduled_at
@@ -161,7 +161,7 @@ def settle(sending: Sending, outcome: Outcome, now: Instant) -> Settlement:
     repeatable = sending.idempotent and sending.attempts < ATTEMPTS and again_at < sending.deadline
     if outcome.result is not Result.ACCEPTED and repeatable and not outcome.partly_accepted:
         return Settlement(Change.TO_BE_REPEATED, sending.attempts, again_at, sending.deadline, False)
-    return Settlement(_ENDINGS[outcome.result], sending.attempts, retrying=False)
+    return Settlement(_ENDINGS[outcome.result], sending.attempts)
 
 
 def is_too_late(sending: Sending, now: Instant) -> bool:

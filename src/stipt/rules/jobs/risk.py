@@ -1,7 +1,7 @@
 """Whether a firing will be done by its `finish_by`, going by how long each step usually takes."""
 
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from stipt.rules.deliveries.alerts import Alert
@@ -16,11 +16,15 @@ from stipt.timeline.zones import Zone
 MEASURED_RUNS = 30
 """How many of a job's latest deliveries say how long it takes."""
 
+Durations = Mapping[str, Sequence[Duration]]
+"""How long a job's calls have taken at each destination, ascending."""
+
+_QUICK, _USUAL = 0.25, 0.5
 _COUNTS = {2: "two", 3: "three", 4: "four", 5: "five"}
 
 
 class Forecast(NamedTuple):
-    """When a point will be done, along the longest path that is still to run."""
+    """When a point can be hoped to be done, along the longest path that is still to run."""
 
     ends_at: Instant
     begins_at: Instant
@@ -32,38 +36,41 @@ class Forecast(NamedTuple):
 
 
 def forecast(
-    standing: Standing, took: dict[str, Sequence[Duration]], before: Sequence[Forecast], now: Instant
+    standing: Standing, took: Durations, before: Sequence[Forecast], now: Instant, *, last: bool = False
 ) -> Forecast:
-    """The forecast for a point that is not done.
+    """The forecast for a point that is not done. `before` has those of what it still waits for.
 
-    `took` has the job's durations for each destination, ascending, and `before` the forecasts of what it
-    still waits for. What has failed is taken to be mended, and a file to come, at once.
+    It errs on the hopeful side, since a warning that is often wrong is soon ignored: what has failed is taken
+    to be mended at once, a file to come at once, and each step to be quick. Only the `last` step, once it is
+    running, is taken to be a usual one. Nothing is left then that could make up for it.
     """
     latest = max(before, key=lambda each: each.ends_at, default=Forecast(now, now))
     start = max(now, standing.at.point, latest.ends_at)
-    ends_at = max(_ends(standing, took, start, now), default=start)
+    running = any(run.state == State.SENDING for run in standing.runs)
+    hoped, usual = (
+        max(_ends(standing, took, start, now, share), default=start)
+        for share in (_USUAL if last and running else _QUICK, _USUAL)
+    )
     lead = latest if latest.ends_at >= standing.at.point else Forecast(now, now)
     begins_at = min([standing.at.point, *(each.begins_at for each in before)])
-    return Forecast(ends_at, begins_at, (*lead.path, standing), lead.to_run + ends_at - start)
+    return Forecast(hoped, begins_at, (*lead.path, standing), lead.to_run + usual - start)
 
 
 def _ends(
-    standing: Standing, took: dict[str, Sequence[Duration]], start: Instant, now: Instant
+    standing: Standing, took: Durations, start: Instant, now: Instant, share: float
 ) -> Iterator[Instant]:
+    def quantile(ascending: Sequence[Duration]) -> Duration:
+        return ascending[int(len(ascending) * share)] if ascending else 0
+
     if not standing.runs:
-        yield from (start + usual(each) for each in took.values())
+        yield from (start + quantile(each) for each in took.values())
     for run in standing.runs:
         durations = took.get(run.destination, ())
         if run.state == State.SENDING and run.called_at is not None:
             longer = durations[bisect_right(durations, now - run.called_at) :]
-            yield max(now, run.called_at + usual(longer))
+            yield max(now, run.called_at + quantile(longer))
         elif run.state != State.DELIVERED:
-            yield max(start, run.due_at if run.state == State.PENDING else start) + usual(durations)
-
-
-def usual(ascending: Sequence[Duration]) -> Duration:
-    """The median, or zero for want of any."""
-    return ascending[len(ascending) // 2] if ascending else 0
+            yield max(start, run.due_at if run.state == State.PENDING else start) + quantile(durations)
 
 
 def is_at_risk(expected: Forecast, finish_by: Instant, now: Instant) -> bool:

@@ -24,6 +24,7 @@ from stipt.rules.jobs.firing import leading
 from stipt.rules.jobs.limits import clock_time
 from stipt.rules.jobs.revision import Revision
 from stipt.services.context import Context
+from stipt.services.jobs.chains import chain_of
 from stipt.services.jobs.declaring import declared_job, publish
 from stipt.timeline.instants import format_instant, parse_instant, to_datetime
 
@@ -166,11 +167,16 @@ def backfill(
 
 
 def current(context: Context, job: str, act: Act) -> tuple[Revision, Plan]:
-    """A job's revision and plan. One that is declared, and that no runner has seen yet, is published."""
+    """A job's revision and plan.
+
+    If it is declared and no runner has seen it yet, it is published, and so is the rest of its chain.
+    """
+    names = chain_of(context, job)
     with context.ledger.read() as tx:
-        known = publishing.sources(tx, [job])
-    if not known and (own := declared_job(context, job)):
-        publish(context, [own], Act(act.actor))
+        known = publishing.sources(tx, names)
+    unseen = (declared_job(context, name) for name in names if name not in known)
+    if declared := [each for each in unseen if each]:
+        publish(context, declared, Act(act.actor))
     with context.ledger.read() as tx:
         revision = revisions.current(tx, job)
     return revision, context.plans.get(revision.fingerprint)

@@ -38,23 +38,24 @@ class Forecasts:
 
     def of(self, standing: Standing) -> Forecast:
         """The forecast for a point that is not done. It keeps a stack of its own, as a chain may be long."""
-        stack, entered = [standing], set[JobPoint]()
+        stack, entered = self._before(standing), {standing.at}
         while stack:
-            top = stack[-1]
-            before = self._before(top)
-            if top.at not in entered:
+            if (top := stack[-1]).at in self._made:
+                stack.pop()
+            elif top.at in entered:
+                self._made[top.at] = self._one(stack.pop())
+            else:
                 entered.add(top.at)
-                stack += [each for each in before if each.at not in entered]
-                continue
-            ahead = [self._made[each.at] for each in before if each.at in self._made]
-            self._made.setdefault(
-                stack.pop().at, risk.forecast(top, self._took(top.at.job), ahead, self._now)
-            )
-        return self._made[standing.at]
+                stack += [each for each in self._before(top) if each.at not in entered]
+        return self._one(standing, last=True)
+
+    def _one(self, standing: Standing, *, last: bool = False) -> Forecast:
+        ahead = [self._made[each.at] for each in self._before(standing) if each.at in self._made]
+        return risk.forecast(standing, self._took(standing.at.job), ahead, self._now, last=last)
 
     def _before(self, standing: Standing) -> list[Standing]:
         """What a point is still waiting for, and may yet get."""
-        if standing.at in self._made or (standing.telling and standing.telling.state != State.WAITING):
+        if standing.telling and standing.telling.state != State.WAITING:
             return []
         needs = self._chain.needs(self._chain.speaking_for(standing.at), standing.at.point)
         return [

@@ -6,8 +6,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 
+from stipt.config.jobs import INHERITED, FiringSettings
 from stipt.config.schedules import plan_of_job
-from stipt.config.settings import INHERITED, FiringSettings
 from stipt.errors import ScheduleError, StiptError
 from stipt.ledger.db.transaction import Transaction
 from stipt.ledger.deliveries import alerts

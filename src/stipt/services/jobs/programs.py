@@ -1,13 +1,13 @@
 """The jobs and destinations that a Python program declares, or puts in the ledger."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from datetime import timedelta
 from functools import partial
 
 from stipt.calls.destinations.python import PythonDestination
-from stipt.config.fields import Refusal, check_name
-from stipt.config.gates import refuse_a_circle
-from stipt.config.settings import FiringSettings, validate
+from stipt.config.fields import check_name
+from stipt.config.jobs import FiringSettings
+from stipt.config.settings import validate
 from stipt.errors import Conflict, StiptError, nearest
 from stipt.ledger.jobs import publishing, revisions
 from stipt.ledger.jobs.publishing import Declared, DeclaredIn
@@ -15,6 +15,7 @@ from stipt.plans.plan import Plan
 from stipt.rules.history.events import Act
 from stipt.schedule import Schedule, plan_of
 from stipt.services.context import Context
+from stipt.services.jobs.chains import check_after, known_job
 from stipt.services.jobs.declaring import declare, declared_job, following, publish
 from stipt.timeline.durations import parse_duration
 
@@ -48,8 +49,8 @@ def check_chains(context: Context) -> None:
     own = {name: job.policy.after for name, job in (context.code_jobs or {}).items() if job.policy.after}
     own |= {name: settings.after for name, settings in context.code_followers.items()}
     if own:
-        _check_after(context, own)
-        _place_followers(context, partial(_known_job, context))
+        check_after(context, own)
+        _place_followers(context, partial(known_job, context))
 
 
 def add_destination(
@@ -72,10 +73,10 @@ def put_job(
 ) -> None:
     valid = _checked(context, name, schedule, settings)
     if valid.after:
-        _check_after(context, {name: valid.after})
+        check_after(context, {name: valid.after})
     if schedule is not None:
         job = _declare(context, name, DeclaredIn.PUT, plan_of(schedule), valid)
-    elif leader := _known_job(context, valid.after[0]):
+    elif leader := known_job(context, valid.after[0]):
         job = _follower(context, name, DeclaredIn.PUT, leader, valid)
     else:
         raise StiptError(f"job `{name}`: `{valid.after[0]}` has no schedule for it to take yet")
@@ -134,44 +135,6 @@ def _place_followers(context: Context, find: Callable[[str], Declared | None]) -
             context.code_jobs[name] = _follower(context, name, DeclaredIn.CODE, leader, valid)
             del context.code_followers[name]
             _place_followers(context, find)
-
-
-def _known_job(context: Context, name: str) -> Declared | None:
-    """A job as this process declares it, or else as the ledger has it."""
-    if (own := declared_job(context, name)) or name in context.code_followers:
-        return own
-    with context.ledger.read() as tx:
-        revision, sources = revisions.current(tx, name), publishing.sources(tx, [name])
-    return Declared(name, sources[name], context.plans.get(revision.fingerprint), revision.policy)
-
-
-def _check_after(context: Context, after: Mapping[str, Sequence[str]]) -> None:
-    """Refuse jobs that wait for one that nobody has, or for themselves."""
-    declared = {
-        name: job.after for name, job in (*context.config.jobs.items(), *context.code_followers.items())
-    }
-    declared |= {name: job.policy.after for name, job in (context.code_jobs or {}).items()}
-    known = {name: tuple(awaited) for name, awaited in after.items()}
-    while wanted := {each for awaited in known.values() for each in awaited} - known.keys():
-        found = {name: declared[name] for name in wanted & declared.keys()}
-        found |= _stored_after(context, wanted - found.keys())
-        for name, awaited in after.items():
-            if missing := [each for each in awaited if each in wanted and each not in found]:
-                hint = nearest(missing[0], declared) or "declare or put that job first"
-                raise StiptError(f"job `{name}`: after: there is no job `{missing[0]}`", hint)
-        known |= {name: found.get(name, ()) for name in wanted}
-    try:
-        refuse_a_circle(known)
-    except Refusal as circle:
-        raise StiptError(f"job `{circle.keys[0]}`: after: {circle}", circle.hint) from None
-
-
-def _stored_after(context: Context, names: set[str]) -> dict[str, tuple[str, ...]]:
-    if not names:
-        return {}
-    with context.ledger.read() as tx:
-        found = revisions.latest(tx, list(names))
-    return {name: each.policy.after for name, each in found.items() if each.ends_at is None}
 
 
 def _require_put(context: Context, name: str) -> None:

@@ -1,0 +1,179 @@
+"""The settings of a job. The fields' docstrings are what editors show."""
+
+import re
+from collections.abc import Sequence
+from datetime import UTC, date, datetime, time, timedelta
+from typing import Annotated, Literal, Self, TypedDict
+
+from pydantic import AfterValidator, Field, model_validator
+
+from stipt.config.fields import (
+    Command,
+    Data,
+    DurationSetting,
+    Environment,
+    Moment,
+    Refusal,
+    Settings,
+    Text,
+    Texts,
+    Timeout,
+    only_one,
+    refuse_keys,
+    refusing,
+)
+from stipt.config.gates import (
+    FinishBy,
+    RetryKeywords,
+    RetrySettings,
+    WaitForKeywords,
+    WaitForSettings,
+    WaitUntil,
+)
+from stipt.rules.placeholders import check_template
+from stipt.timeline.durations import DAY
+from stipt.timeline.instants import parse_instant
+
+MOST_AWAITED = 1000
+INHERITED = ("starts_at", "ends_at", "label_from")
+"""What a job with no schedule takes along with one, unless it has its own."""
+
+_SCHEDULE_KINDS = ("file", "kairos", "cron", "rrule")
+
+
+def _template(text: str) -> str:
+    check_template(text)
+    return text
+
+
+Template = Annotated[str, AfterValidator(refusing(_template))]
+
+
+class FiringSettings(Settings):
+    """How a job fires, whatever its schedule."""
+
+    to: Texts = ()
+    """The destinations that each firing goes to."""
+    message: Template | None = None
+    """The text of the message, with placeholders such as {label}."""
+    title: Template | None = None
+    """A title, for destinations that show one."""
+    data: Data = None
+    """Any JSON value, sent along with each firing."""
+    lookback: Timeout = DAY
+    """How late a firing may still start. An older one is missed, and alerted."""
+    catch_up: Literal["latest", "all"] = "latest"
+    """Of several due or queued firings, whether only the newest is sent."""
+    overlap: Literal["queue", "allow", "skip"] = "queue"
+    """What a firing does while the previous one is still running."""
+    once_per: Literal["instant", "day", "week", "month"] = "instant"
+    """The civil period in which the job fires at most once, even if new data moves the firing."""
+    starts_at: Moment | None = None
+    """When the job starts: a date or an instant, in the job's zone unless it has an offset."""
+    ends_at: Moment | None = None
+    """When the job ends: a date or an instant, in the job's zone unless it has an offset."""
+    timeout: Timeout | None = None
+    """How long a firing may run."""
+    jitter: DurationSetting = 0
+    """The longest delay added to each firing. The delay is derived from the firing's key."""
+    on_uncovered: Literal["fire", "hold"] = "fire"
+    """What happens to a firing that rests on a table that has run out. Both are alerted."""
+    label_from: Text | None = None
+    """The table that gives a firing its label, where the schedule reads several with labels."""
+    after: Annotated[Texts, Field(max_length=MOST_AWAITED)] = ()
+    """The jobs that must have succeeded first. A job with no schedule takes that of the first of them."""
+    wait_for: WaitForSettings | None = None
+    """What each firing waits for: a probe's keys, or `probe` and `params`."""
+    wait_until: WaitUntil | None = None
+    """When to give up waiting: a duration after the point, or a time of day. Default: after `lookback`."""
+    finish_by: FinishBy | None = None
+    """When it has to be done: a duration after the point, a time of day, or "measured". It stops nothing."""
+    retry: RetrySettings | None = None
+    """When a call that answered with a failure is made again."""
+
+    @model_validator(mode="after")
+    def _check_waiting(self) -> Self:
+        if not (self.after or self.wait_for):
+            refuse_keys(self, ["wait_until"], "`after` or `wait_for`")
+        return self
+
+    @model_validator(mode="after")
+    def _check_period(self) -> Self:
+        if self.starts_at and self.ends_at:
+            start, end = self.starts_at, self.ends_at
+            # The job's zone is not known here, so a civil time compares only roughly with an instant.
+            civil = {not isinstance(each, datetime) or each.tzinfo is None for each in (start, end)}
+            if parse_instant(end, UTC) + DAY * (len(civil) - 1) < parse_instant(start, UTC):
+                raise Refusal("it is before `starts_at`", None, "ends_at")
+        return self
+
+
+class JobKeywords(TypedDict, total=False):
+    """`FiringSettings` as Python callers give them, for type checkers and editors."""
+
+    to: str | Sequence[str]
+    message: str | None
+    title: str | None
+    data: object
+    lookback: str | timedelta
+    catch_up: Literal["latest", "all"]
+    overlap: Literal["queue", "allow", "skip"]
+    once_per: Literal["instant", "day", "week", "month"]
+    starts_at: date | str | None
+    ends_at: date | str | None
+    timeout: str | timedelta | None
+    jitter: str | timedelta
+    on_uncovered: Literal["fire", "hold"]
+    label_from: str | None
+    after: str | Sequence[str]
+    wait_for: WaitForKeywords | None
+    wait_until: str | timedelta | time | None
+    finish_by: str | timedelta | time | None
+    retry: RetryKeywords | None
+
+
+class JobSettings(FiringSettings):
+    """A schedule with destinations."""
+
+    file: Text | None = None
+    """A .kairos file that holds the schedule, relative to the config."""
+    kairos: Text | None = None
+    """The schedule as a Kairos expression, or a whole program."""
+    cron: Text | None = None
+    """The schedule as a cron expression."""
+    rrule: Text | None = None
+    """The schedule as an RFC 5545 rule, with its DTSTART."""
+    tz: Text | None = None
+    """The zone, such as Europe/Amsterdam, of a schedule that does not name its own."""
+    calendar: Texts = ()
+    """The calendars, tables or sources that decide `bizDay` in a Kairos expression."""
+    run: Command | None = None
+    """A command to run, as a destination that is named after the job."""
+    cwd: Text | None = None
+    """The folder that `run` runs in. Default: the config's."""
+    env: Environment = Field(default_factory=dict)
+    """Environment variables for `run`."""
+
+    @property
+    def has_schedule(self) -> bool:
+        return any(getattr(self, kind) is not None for kind in _SCHEDULE_KINDS)
+
+    def with_schedule_of(self, leader: "JobSettings") -> Self:
+        """With another job's schedule, and with its bounds and labels unless it has its own."""
+        taken = {key: getattr(leader, key) for key in (*_SCHEDULE_KINDS, "tz", "calendar")}
+        taken |= {key: getattr(self, key) or getattr(leader, key) for key in INHERITED}
+        return self.model_copy(update=taken)
+
+    @model_validator(mode="after")
+    def _check_job(self) -> Self:
+        if not self.has_schedule and self.after:
+            refuse_keys(self, ["calendar"], "a Kairos schedule of its own")
+        elif only_one(self, _SCHEDULE_KINDS, "schedule") in ("cron", "rrule"):
+            refuse_keys(self, ["calendar"], "a Kairos schedule")
+        if self.tz is None and (self.cron or (self.kairos and not re.search(r"\btz\s*:", self.kairos))):
+            raise Refusal("it has no time zone", 'add one, such as tz = "Europe/Amsterdam" or tz = "UTC"')
+        if self.run is None:
+            refuse_keys(self, ("cwd", "env"), "`run`")
+            if not self.to:
+                raise Refusal("it has no destination", 'add to = ["NAME"] or run = "COMMAND"')
+        return self

@@ -1,0 +1,62 @@
+from stipt.rules.jobs import after
+from stipt.rules.jobs.claim import LOOK_BACK
+from tests.support.rules import Listed, at, cron, policy, revision
+
+PLANS = {"hourly": cron("0 * * * *"), "half past": cron("30 * * * *")}
+EDITED = [
+    revision(fingerprint="hourly", starts_at=at("03:00"), ends_at=at("06:10")),
+    revision(fingerprint="half past", starts_at=at("06:10"), policy=policy(ends_at=at("09:00"))),
+]
+ALWAYS = (0, at("2100-01-01"))
+
+
+def latest(lo, hi):
+    return after.latest_point(EDITED, PLANS.get, at(lo), at(hi))
+
+
+def test_a_firing_seeks_after_its_previous_point_and_up_to_its_own():
+    assert after.stretch_before(PLANS["hourly"], at("06:00")) == (at("05:00") + 1, at("06:00") + 1)
+
+
+def test_a_trigger_between_points_and_a_first_point_seek_as_far_back_as_there_is():
+    for plan, point in ((PLANS["hourly"], at("06:00") - 1), (Listed([at("06:00")]), at("06:00"))):
+        assert after.stretch_before(plan, point) == (point - LOOK_BACK, point + 1)
+
+
+def test_each_point_is_that_of_the_revision_that_owned_it():
+    assert (latest("04:00", "06:20"), latest("04:00", "06:40")) == (at("06:00"), at("06:30"))
+    assert after.earliest_point(EDITED, PLANS.get, at("05:10"), at("08:00")) == at("06:00")
+    assert after.earliest_point(EDITED, PLANS.get, at("06:05"), at("08:00")) == at("06:30")
+
+
+def test_there_is_no_point_past_a_jobs_end():
+    assert (
+        latest("09:00", "12:00") is after.earliest_point(EDITED, PLANS.get, at("09:00"), at("12:00")) is None
+    )
+
+
+def test_before_a_job_was_added_its_newest_plan_speaks_as_for_a_backfill():
+    assert (latest("01:00", "02:50"), latest("01:00", "03:45")) == (at("02:30"), at("03:00"))
+    assert after.earliest_point(EDITED, PLANS.get, at("02:40"), at("08:00")) == at("03:00")
+
+
+def test_a_point_has_one_owner_or_none():
+    owners = [after.owner_of(EDITED, at(time)) for time in ("02:59", "03:00", "06:10", "09:00")]
+    assert owners == [None, *EDITED, None]
+
+
+def test_a_circle_is_given_in_the_order_of_the_waiting():
+    assert after.circle_in({"a": ["b"], "b": ["c"], "c": ["a"]}) == ["a", "b", "c", "a"]
+    assert after.circle_in({"end": ["left", "right"], "left": ["top"], "right": ["top"]}) is None
+
+
+def test_a_point_has_nothing_to_wait_for_if_the_other_has_had_none_since_the_one_before():
+    points, other = (
+        [at(f"0{hour}:00") for hour in range(3, 8)],
+        Listed([at("02:00"), at("04:00"), at("05:01")]),
+    )
+    idle = after.with_nothing_to_wait_for(PLANS["hourly"], other, points, ALWAYS)
+    assert idle == [at("03:00"), at("05:00"), at("07:00")]
+    bounded = after.with_nothing_to_wait_for(PLANS["hourly"], other, points, (at("04:01"), at("05:01")))
+    assert bounded == points
+    assert after.with_nothing_to_wait_for(PLANS["hourly"], other, [], ALWAYS) == []
