@@ -107,7 +107,7 @@ def _signals_to(
 def _collecting_less_often() -> Iterator[None]:
     """Raise the garbage collector's threshold, in a process that is the runner's own.
 
-    At Python's usual 700 allocations, the garbage collector takes a third of a burst of firings.
+    At Python's usual 700 allocations, a burst of firings takes half as long again.
     """
     usual, *others = gc.get_threshold()
     if not (_owns_the_process() and 0 < usual < _COLLECT_AFTER):

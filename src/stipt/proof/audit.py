@@ -207,7 +207,7 @@ class JobAudit:
                     f"was evaluated by version {revision.evaluator}, and this is {EVALUATOR_VERSION}",
                 )
             try:
-                points, uncovered = self.evidence.plan(revision.fingerprint).firings(start, end)
+                points, uncovered = self._plan(revision.fingerprint).firings(start, end)
             except ScheduleError as error:
                 self.broken = True
                 self._note(revision, f"cannot be recomputed: {error.message}")

@@ -48,7 +48,8 @@ class Chain:
     """
 
     def __init__(self, tx: Transaction, plans: Plans, simulated: bool = False) -> None:
-        self._tx, self._plans, self._simulated = tx, plans, simulated
+        self._tx, self._simulated = tx, simulated
+        self._plans, self._used = plans, dict[str, Plan]()
         self._histories: dict[str, list[Revision]] = {}
         self._runs: dict[JobPoint, list[Run]] = {}
 
@@ -84,7 +85,10 @@ class Chain:
         return after.owner_of(self.history(at.job), at.point) or self.history(at.job)[-1]
 
     def plan(self, revision: Revision) -> Plan:
-        return self._plans.get(revision.fingerprint)
+        return self.plan_of(revision.fingerprint)
+
+    def plan_of(self, fingerprint: str) -> Plan:
+        return self._used.setdefault(fingerprint, self._plans.get(fingerprint))
 
     def runs(self, at: JobPoint) -> list[Run]:
         """A point's deliveries, oldest first."""
@@ -99,7 +103,7 @@ class Chain:
         lo, hi = after.stretch_before(plan, point)
         for job in revision.policy.after:
             try:
-                latest = after.latest_point(self.history(job), self._plans.get, lo, hi)
+                latest = after.latest_point(self.history(job), self.plan_of, lo, hi)
             except ScheduleError as error:
                 found.append(standing.of_no_point(JobPoint(job, point), error.message))
                 continue
@@ -143,7 +147,7 @@ class Chain:
         for current in self._downstream.get(at.job, ()):
             with suppress(ScheduleError):  # It is alerted as broken.
                 window = (at.point, at.point + LOOK_BACK)
-                point = after.earliest_point(self.history(current.job), self._plans.get, *window)
+                point = after.earliest_point(self.history(current.job), self.plan_of, *window)
                 if point is not None and at in self.needs(
                     self.speaking_for(JobPoint(current.job, point)), point
                 ):

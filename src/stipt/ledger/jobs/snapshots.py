@@ -1,6 +1,5 @@
 """Snapshots, stored once by content, and the plans made from them."""
 
-from collections import deque
 from collections.abc import Callable, Iterable
 from functools import lru_cache, partial
 from weakref import WeakValueDictionary
@@ -58,17 +57,17 @@ class Plans:
     def __init__(self, ledger: Ledger) -> None:
         self._ledger = ledger
         self._plans: WeakValueDictionary[str, Plan] = WeakValueDictionary()
-        self._recent: deque[Plan] = deque(maxlen=256)
-        self._published: deque[tuple[Plan, ...]] = deque(maxlen=3)
+        """Compiling each plan again would add half to the work of starting 10,000 jobs."""
         self._manifests: dict[str, str] = {}
-        self._due: dict[int, tuple[Instant, Instant | None, Instant | None]] = {}
         self._shared_part = lru_cache(maxsize=512)(self._read_part)
+        """Without this, or without `prefetch`, each plan costs a query and `jobs` takes twice as long."""
+        self._due: dict[int, tuple[Instant, Instant | None, Instant | None]] = {}
+        """Without this, `status` and so the dashboard's first page would evaluate every job."""
 
     def get(self, fingerprint: str) -> Plan:
         plan = self._plans.get(fingerprint)
         if plan is None:
             plan = self._plans[fingerprint] = restore_plan(self.snapshot(fingerprint))
-            self._recent.append(plan)
         return plan
 
     def snapshot(self, fingerprint: str) -> Snapshot:
@@ -77,10 +76,6 @@ class Plans:
     def keep(self, plan: Plan) -> Plan:
         """Offer a plan that is already compiled. An equal one that is in use is returned in its place."""
         return self._plans.setdefault(plan.snapshot.fingerprint, plan)
-
-    def hold(self, plans: Iterable[Plan]) -> None:
-        """Keep a batch that is being published alive until the fire loop has taken it up."""
-        self._published.append(tuple(plans))
 
     def prefetch(self, revisions: Iterable[Revision]) -> None:
         """Read in bulk what `get` is about to read one by one."""

@@ -84,7 +84,6 @@ def publish(context: Context, jobs: Sequence[Declared], act: Act | None = None) 
 
     Plans are compared before the write, so that no lock is held while they are evaluated.
     """
-    context.plans.hold(job.plan for job in jobs)
     for job in jobs:
         if job.policy.wait_for and job.source is not DeclaredIn.PUT:
             context.declared_probes[probes.unfilled(job.policy.wait_for).definition] = job.headers

@@ -32,7 +32,7 @@ def trigger(
     _, plan = current(context, job, act)
     with context.ledger.write(act=act) as tx:
         chain = context.chain(tx)
-        first = JobPoint(job, tx.now if at is None else _point(context, chain, job, at, tx.now))
+        first = JobPoint(job, tx.now if at is None else _point(chain, job, at, tx.now))
         wanted = [first, *(_after(chain, first, planned=at is not None) if downstream else ())]
         lanes.lock_jobs(tx, {each.job for each in wanted})
         chain, when = context.chain(tx), format_instant(first.point, plan.zone.tzinfo)
@@ -52,9 +52,9 @@ def trigger(
         return delivery_views(tx, [deliveries.find(tx, claim.key) for claim in made])
 
 
-def _point(context: Context, chain: Chain, job: str, at: date | str, now: Instant) -> Instant:
+def _point(chain: Chain, job: str, at: date | str, now: Instant) -> Instant:
     """The job's point at an instant, or its only one on a date."""
-    history, plan_of = chain.history(job), context.plans.get
+    history, plan_of = chain.history(job), chain.plan_of
     zone = chain.plan(history[-1]).zone
     lo = parse_instant(at, zone.tzinfo)
     whole_day = not isinstance(at, datetime) and re.fullmatch(r"[\d-]{8,10}", str(at).strip())
