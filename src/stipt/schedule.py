@@ -147,19 +147,23 @@ class Schedule:
 
         `calendar` gives a bare expression its `bizDay`: one or more sources such as `holidays:JP`.
         """
-        catalog = Catalog()
-        names = [calendar] if isinstance(calendar, str) else calendar
-        return cls(build_plan(Definition("kairos", text, tz), catalog, catalog.calendar(names)))
+        return cls(_built(Definition("kairos", text, tz), calendar))
 
     @classmethod
-    def cron(cls, text: str, *, tz: str | None = None) -> Self:
-        """A cron expression, as Debian's cron would run it in the zone `tz`, which must be given."""
-        return cls(build_plan(Definition("cron", text, tz)))
+    def cron(cls, text: str, *, tz: str | None = None, calendar: str | Sequence[str] = ()) -> Self:
+        """A cron expression, as Debian's cron would run it in the zone `tz`, which must be given.
+
+        With a `calendar`, only its points on business days are kept.
+        """
+        return cls(_built(Definition("cron", text, tz), calendar))
 
     @classmethod
-    def rrule(cls, text: str, *, tz: str | None = None) -> Self:
-        """The DTSTART, RRULE, RDATE and EXDATE lines of RFC 5545. `tz` serves if DTSTART names no zone."""
-        return cls(build_plan(Definition("rrule", text, tz)))
+    def rrule(cls, text: str, *, tz: str | None = None, calendar: str | Sequence[str] = ()) -> Self:
+        """The DTSTART, RRULE, RDATE and EXDATE lines of RFC 5545. `tz` serves if DTSTART names no zone.
+
+        With a `calendar`, only its points on business days are kept.
+        """
+        return cls(_built(Definition("rrule", text, tz), calendar))
 
     @property
     def fingerprint(self) -> str:
@@ -222,6 +226,12 @@ class Schedule:
 def plan_of(schedule: Schedule) -> Plan:
     """For Stipt's own use: what a schedule is compiled to."""
     return schedule._plan
+
+
+def _built(definition: Definition, calendar: str | Sequence[str]) -> Plan:
+    catalog = Catalog() if calendar or definition.language == "kairos" else None
+    names = [calendar] if isinstance(calendar, str) else calendar
+    return build_plan(definition, catalog, catalog.calendar(names) if catalog else None)
 
 
 def _stored(plan: Plan) -> dict[str, Any]:

@@ -89,6 +89,7 @@ class AsyncApp(AppBase):
     trigger = _awaitable(App.trigger)
     release = _awaitable(App.release)
     backfill = _awaitable(App.backfill)
+    checkin = _awaitable(App.checkin)
     logs = _awaitable(App.logs)
     resend = _awaitable(App.resend)
     dismiss = _awaitable(App.dismiss)

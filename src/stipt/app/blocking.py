@@ -22,6 +22,7 @@ from stipt.models.watches import Record, Report, Watch
 from stipt.rules.watches.states import StateName, WatchState
 from stipt.schedule import Schedule
 from stipt.services import admin, audits, deliveries
+from stipt.services.checkins.telling import check_in
 from stipt.services.context import open_context
 from stipt.services.history import history
 from stipt.services.jobs import controls, listing, programs, triggering
@@ -109,6 +110,23 @@ class App(AppBase):
     ) -> list[Backfilled]:
         """Fire the past points of the job's current plan in a window, but none that may have arrived."""
         return controls.backfill(self._context, job, start, end, self._act(reason), dry_run=dry_run)
+
+    def checkin(
+        self,
+        job: str,
+        *,
+        start: bool = False,
+        fail: bool = False,
+        exit_code: int | None = None,
+        rid: str | None = None,
+        output: str = "",
+        reason: str | None = None,
+    ) -> DeliveryView | None:
+        """Say that a check-in job has succeeded, or else that it has started or failed.
+
+        It gives the delivery that the run is a call of, or None while the job is paused.
+        """
+        return check_in(self._context, job, self._act(reason), start, fail, exit_code, rid, output)
 
     # Deliveries
 

@@ -131,7 +131,12 @@ def _jobs_of(context: Context) -> list[Declared]:
 
 
 def _without_outside_probe(job: Declared, real: Context) -> Declared:
-    """A job whose probe, unless that only reads files or calls a function, is taken to answer at once."""
+    """A job whose probe, unless that only reads files or calls a function, is taken to answer at once.
+
+    So is a check-in.
+    """
+    if job.policy.checkin:
+        return replace(job, policy=replace(job.policy, checkin=False))
     if (wait_for := job.policy.wait_for) is None:
         return job
     named = real.config.probes.get(wait_for.get("probe", ""))

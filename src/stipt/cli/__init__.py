@@ -14,6 +14,7 @@ COMMANDS = {
         "list": "schedules",
         "next": "schedules",
         "previous": "schedules",
+        "due": "due",
         "check": "check",
         "tables": "tables",
     },
@@ -34,6 +35,10 @@ COMMANDS = {
         "dismiss": "controls",
         "move": "housekeeping",
         "prune": "housekeeping",
+    },
+    "Jobs that others run": {
+        "checkin": "checkin",
+        "exec": "wrap",
     },
     "Proving": {
         "audit": "audit",

@@ -30,6 +30,8 @@ class Chosen(NamedTuple):
     remarks: list[str]
     label_of: Callable[[Instant], str | None] | None = None
     """For a job: the label that its firing at a point would carry."""
+    holds_uncovered: bool = False
+    """For a job: whether it skips the points that its tables do not cover."""
 
 
 @dataclass(frozen=True)
@@ -65,10 +67,8 @@ class Choice:
             raise usage("no schedule was given", "name a .kairos file, or use -e, --cron, --rrule or --job")
         if len(given) > 1:
             raise usage(f"{given[0]} and {given[1]} both give a schedule", "keep one, and put it in quotes")
-        if self.calendar and given[0] not in ("FILE", "-e"):
-            raise usage(
-                f"--calendar does not go with {given[0]}", "it gives bizDay to an expression after -e"
-            )
+        if self.calendar and given[0] == "--job":
+            raise usage("--calendar does not go with --job", "a job has its own `calendar` in the config")
         if self.supply and given[0] in ("--cron", "--rrule"):
             raise usage(f"--supply does not go with {given[0]}, which reads no tables")
         if re.search("[\ud800-\udfff]", str(ways[given[0]])):
@@ -90,7 +90,9 @@ class Choice:
             catalog = self._supplied(self._catalog()).beside(self.file or Path(definition.origin))
             plan = build_plan(definition, catalog, catalog.calendar(self.calendar))
         else:
-            plan = build_plan(definition)
+            plan = build_plan(
+                definition, None, self._catalog().calendar(self.calendar) if self.calendar else None
+            )
         names_its_zone = plan.zone.name != "UTC" or re.search(r"UTC|[0-9]Z", text)
         remarks = [] if self.tz or names_its_zone else ["times are in UTC; --tz sets another zone"]
         comment = re.search(r"^[ \t]*#+[ \t]*(\S.*)", text, re.MULTILINE) if language == "kairos" else None
@@ -111,7 +113,8 @@ class Choice:
         plan = plan_of_job(name, job, path.parent, self._supplied(catalog_of(config, path.parent)))
         edges = {"before": job.starts_at, "from": job.ends_at}
         remarks = [f"the job does not fire {word} {edge.isoformat()}" for word, edge in edges.items() if edge]
-        return Chosen(plan, plan.zone, name, remarks, lambda point: plan.event(point, job.label_from).label)
+        holds = job.on_uncovered == "hold"
+        return Chosen(plan, plan.zone, name, remarks, lambda at: plan.event(at, job.label_from).label, holds)
 
     def _catalog(self) -> "Catalog":
         path = find_config(self.config)

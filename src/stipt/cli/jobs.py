@@ -63,12 +63,21 @@ def _job_row(job: JobView) -> tuple[str, ...]:
     last = f"{job.last.state} {job.last.scheduled_at:%Y-%m-%d %H:%M}" if job.last else ""
     lines = [line for line in (job.schedule or "").splitlines() if not line.lstrip().startswith("#")] or [""]
     schedule = "; ".join(filter(None, (job.description or lines[-1], job.gate)))
-    return job.name, job.state, coming, last, ", ".join(job.to), job.error or schedule
+    return (
+        job.name,
+        job.state,
+        coming,
+        last,
+        "(checks in)" if job.checkin else ", ".join(job.to),
+        job.error or schedule,
+    )
 
 
 def _delivery_line(delivery: DeliveryView) -> str:
     late = None if delivery.lateness_ms is None else f"{roughly(delivery.lateness_ms)} late"
-    if late and delivery.opened_at:
+    if (delivery.lateness_ms or 0) < 0:
+        late = f"{roughly(-(delivery.lateness_ms or 0))} early"
+    elif late and delivery.opened_at:
         late = f"started after {roughly(delivery.lateness_ms or 0)}"
     attempts = f"{delivery.attempts} attempts" if delivery.attempts > 1 else None
     facts = ", ".join(filter(None, (late, attempts, delivery.detail)))

@@ -52,7 +52,8 @@ class _KairosCommand(click.Command):
         sys.exit(1)
 
 
-def _shared_options(command: Callable[..., None]) -> Callable[..., None]:
+def naming_options(command: Callable[..., None]) -> Callable[..., None]:
+    """The options that name a schedule."""
     options = [
         click.argument("file", type=_PATH, required=False),
         click.option("-e", "--expression", metavar="EXPR", help="A bare Kairos expression."),
@@ -60,7 +61,7 @@ def _shared_options(command: Callable[..., None]) -> Callable[..., None]:
             "--calendar",
             multiple=True,
             metavar="NAME",
-            help="What decides bizDay: a config's calendar, or a source such as holidays:NL. Repeatable.",
+            help="The business days: a config's calendar, or a source such as holidays:NL. Repeatable.",
         ),
         click.option("--cron", metavar="EXPR", help="A cron expression."),
         click.option("--rrule", metavar="TEXT", help="DTSTART and RRULE lines, as in RFC 5545."),
@@ -71,6 +72,15 @@ def _shared_options(command: Callable[..., None]) -> Callable[..., None]:
             metavar="ZONE",
             help="The zone of the window and the output. Default: the schedule's own, or UTC if it has none.",
         ),
+    ]
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
+def _shared_options(command: Callable[..., None]) -> Callable[..., None]:
+    options: list[Callable[[Any], Any]] = [
+        naming_options,
         json_option,
         click.option("--tsv", is_flag=True, help="Print a row for each point, for a spreadsheet."),
         click.option("--ics", is_flag=True, help="Print an iCalendar file with an event for each point."),

@@ -10,6 +10,7 @@ from stipt.config.chains import gate_warnings
 from stipt.config.environment import expand, is_literal
 from stipt.config.files import at_home, read_text
 from stipt.config.load import load_config
+from stipt.config.pings import SAFE_LENGTH
 from stipt.config.schedules import catalog_of, plan_of_job
 from stipt.config.settings import Config
 from stipt.config.webhooks import header_value, http_url, signing_key
@@ -72,7 +73,10 @@ def _check_config(path: Path, now: Instant) -> list[CheckResult]:
             results.append(CheckResult(str(path), error=_placed(error, path, place)))
     if any(each.error for each in results):
         return results
-    return [*results, CheckResult(str(path), warnings=tuple(_unchosen_workflow_limits(config)))]
+    return [
+        *results,
+        CheckResult(str(path), warnings=(*_unchosen_workflow_limits(config), *_weak_keys(config))),
+    ]
 
 
 def _unchosen_workflow_limits(config: Config) -> Iterator[str]:
@@ -90,8 +94,15 @@ def _unchosen_workflow_limits(config: Config) -> Iterator[str]:
                 )
 
 
+def _weak_keys(config: Config) -> Iterator[str]:
+    for name, key in config.ping_keys().items():
+        if len(key) < SAFE_LENGTH:
+            whose = f"the key of `{name}`" if name else "`ping_key`"
+            yield f"{whose} is short enough to guess: make one with `uuidgen`"
+
+
 def _placed(error: StiptError, path: Path, place: str) -> StiptError:
-    error.message = f"{path}: {place}: {error.message.removeprefix(f'{place}: ')}"
+    error.message = ": ".join(filter(None, (str(path), place, error.message.removeprefix(f"{place}: "))))
     return error
 
 
@@ -118,12 +129,15 @@ def _trials(config: Config, catalog: Catalog, folder: Path) -> Iterator[tuple[st
         yield f"tables.{name}", partial(catalog.table, name)
     for name in config.calendars:
         yield f"calendars.{name}", partial(catalog.calendar, [name])
-    used = config.model_dump(include={"database", "heartbeat", "destinations", "probes", "tokens"})
+    used = config.model_dump(
+        include={"database", "heartbeat", "public_url", "destinations", "probes", "tokens"}
+    )
     for keys, text in _texts(used):
         yield ".".join(keys), partial(_reader(keys), text)
     for name, job in config.jobs.items():
         for keys, text in _texts(job.wait_for.stored() if job.wait_for else {}):
             yield ".".join(("jobs", name, "wait_for", *keys)), partial(_reader(("probes", name, *keys)), text)
+    yield "", config.ping_keys
     if config.seal:
         yield "seal.signing_key", config.seal.key
     for name, destination in config.destinations.items():
@@ -143,7 +157,7 @@ def _texts(value: object, keys: tuple[str, ...] = ()) -> Iterator[tuple[tuple[st
 def _reader(keys: tuple[str, ...]) -> Callable[[str], object]:
     """What fills in the setting at these keys, and refuses a value that could not be used."""
     match keys:
-        case ("heartbeat",) | ("destinations", _, "webhook"):
+        case ("heartbeat" | "public_url",) | ("destinations", _, "webhook"):
             return http_url
         case ("database",):
             return _database

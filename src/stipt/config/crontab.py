@@ -5,8 +5,10 @@ import pwd
 import re
 import shlex
 from collections import Counter
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import takewhile
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -18,11 +20,13 @@ from stipt.plans.cron.words import in_words
 from stipt.timeline.zones import load_zone
 
 LOOKBACK = "2m"
+LONGEST_FOR_CRON = 998
 LONGEST_LINE = 131_072
 """The longest argument that Linux hands to a shell."""
 
 _ASSIGNMENT = re.compile(r"""("[^"]+"|'[^']+'|[^\s=]+)\s*=\s*(.*)""")
 _ENTRY = re.compile(r"-?(@\S+|(?:\S+\s+){4}\S+)\s*(.*)")
+_TOKENS = re.compile(r"\\.|%|[^\\%]+|\\", re.DOTALL)
 _BOURNE_SHELLS = ("sh", "bash", "dash", "ash", "ksh", "zsh")
 _NO_MAIL = "output is kept for `stipt logs`, not mailed; to hear of failures, set `alerts`"
 _NOT_CARRIED_OVER = {
@@ -33,6 +37,9 @@ _NOT_CARRIED_OVER = {
 _HEADER = """\
 # Imported from a crontab. As under cron, runs may overlap, their standard input is empty, and one
 # that was missed is not made up later. Unlike under cron, a run is stopped after 24 hours."""
+_CHECKIN_HEADER = """\
+# Imported from a crontab, which goes on running these jobs. Put the line that stands above each job
+# in place of its own there. Stipt then alerts a run that fails, is late or never comes."""
 
 
 class Account(NamedTuple):
@@ -40,6 +47,13 @@ class Account(NamedTuple):
 
     name: str
     home: str
+
+
+class Wrapper(NamedTuple):
+    """Where cron finds Stipt and its config."""
+
+    stipt: Sequence[str]
+    config: str
 
 
 class Flag(NamedTuple):
@@ -53,7 +67,9 @@ class Flag(NamedTuple):
 class Import:
     jobs: dict[str, dict[str, object]] = field(default_factory=dict)
     flags: list[Flag] = field(default_factory=list)
-    lines: list[str] = field(default_factory=lambda: [_HEADER, ""])
+    lines: list[str] = field(default_factory=list)
+    wrapped: dict[str, str] = field(default_factory=dict)
+    """For each check-in job, the line that takes the place of its own in the crontab."""
 
     @property
     def toml(self) -> str:
@@ -61,10 +77,19 @@ class Import:
 
 
 def import_crontab(
-    text: str, origin: str, tz: str | None, account: Account, *, system: bool = False
+    text: str,
+    origin: str,
+    tz: str | None,
+    account: Account,
+    *,
+    system: bool = False,
+    wrapper: Wrapper | None = None,
 ) -> Import:
-    """Convert a crontab. In a `system` one, each command is preceded by its user."""
-    reader = _Reader(tz, account, system)
+    """Convert a crontab. In a `system` one, each command is preceded by its user.
+
+    With a `wrapper` the jobs are check-in jobs, which cron goes on running.
+    """
+    reader = _Reader(tz, account, system, wrapper)
     for number, line in enumerate(text.split("\n"), 1):
         try:
             reader.read(number, line.strip())
@@ -74,8 +99,8 @@ def import_crontab(
 
 
 class _Reader:
-    def __init__(self, tz: str | None, account: Account, system: bool) -> None:
-        self.result = Import()
+    def __init__(self, tz: str | None, account: Account, system: bool, wrapper: Wrapper | None) -> None:
+        self.result, self._wrapper = Import(lines=[_CHECKIN_HEADER if wrapper else _HEADER, ""]), wrapper
         self._tz, self._account, self._system = tz, account, system
         self._variables: dict[str, str] = {}
         self._number = 0
@@ -102,15 +127,14 @@ class _Reader:
     def _assign(self, name: str, value: str) -> None:
         if name == "CRON_TZ" and value:
             load_zone(value)
-        if name in _NOT_CARRIED_OVER:
+        if name in _NOT_CARRIED_OVER and not self._wrapper:
             self._flag(f"{name}={value} has no effect: {_NOT_CARRIED_OVER[name]}")
         self._variables[name] = value
 
     def _entry(self, schedule: str, command: str) -> None:
         if schedule.lower() == "@reboot":
-            self._flag(
-                f"@reboot is no schedule, so this is left out; start it from your service manager: {command}"
-            )
+            remedy = "keep its line as it is" if self._wrapper else "start it from your service manager"
+            self._flag(f"@reboot is no schedule, so this is left out; {remedy}: {command}")
             return
         try:
             meaning = in_words(parse_expression(schedule))
@@ -119,6 +143,9 @@ class _Reader:
             return
         if not (tz := self._variables.get("CRON_TZ") or self._tz):
             raise StiptError("a crontab does not say in which zone it runs", "give the host's zone with --tz")
+        if self._wrapper:
+            self._checkin(schedule, tz, command, meaning, self._wrapper)
+            return
         home, command = self._user_of(command)
         if "\\\\" in command:
             self._flag("`\\\\` is read as one backslash, as by Debian's cron; other crons keep both")
@@ -135,6 +162,29 @@ class _Reader:
             "lookback": LOOKBACK,
         }
         self._add(self._free_name(_name_of(command)), job, meaning)
+
+    def _checkin(self, schedule: str, tz: str, text: str, meaning: str, wrapper: Wrapper) -> None:
+        """A check-in job and its line, in which cron reads `%` and backslashes as it did before."""
+        user, *rest = text.split(None, 1) if self._system else ("", text)
+        if not rest:
+            raise StiptError(
+                "a system crontab has a user and then a command", "for a user's crontab, omit --system"
+            )
+        if user and user != self._account.name:
+            self._flag(f"{user} has to be able to write to the ledger, or else give this line --url")
+        command = "".join(takewhile(lambda token: token != "%", _TOKENS.findall(rest[0])))
+        name, shell = self._free_name(_name_of(command)), self._variables.get("SHELL") or "/bin/sh"
+        call = shlex.join([*wrapper.stipt, "exec", name, "--config", wrapper.config, "--", shell, "-c"])
+        escaped = call.replace("%", "\\%")
+        line = (
+            " ".join(filter(None, (schedule, user, escaped, shlex.quote(command.rstrip()))))
+            + rest[0][len(command) :]
+        )
+        if len(line) > LONGEST_FOR_CRON:
+            self._flag(f"its new line is over {LONGEST_FOR_CRON} characters long, which Debian's cron cuts")
+        self.result.wrapped[name] = line
+        self._comment(line)
+        self._add(name, {"cron": schedule, "tz": tz, "checkin": True}, meaning)
 
     def _free_name(self, stem: str) -> str:
         """The name itself or, if a job has that, the same with the lowest number that none has."""
@@ -190,7 +240,7 @@ def _unquoted(text: str) -> str:
 def _split_input(text: str) -> tuple[str, str]:
     """The command and its standard input: the first bare % divides them, and later ones end lines."""
     parts = [""]
-    for token in re.findall(r"\\.|%|[^\\%]+|\\", text, re.DOTALL):
+    for token in _TOKENS.findall(text):
         if token == "%":
             parts.append("")
         else:
@@ -229,6 +279,8 @@ def _pairs(table: dict[str, object]) -> list[str]:
 def _toml(value: object) -> str:
     if isinstance(value, dict):
         return f"{{ {', '.join(_pairs(value))} }}"
+    if isinstance(value, bool):
+        return json.dumps(value)
     if isinstance(value, list):
         return f"[{', '.join(map(_toml, value))}]"
     text = str(value)

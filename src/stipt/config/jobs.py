@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import UTC, date, datetime, time, timedelta
 from typing import Annotated, Literal, Self, TypedDict
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from stipt.config.fields import (
     Command,
@@ -30,6 +30,7 @@ from stipt.config.gates import (
     WaitForSettings,
     WaitUntil,
 )
+from stipt.config.pings import check_ping_key
 from stipt.rules.placeholders import check_template
 from stipt.timeline.durations import DAY
 from stipt.timeline.instants import parse_instant
@@ -39,6 +40,17 @@ INHERITED = ("starts_at", "ends_at", "label_from")
 """What a job with no schedule takes along with one, unless it has its own."""
 
 _SCHEDULE_KINDS = ("file", "kairos", "cron", "rrule")
+
+
+_NOT_FOR_CHECKINS = ("to", "after", "wait_for", "retry", "jitter", "once_per", "message", "title", "data")
+
+
+def _checkin(value: object) -> object:
+    if isinstance(value, str):
+        return refusing(check_ping_key)(value)
+    if not isinstance(value, bool):
+        raise Refusal("expected true, or a key in quotes")
+    return value
 
 
 def _template(text: str) -> str:
@@ -90,9 +102,14 @@ class FiringSettings(Settings):
     """When it has to be done: a duration after the point, a time of day, or "measured". It stops nothing."""
     retry: RetrySettings | None = None
     """When a call that answered with a failure is made again."""
+    checkin: Annotated[bool | str, BeforeValidator(_checkin)] = False
+    """Something else runs it, and says so by a ping. True, or the ping's key, best given as ${NAME}."""
 
     @model_validator(mode="after")
     def _check_waiting(self) -> Self:
+        for key in _NOT_FOR_CHECKINS if self.checkin else ():
+            if key in self.model_fields_set and getattr(self, key) != type(self).model_fields[key].default:
+                raise Refusal("something else runs a `checkin` job, so this has no use", None, key)
         if not (self.after or self.wait_for):
             refuse_keys(self, ["wait_until"], "`after` or `wait_for`")
         return self
@@ -130,6 +147,7 @@ class JobKeywords(TypedDict, total=False):
     wait_until: str | timedelta | time | None
     finish_by: str | timedelta | time | None
     retry: RetryKeywords | None
+    checkin: bool
 
 
 class JobSettings(FiringSettings):
@@ -146,7 +164,7 @@ class JobSettings(FiringSettings):
     tz: Text | None = None
     """The zone, such as Europe/Amsterdam, of a schedule that does not name its own."""
     calendar: Texts = ()
-    """The calendars, tables or sources that decide `bizDay` in a Kairos expression."""
+    """The calendars or tables that decide `bizDay`. A cron expression or an RRULE keeps those days."""
     run: Command | None = None
     """A command to run, as a destination that is named after the job."""
     cwd: Text | None = None
@@ -168,12 +186,14 @@ class JobSettings(FiringSettings):
     def _check_job(self) -> Self:
         if not self.has_schedule and self.after:
             refuse_keys(self, ["calendar"], "a Kairos schedule of its own")
-        elif only_one(self, _SCHEDULE_KINDS, "schedule") in ("cron", "rrule"):
-            refuse_keys(self, ["calendar"], "a Kairos schedule")
+        else:
+            only_one(self, _SCHEDULE_KINDS, "schedule")
         if self.tz is None and (self.cron or (self.kairos and not re.search(r"\btz\s*:", self.kairos))):
             raise Refusal("it has no time zone", 'add one, such as tz = "Europe/Amsterdam" or tz = "UTC"')
+        if self.checkin and self.run is not None:
+            raise Refusal("it has both `checkin` and `run`", "with `checkin`, something else runs it", "run")
         if self.run is None:
             refuse_keys(self, ("cwd", "env"), "`run`")
-            if not self.to:
+            if not (self.to or self.checkin):
                 raise Refusal("it has no destination", 'add to = ["NAME"] or run = "COMMAND"')
         return self

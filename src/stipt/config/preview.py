@@ -38,7 +38,7 @@ class Question(Settings):
     job: Text | None = None
     """The name of a job, for its current schedule."""
     calendar: Texts = ()
-    """What decides `bizDay` in an expression: a configured calendar, or a source such as `holidays:NL`."""
+    """What decides the business days: a configured calendar, or a source such as `holidays:NL`."""
     tz: Text | None = None
     """A zone such as `Europe/Amsterdam`. Default: the schedule's own, or UTC if it names none."""
     start: Text | None = Field(default=None, alias="from")
@@ -56,8 +56,8 @@ class Question(Settings):
     def _check_fit(self) -> Self:
         if sum(getattr(self, way) is not None for way in _WAYS) != 1:
             raise Refusal("it takes one schedule", "give one of `expression`, `cron`, `rrule` and `job`")
-        if self.calendar and self.expression is None:
-            raise Refusal("this only goes with `expression`", None, "calendar")
+        if self.calendar and self.job is not None:
+            raise Refusal("a job has its own", None, "calendar")
         if self.n and self.end:
             raise Refusal("it has both `n` and `to`", "keep one")
         return self

@@ -11,7 +11,7 @@ from pydantic import BaseModel
 from stipt.config.environment import is_literal, references
 from stipt.config.settings import Config
 
-_PLACES = ("file", "glob", "cwd", "address", "namespace")
+_PLACES = ("public_url", "file", "glob", "cwd", "address", "namespace")
 """Keys that say where something is. What they take from the environment is ordinary text."""
 _URLS = ("database", "heartbeat", "webhook", "notify", "broker", "http", "source")
 _ORDINARY = re.compile(r"HOME|PATH|PWD|USER|LOGNAME|SHELL|TMPDIR|LANG|TZ|HOSTNAME")
@@ -25,7 +25,7 @@ _TOKEN = re.compile(r"(?=[\w-]*\d)(?=[\w-]*[A-Za-z])[\w-]{20,}", re.ASCII)
 def secrets_of(config: Config, database: str) -> set[str]:
     """Every secret of a config and of its ledger. `database` is the ledger's URL, wherever that came from."""
     sections = {key: value for key, value in config if key != "jobs"}
-    of_jobs = [(job.calendar, job.wait_for) for job in config.jobs.values()]
+    of_jobs = [(job.calendar, job.wait_for, {"ping_key": job.checkin}) for job in config.jobs.values()]
     passwords = [os.environ.get("PGPASSWORD", ""), *_in_url(database, paths=False)]
     return {*secrets_in([sections, of_jobs]), *passwords}
 

@@ -4,11 +4,12 @@
 stored and shown without their secrets. The fields' docstrings are what editors show.
 """
 
+import re
 from collections.abc import Collection, Iterable, Sequence
 from datetime import timedelta
-from typing import NotRequired, Self, TypedDict
+from typing import Annotated, NotRequired, Self, TypedDict
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from stipt.config.environment import expand
 from stipt.config.fields import (
@@ -25,12 +26,14 @@ from stipt.config.fields import (
     Timeout,
     only_one,
     refuse_keys,
+    refusing,
     validate,
 )
 from stipt.config.gates import (
     refuse_a_circle,
 )
 from stipt.config.jobs import JobSettings
+from stipt.config.pings import check_ping_key, ping_key
 from stipt.config.probes import ProbeSettings
 from stipt.config.tables import CalendarSettings, TableSettings
 from stipt.errors import StiptError, nearest
@@ -60,6 +63,12 @@ _REQUIRED_KEYS = {
     "celery": {"broker": "${BROKER_URL}"},
     "temporal": {"address": "localhost:7233", "task_queue": "payroll"},
 }
+
+
+def _base_url(url: str) -> str:
+    if re.search(r"[?#@]", url):
+        raise Refusal("links are built on it, so it has no query, fragment or user")
+    return url.rstrip("/")
 
 
 def _require_known(names: Iterable[str], known: Collection[str], section: str, *keys: str) -> None:
@@ -178,6 +187,10 @@ class Config(Settings):
     """On PostgreSQL, whether this runner executes the commands of watches that others wrote to the ledger."""
     allowed_hosts: Texts = ()
     """Host names by which the server may be addressed, beside the one that it listens on."""
+    public_url: Annotated[HttpUrl, AfterValidator(_base_url)] | None = None
+    """The address at which others reach the server, which links are built on."""
+    ping_key: Annotated[Text, AfterValidator(refusing(check_ping_key))] | None = None
+    """A key that opens the pings of every check-in job, by its name. Best given as ${NAME}."""
 
     jobs: dict[Name, JobSettings] = Field(default_factory=dict)
     """Schedules with destinations, by name."""
@@ -237,6 +250,21 @@ class Config(Settings):
                     f"it has the schedule of `{job.after[0]}`, and so its zone", hint, "jobs", name, "tz"
                 )
         return self
+
+    def ping_keys(self) -> dict[str | None, str]:
+        """The keys that it gives its check-in jobs, and under None its `ping_key`. Raises `StiptError`."""
+        settings: dict[str | None, object] = {name: job.checkin for name, job in self.jobs.items()}
+        owners: dict[str, str | None] = {}
+        for name, setting in (settings | {None: self.ping_key}).items():
+            if isinstance(setting, str):
+                where = f"jobs.{name}.checkin" if name else "ping_key"
+                try:
+                    other = owners.setdefault(ping_key(setting), name)
+                except StiptError as error:
+                    raise StiptError(f"{where}: {error.message}", error.hint) from None
+                if other != name:
+                    raise StiptError(f"{where}: it is the same key as that of `{other}`", "give each its own")
+        return {name: key for key, name in owners.items()}
 
     def leader_of(self, name: str) -> JobSettings:
         """The job whose schedule a job has, which may be itself."""

@@ -1,7 +1,9 @@
 """What the ledger holds about an app as a whole."""
 
 import json
+import secrets
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from sqlalchemy import bindparam, select, update
 
@@ -45,3 +47,24 @@ def next_jobs_version(tx: Transaction) -> int:
     bump = update(apps).where(apps.c.name == tx.app).values(jobs_version=apps.c.jobs_version + 1)
     version: int = tx.execute(bump.returning(apps.c.jobs_version)).scalar_one()
     return version
+
+
+class Pinging(NamedTuple):
+    seed: str | None
+    listens_at: str | None
+
+
+def pinging(tx: Transaction) -> Pinging:
+    row = tx.execute(select(apps.c.ping_seed, apps.c.listens_at).where(apps.c.name == tx.app)).first()
+    return Pinging(*(row or (None, None)))
+
+
+def make_ping_seed(tx: Transaction) -> None:
+    register(tx)
+    unset = (apps.c.name == tx.app) & apps.c.ping_seed.is_(None)
+    tx.execute(update(apps).where(unset).values(ping_seed=secrets.token_hex(32)))
+
+
+def note_server(tx: Transaction, url: str) -> None:
+    register(tx)
+    tx.execute(update(apps).where(apps.c.name == tx.app).values(listens_at=url))

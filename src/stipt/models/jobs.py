@@ -29,6 +29,9 @@ class JobView(View):
     """What its probe looks at, with its placeholders."""
     wait_until: str | None = None
     finish_by: str | None = None
+    checkin: bool = False
+    ping_url: str | None = None
+    """Where a check-in job says that it has run. Whoever has it can do so."""
 
     @property
     def gate(self) -> str:

@@ -1,27 +1,13 @@
 """The two ways to a plan: from a definition and today's data, or from a stored snapshot."""
 
 import re
-from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable
 
 from stipt.errors import ScheduleError
 from stipt.plans.plan import Plan
 from stipt.plans.snapshot import Definition, Snapshot
-from stipt.plans.table import Calendar, Table, Tables
+from stipt.plans.table import Calendar, FixedTables, Tables
 from stipt.timeline.zones import Zone, load_zone, zone_from_rules
-
-
-@dataclass(frozen=True)
-class FixedTables:
-    """Tables that are already in hand."""
-
-    tables: Mapping[str, Table]
-
-    def names(self) -> Collection[str]:
-        return self.tables.keys()
-
-    def find(self, name: str, source: str | None) -> Table | None:
-        return self.tables.get(name)
 
 
 def build_plan(
@@ -43,11 +29,19 @@ def build_plan(
         case "cron":
             from stipt.plans.cron import CronPlan
 
-            return CronPlan(definition, zones)
+            return _on(calendar, CronPlan(definition, zones))
         case "rrule":
             from stipt.plans.rrule import RRulePlan
 
-            return RRulePlan(definition, zones)
+            return _on(calendar, RRulePlan(definition, zones))
+
+
+def _on(calendar: Calendar | None, times: Plan) -> Plan:
+    if calendar is None:
+        return times
+    from stipt.plans.on_calendar import OnCalendar
+
+    return OnCalendar(times, calendar)
 
 
 def restore_plan(snapshot: Snapshot) -> Plan:

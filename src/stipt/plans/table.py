@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal, Protocol, Self
@@ -74,3 +74,16 @@ class Tables(Protocol):
 
     def find(self, name: str, source: str | None) -> Table | None:
         """The table for a name (`binding` or `premise.binding`), else for the `source:` it declares."""
+
+
+@dataclass(frozen=True)
+class FixedTables:
+    """Tables that are already in hand."""
+
+    tables: Mapping[str, Table]
+
+    def names(self) -> Collection[str]:
+        return self.tables.keys()
+
+    def find(self, name: str, source: str | None) -> Table | None:
+        return self.tables.get(name)

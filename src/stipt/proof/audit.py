@@ -13,11 +13,12 @@ from stipt.errors import ScheduleError, StiptError
 from stipt.ledger.jobs.claimed import Claimed
 from stipt.plans.plan import EVALUATOR_VERSION
 from stipt.proof.evidence import Evidence
+from stipt.rules.checkins.runs import EARLIEST
 from stipt.rules.deliveries.delivery import Origin
 from stipt.rules.deliveries.states import WENT_WRONG, State
 from stipt.rules.history.discrepancies import is_instant
 from stipt.rules.history.events import About
-from stipt.rules.jobs.claim import firing_key, slot_of, stated_finish
+from stipt.rules.jobs.claim import USUAL_GRACE, firing_key, slot_of, stated_finish
 from stipt.rules.jobs.firing import EXPLANATIONS, Gap, Reason
 from stipt.rules.jobs.revision import END_OF_TIME, Revision
 from stipt.rules.jobs.risk import settles
@@ -117,6 +118,8 @@ class JobAudit:
             place, revision = claim[:2], self._by_id.get(claim.revision)
             if claim.origin == "manual":
                 verdict, why = "manual", f"triggered by hand: {claim.state}"
+            elif claim.origin == Origin.UNPLANNED:
+                verdict, why = "unplanned", f"it ran outside the plan: {claim.state}"
             elif doubt := self._doubt(claim, revision, place in planned):
                 verdict, why = "unplanned", doubt
             else:
@@ -148,6 +151,8 @@ class JobAudit:
                     and by < self.evidence.now
                     and not any(settles(it.state, it.finished_at, by, own=it is row.claimed) for it in claims)
                 )
+                if late and row.verdict == "waiting" and row.revision and row.revision.policy.checkin:
+                    row = row._replace(verdict="missed", why="no word came, and no runner has come since")
                 judged.append(row._replace(late=True) if late else row)
         return judged
 
@@ -238,7 +243,10 @@ class JobAudit:
             return "its key is not that of this point"
         if claim.state == "delivered" and (claim.started_at is None or claim.finished_at is None):
             return "it is delivered without having been sent"
-        return None if claim.state in _STATES and claim.claimed_at >= point else "no runner writes such a row"
+        earliest = point - EARLIEST * policy.checkin
+        return (
+            None if claim.state in _STATES and claim.claimed_at >= earliest else "no runner writes such a row"
+        )
 
     def _unclaimed(self, point: Instant, revision: Revision, gap: Gap | None) -> tuple[str, str | None]:
         now, pruned_before = self.evidence.now, self.evidence.pruned_before
@@ -254,9 +262,15 @@ class JobAudit:
             return "skipped", EXPLANATIONS[Reason.PAUSED]
         if point < revision.cursor:
             return "missed", "a runner passed it, but the ledger has no row for it"
+        if revision.policy.checkin and now <= self._owed_by(revision, point):
+            return "waiting", "no word has come yet"
         if now - point < CLAIMED_WITHIN:
             return "pending", "it has only just come"
         return "missed", "no runner has come for it" + ", yet" * (now - point < revision.policy.lookback)
+
+    def _owed_by(self, revision: Revision, point: Instant) -> Instant:
+        zone = self._plan(revision.fingerprint).zone
+        return stated_finish(revision.policy, zone, point) or point + USUAL_GRACE
 
     def _note(self, revision: Revision, text: str) -> None:
         if (note := f"Job {self.job}: the revision {revision.fingerprint[:12]} {text}.") not in self.notes:

@@ -104,7 +104,7 @@ class _Tally:
             return
         for row in rows:
             run = self._open.pop(row.destination, None)
-            if run and (row.verdict, row.why) == ("missed", run.first.why):
+            if run and (row.verdict, row.why, row.key) == ("missed", run.first.why, run.first.key):
                 run.last, run.points = row.scheduled_at, run.points + 1
             elif row.verdict in WRONG or row.late:
                 self._runs.append(run := _Run(row, row.scheduled_at))

@@ -39,6 +39,7 @@ class HousekeepingLoop(Loop):
     def _sweep(self, tx: Transaction) -> bool:
         if self._lease.may_take_over(tx.now):
             outcomes.take_over_lapsed(tx, self._context.chain(tx).held_up)
+        outcomes.give_up_on_runs(tx, self._context.chain(tx).held_up)
         return outcomes.expire_overdue(tx, self._context.chain(tx).held_up)
 
 

@@ -10,13 +10,14 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from stipt.app.limits import Shares
 from stipt.errors import Forbidden, StiptError
+from stipt.web import pings
 from stipt.web.access import Caller
 from stipt.web.problems import ProblemDetails, Refused, problem_of
 from stipt.web.site import Site
 
 _PUBLIC = re.compile(r"/healthz|/sign-in|/static/[\w.]+")
 _FOR_REQUESTERS = re.compile(r"/api/v1/(watches|inbox|probes|preview)(/.*)?|/mcp|/openapi\.json")
-_FOR_PROGRAMS = re.compile(r"/(api|mcp|metrics|healthz|openapi\.json)(/.*)?", re.DOTALL)
+_FOR_PROGRAMS = re.compile(r"/(api|mcp|metrics|healthz|ping|openapi\.json)(/.*)?", re.DOTALL)
 _FEED = re.compile(r"/api/v1/jobs/(?P<job>[^/]+)/calendar\.ics")
 _READS = ("GET", "HEAD")
 _BODY_PATIENCE_SECONDS = 30
@@ -56,6 +57,12 @@ class Guard:
 
         try:
             self._check_source(request)
+            if scope["path"].startswith(
+                pings.PREFIX
+            ):  # Past the framework, which would cost more than the ping.
+                response = await pings.answer(self._site.pings, request)
+                await response(scope, receive, send_with_headers)
+                return
             if _PUBLIC.fullmatch(scope["path"]):
                 await self._app(scope, await self._with_body(request), send_with_headers)
                 return
@@ -72,7 +79,7 @@ class Guard:
     def _check_source(self, request: Request) -> None:
         site, headers = self._site, request.headers
         host = headers.get("host", "")
-        if not site.address.answers_to(host, site.context.config.allowed_hosts):
+        if not site.address.answers_to(host, site.names):
             raise Forbidden(
                 "this server does not answer to that Host", "add the name to `allowed_hosts` in the config"
             )

@@ -20,6 +20,7 @@ from stipt.app import App
 from stipt.app.base import context_of
 from stipt.app.limits import Limits
 from stipt.app.running import Running
+from stipt.services.jobs.ping_keys import note_server
 from stipt.web.access import Keyring
 from stipt.web.address import Address
 from stipt.web.routes import make_application
@@ -69,6 +70,7 @@ class Server:
     @asynccontextmanager
     async def serving(self, runner: Running) -> AsyncIterator[None]:
         self._runner, self._runner_loop = runner, asyncio.get_running_loop()
+        await asyncio.to_thread(note_server, self._site.context, self.address.url)
         with self._listener, _tuned(), ThreadPoolExecutor(1, "stipt-web") as thread:
             served = self._runner_loop.run_in_executor(thread, partial(self._uvicorn.run, [self._listener]))
             served.add_done_callback(lambda _: runner.stop())

@@ -3,13 +3,16 @@
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Annotated, cast
+from urllib.parse import urlsplit
 
 from fastapi import Depends, Request
 
 from stipt.app import App
 from stipt.app.base import context_of
 from stipt.app.limits import Limits
+from stipt.app.pings import Pings
 from stipt.app.remote import Remote, Remotes
+from stipt.config.environment import expand
 from stipt.web.access import Caller, Keyring
 from stipt.web.address import Address
 
@@ -26,6 +29,14 @@ class Site:
         self.context = context_of(self.app)
         self.remotes = Remotes(self.app, self.limits)
         self.cookie = f"stipt-{self.address.port}"
+        self.pings = Pings(self.context)
+
+    @property
+    def names(self) -> list[str]:
+        """Those by which it may be addressed, beside the one that it listens on."""
+        config = self.context.config
+        public = urlsplit(expand(config.public_url)).hostname if config.public_url else None
+        return [*config.allowed_hosts, *([public] if public else [])]
 
     def remote(self, caller: Caller) -> Remote:
         return Remote(self.remotes, caller.name, admin=caller.admin, sees_jobs=caller.admin)

@@ -11,17 +11,16 @@ from stipt.ledger.jobs import revisions
 from stipt.ledger.watches import reports
 from stipt.ledger.watches import store as watches
 from stipt.models.admin import RECENT, Metrics
-from stipt.rules.deliveries.delivery import Origin
+from stipt.rules.deliveries.delivery import OUTSIDE, Origin
 from stipt.rules.deliveries.states import State
 from stipt.rules.watches.states import WatchState
 
 
 def read_metrics(tx: Transaction) -> Metrics:
     d = deliveries.c
+    lateness = d.started_at - func.coalesce(d.opened_at, d.scheduled_at)
     recent = (
-        select(d.app, d.origin, (d.started_at - func.coalesce(d.opened_at, d.scheduled_at)).label("late"))
-        .order_by(d.id.desc())
-        .limit(RECENT)
+        select(d.app, d.origin, case((d.runner != OUTSIDE, lateness))).order_by(d.id.desc()).limit(RECENT)
     )
     repeats = func.sum(case((d.calls > 1, d.calls - 1), else_=0))
     states = tx.execute(select(d.state, func.count(), repeats).where(d.app == tx.app).group_by(d.state)).all()

@@ -16,7 +16,7 @@ from stipt.ledger.deliveries import news
 from stipt.ledger.history import reading
 from stipt.ledger.history.subjects import DELIVERY
 from stipt.ledger.history.writing import Happened, append
-from stipt.rules.deliveries.delivery import NOTICE_LIFETIME, Origin, Outcome, Sending, Settlement
+from stipt.rules.deliveries.delivery import NOTICE_LIFETIME, OUTSIDE, Origin, Outcome, Sending, Settlement
 from stipt.rules.deliveries.states import TRANSITIONS, Change, State, after, allows
 from stipt.rules.history.events import About, digest
 from stipt.rules.history.replay import AT_THE_GATE, OUTCOMES, TIME_UP
@@ -87,6 +87,14 @@ _START = (
     .values(called_at=bindparam("now"))
     .values(expires_at=_d.start_by + func.coalesce(_d.timeout, bindparam("usual_timeout")))
 )
+_HEAR = (
+    changing(Change.HEARD)
+    .where(_d.id == bindparam("of_id"))
+    .values(fence=_d.fence + 1, attempts=_d.attempts + 1, calls=_d.calls + 1, idempotent=False)
+    .values(started_at=func.coalesce(_d.started_at, bindparam("now")), called_at=bindparam("now"))
+    .values(runner=OUTSIDE, rid=bindparam("its_rid"), expires_at=bindparam("deadline"), finished_at=None)
+    .values(resent_at=case((WAITING, _d.resent_at), else_=bindparam("now")), dismissed_at=None)
+)
 _OUTCOME = {
     "started_at": func.coalesce(bindparam("first_started_at", type_=_d.started_at.type), _d.started_at),
     "due_at": func.coalesce(bindparam("again_at", type_=_d.due_at.type), _d.due_at),
@@ -144,7 +152,7 @@ def pass_gates(tx: Transaction, event: str, passing: Sequence[Passing]) -> None:
 
 
 def stop_at_gate(tx: Transaction, change: Change, keys: Collection[str], why: str) -> None:
-    """End deliveries that are waiting as expired or failed."""
+    """End deliveries that are waiting as expired, failed or missed."""
     statement = changing(change).where(WAITING, among(_d.key, keys)).values(finished_at=tx.now, detail=why)
     _write_with_news(tx, statement, AT_THE_GATE[change], detail=why)
 
@@ -159,6 +167,19 @@ def start(tx: Transaction, runner: str, calls: Sequence[tuple[Sending, Duration]
     started = (
         Happened("started", each.job, each.key, each.scheduled_at, {"call": each.fence, "runner": runner})
         for each, _ in calls
+    )
+    append(tx, About.DELIVERY, started)
+
+
+def hear(tx: Transaction, runs: Sequence[tuple[Sending, str | None]]) -> None:
+    """Record that something else has started locked deliveries. Each comes with its `rid`."""
+    rows = [{"of_id": it.id, "its_rid": rid, "deadline": it.deadline, "now": tx.now} for it, rid in runs]
+    tx.execute_many(_HEAR, rows)
+    started = (
+        Happened(
+            "started", it.job, it.key, it.scheduled_at, {"call": it.fence, "runner": OUTSIDE, "rid": rid}
+        )
+        for it, rid in runs
     )
     append(tx, About.DELIVERY, started)
 

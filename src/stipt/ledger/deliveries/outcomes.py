@@ -16,7 +16,16 @@ from stipt.ledger.deliveries import alerts, changes, lanes, notices
 from stipt.ledger.deliveries.changes import Finished, Lane
 from stipt.ledger.deliveries.recovery import Counted, count_calls
 from stipt.rules.deliveries import alerts as alerting
-from stipt.rules.deliveries.delivery import CLOCK_WAS_WRONG, Origin, Outcome, Result, Sending, run_out, settle
+from stipt.rules.deliveries.delivery import (
+    CLOCK_WAS_WRONG,
+    OUTSIDE,
+    Origin,
+    Outcome,
+    Result,
+    Sending,
+    run_out,
+    settle,
+)
 from stipt.rules.deliveries.states import WENT_WRONG, State, after
 from stipt.timeline.instants import Instant
 
@@ -76,9 +85,12 @@ def _record(tx: Transaction, held_up: HeldUp, calls: Sequence[Finished]) -> Iter
     for (sending, outcome, *_), settlement in ended:
         state = states[sending.id] = settlement.state
         if state in WENT_WRONG and sending.origin is not Origin.ALERT:
-            about = (sending.key, sending.fence, sending.job, sending.destination, outcome.detail)
+            about = (state, sending.key, sending.fence, sending.job)
+            alert = alerting.went_wrong(*about, sending.destination, outcome.detail)
+            if sending.runner == OUTSIDE:
+                alert = alerting.run_went_wrong(*about, outcome.detail)
             behind = held_up(sending.job, sending.scheduled_at) if sending.job else ()
-            alerts.raise_alert(tx, alerting.holding_up(alerting.went_wrong(state, *about), behind))
+            alerts.raise_alert(tx, alerting.holding_up(alert, behind))
     lanes.advance(
         tx, {Lane(call.sending.job, call.sending.destination) for call in calls if call.sending.job}
     )
@@ -101,7 +113,13 @@ def take_over_lapsed(tx: Transaction, held_up: HeldUp = nothing) -> None:
     The calls of a runner whose lease has lapsed may or may not have been made.
     """
     outcome = Outcome(Result.UNKNOWN, "its runner stopped answering during the call")
-    _abandon(tx, _d.runner.not_in(runners.live_ids(tx)), outcome, held_up)
+    _abandon(tx, (_d.runner != OUTSIDE) & _d.runner.not_in(runners.live_ids(tx)), outcome, held_up)
+
+
+def give_up_on_runs(tx: Transaction, held_up: HeldUp = nothing) -> None:
+    """End, as unknown, the runs of check-in jobs that have outlasted their `timeout`."""
+    outcome = Outcome(Result.UNKNOWN, "no word came of its end")
+    _abandon(tx, (_d.runner == OUTSIDE) & (_d.expires_at < tx.now), outcome, held_up)
 
 
 def return_unstarted(tx: Transaction, runner: str, known: Collection[int]) -> None:

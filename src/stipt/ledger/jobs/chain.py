@@ -133,8 +133,8 @@ class Chain:
     def traced(self, start: Standing) -> Standing:
         """The same standing, with words that follow a shut gate up the chain to its first cause."""
         hops, found = list[str](), start
-        while found.telling and found.telling.state == State.WAITING and len(hops) < _MOST_HOPS:
-            (gate,) = gates.several(self._tx, [found.telling.gate or ""])
+        while (run := found.telling) and run.gate and run.state == State.WAITING and len(hops) < _MOST_HOPS:
+            (gate,) = gates.several(self._tx, [run.gate])
             needs = self.needs(self.revision(gate.job, gate.revision), gate.point)
             if (worst := worst_of([*map(self.standing, needs)])) is None:
                 break

@@ -13,10 +13,11 @@ from stipt.ledger.db.transaction import Topic, Transaction
 from stipt.ledger.deliveries import alerts, changes, lanes
 from stipt.ledger.deliveries.changes import Lane
 from stipt.ledger.jobs import durations, gaps, gates, revisions
+from stipt.ledger.jobs.claimed import claimed_between
 from stipt.rules.deliveries.delivery import Origin
 from stipt.rules.jobs import overlap
 from stipt.rules.jobs.alerts import unclaimed
-from stipt.rules.jobs.claim import Claim
+from stipt.rules.jobs.claim import USUAL_GRACE, Claim
 from stipt.rules.jobs.firing import EXPLANATIONS, Decision, Reason
 from stipt.rules.jobs.gate import Gate
 from stipt.rules.jobs.limits import MEASURED
@@ -54,8 +55,17 @@ def _write(tx: Transaction, woken_at: Instant, decisions: Sequence[Decision]) ->
         for gap in (*decision.gaps, *overlap.used_up(decision, new)):
             gaps.add(tx, decision.revision, gap)
         for alert in decision.alerts:
-            alerts.raise_alert(tx, alert)
+            if alert.event != "missed" or not _was_heard(tx, decision):
+                alerts.raise_alert(tx, alert)
     return _move_cursors(tx, decisions)
+
+
+def _was_heard(tx: Transaction, decision: Decision) -> bool:
+    """Whether a check-in job told the ledger itself of each point that no runner came for."""
+    if not decision.revision.policy.checkin:
+        return False
+    rows = claimed_between(tx, decision.revision.job, decision.gaps[0].starts_at, decision.gaps[0].ends_at)
+    return sum(row.origin == Origin.PLAN for row in rows) == decision.missed
 
 
 def _pass_over(tx: Transaction, decision: Decision, fault: Exception) -> list[Revision]:
@@ -83,9 +93,13 @@ def write_claims(tx: Transaction, claims: Sequence[Claim], woken_at: Instant) ->
     if not claims:
         return set()
     claims = [_with_measured_finish(tx, claim) for claim in claims]
-    gated = [claim for claim in claims if claim.wait_until is not None and not claim.held]
-    free = [claim for claim in claims if claim.wait_until is None or claim.held]
+    free, gated, unheard = list[Claim](), list[Claim](), list[Claim]()
+    for claim in claims:
+        waits = unheard if claim.revision.policy.checkin else free if claim.wait_until is None else gated
+        (free if claim.held else waits).append(claim)
     new = enter_lanes(tx, free, partial(_insert, tx, woken_at)) | _insert_waiting(tx, woken_at, gated)
+    owed = {claim.key: claim.finish_by or tx.now for claim in unheard}
+    new |= changes.add(tx, [_row(claim, woken_at, queued=False) for claim in unheard], owed)
     if any(claim.finish_by is not None for claim in claims):
         tx.wake(Topic.DEADLINES)
     return new
@@ -144,7 +158,8 @@ def _insert_waiting(tx: Transaction, woken_at: Instant, claims: Sequence[Claim])
 def _with_measured_finish(tx: Transaction, claim: Claim) -> Claim:
     if claim.revision.policy.finish_by != MEASURED or claim.origin is not Origin.PLAN:
         return claim
-    allowed = durations.measured_allowance(tx, claim.revision)
+    unmeasured = USUAL_GRACE if claim.revision.policy.checkin else None
+    allowed = durations.measured_allowance(tx, claim.revision) or unmeasured
     return claim if allowed is None else replace(claim, finish_by=claim.scheduled_at + allowed)
 
 

@@ -5,6 +5,7 @@ from contextlib import suppress
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from stipt.errors import ScheduleError, nearest
 from stipt.kairos.arrays import among, union
@@ -108,6 +109,10 @@ class KairosPlan(Plan):
             with suppress(ScheduleError), limits_at(self._place):
                 both = union([points, self._extended.points(Work(), lo, hi)])
         return Firings(both, gaps.hold(both) | ~among(both, points))
+
+    def lies_uncovered(self, instants: PointArray) -> NDArray[np.bool_]:
+        """For each instant, whether it lies in an annotation."""
+        return self._stream.gaps.hold(instants)
 
     def first_firing(self, lo: Instant, hi: Instant) -> Instant | None:
         first = self.first(lo, hi)

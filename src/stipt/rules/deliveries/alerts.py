@@ -24,6 +24,7 @@ AlertEvent = Literal[
     "late",
     "at_risk",
     "late_answer",
+    "unplanned",
 ]
 
 
@@ -42,7 +43,9 @@ _WENT_WRONG: dict[State, tuple[AlertEvent, str]] = {
     State.FAILED: ("failed", "failed"),
     State.EXPIRED: ("expired", "expired without being taken"),
     State.UNKNOWN: ("unknown", "may or may not have arrived"),
+    State.MISSED: ("missed", "was missed"),
 }
+_OF_A_RUN = {State.UNKNOWN: "started and never ended"}
 
 
 def went_wrong(
@@ -57,6 +60,17 @@ def went_wrong(
     text += f" ({detail})" if detail else ""
     text += f", and so did {others} more" if others else ""
     return Alert(event, f"{event} {key} {fence}", f"{text}.", job)
+
+
+def run_went_wrong(
+    state: State, key: str, fence: int, job: str | None, detail: str | None, others: int = 0
+) -> Alert:
+    """The same, for a run that something else makes."""
+    event, phrase = _WENT_WRONG[state]
+    text = f"Job {job}: its run {key} {_OF_A_RUN.get(state, phrase)}" + (f" ({detail})" if detail else "")
+    return Alert(
+        event, f"{event} {key} {fence}", text + f", and so did {others} more" * bool(others) + ".", job
+    )
 
 
 def unhealthy_cause(destination: str) -> str:

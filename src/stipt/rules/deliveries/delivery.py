@@ -16,6 +16,8 @@ NOTICE_LIFETIME = DAY
 """How long a report, an alert, or a firing asked for by hand may wait to be started."""
 CLOCK_WAS_WRONG = DAY
 """A clock that goes back further than this had the wrong date, and is not just being trimmed."""
+OUTSIDE = "check-in"
+"""What stands in place of the runner in a run that something else makes."""
 _KILLED_IN_A_SHELL = (130, 137, 143)
 """How a shell reports SIGINT, SIGKILL and SIGTERM."""
 
@@ -26,6 +28,8 @@ class Origin(StrEnum):
     PLAN = "plan"
     BACKFILL = "backfill"
     MANUAL = "manual"
+    UNPLANNED = "unplanned"
+    """A run of a check-in job that belongs to no point."""
     REPORT = "report"
     ALERT = "alert"
     SEAL = "seal"
@@ -119,6 +123,8 @@ class Sending:
     """Its job's `Retry`, as it is stored."""
     attempts_before: int = 0
     """The attempts that it had had when it was last resent."""
+    runner: str | None = None
+    """Given only where it is not the one that reads this."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,7 +6,7 @@ from enum import Enum, StrEnum, auto
 
 class State(StrEnum):
     WAITING = "waiting"
-    """Claimed or resent, and behind a gate that is still shut."""
+    """Claimed or resent, and behind a gate that is still shut. Or a check-in with no word yet."""
     PENDING = "pending"
     """Free to start when its turn comes. Entered by a claim, an opening gate, a repeat or a resend."""
     SENDING = "sending"
@@ -21,11 +21,13 @@ class State(StrEnum):
     """Not sent, on purpose: by `catch_up`, `overlap`, `on_uncovered`, a pause or a removal."""
     UNKNOWN = "unknown"
     """A call may have taken effect, and it may not be repeated."""
+    MISSED = "missed"
+    """No word came from a check-in job by its `finish_by`."""
 
 
 PAST_THE_GATE = (State.PENDING, State.SENDING)
 OPEN = (State.WAITING, *PAST_THE_GATE)
-WENT_WRONG = (State.FAILED, State.EXPIRED, State.UNKNOWN)
+WENT_WRONG = (State.FAILED, State.EXPIRED, State.UNKNOWN, State.MISSED)
 NEVER_TAKEN = (State.SKIPPED, State.EXPIRED)
 
 
@@ -43,16 +45,21 @@ class Change(Enum):
     REFUSED = auto()
     NO_ANSWER = auto()
     TO_BE_REPEATED = auto()
+    HEARD = auto()
+    NO_WORD = auto()
     RESENT = auto()
     RESENT_TO_THE_GATE = auto()
 
 
 _ENDED = {Change.RESENT: State.PENDING, Change.RESENT_TO_THE_GATE: State.WAITING}
+_UNDONE = {**_ENDED, Change.HEARD: State.SENDING}
 
 TRANSITIONS: Mapping[State, Mapping[Change, State]] = {
     State.WAITING: {
         Change.GATE_OPENED: State.PENDING,
         Change.GATE_FAILED: State.FAILED,
+        Change.HEARD: State.SENDING,
+        Change.NO_WORD: State.MISSED,
         Change.PASSED_OVER: State.SKIPPED,
         Change.TIME_UP: State.EXPIRED,
     },
@@ -70,10 +77,11 @@ TRANSITIONS: Mapping[State, Mapping[Change, State]] = {
         Change.TO_BE_REPEATED: State.PENDING,
     },
     State.DELIVERED: _ENDED,
-    State.FAILED: _ENDED,
-    State.EXPIRED: _ENDED,
-    State.SKIPPED: _ENDED,
-    State.UNKNOWN: _ENDED,
+    State.FAILED: _UNDONE,
+    State.EXPIRED: _UNDONE,
+    State.SKIPPED: _UNDONE,
+    State.UNKNOWN: _UNDONE,
+    State.MISSED: _UNDONE,
 }
 
 

@@ -8,7 +8,7 @@ import json
 from collections.abc import Callable, Mapping, Sequence
 
 from stipt.plans.table import canonical
-from stipt.rules.deliveries.delivery import Result, run_out
+from stipt.rules.deliveries.delivery import OUTSIDE, Result, run_out
 from stipt.rules.deliveries.states import WENT_WRONG, Change, State, after
 from stipt.rules.history.events import About, Event, Facts, digest
 from stipt.rules.watches.states import WatchState
@@ -28,8 +28,8 @@ TIME_UP = {
     Change.TIME_UP_AFTER_A_CALL: "given_up",
     Change.NOT_RETRIED: "not_retried",
 }
-AT_THE_GATE = {Change.TIME_UP: "expired", Change.GATE_FAILED: "gate_failed"}
-"""The event of a delivery whose gate never opens."""
+AT_THE_GATE = {Change.TIME_UP: "expired", Change.GATE_FAILED: "gate_failed", Change.NO_WORD: "missed"}
+"""The event of a delivery that waits in vain."""
 CONTENT = ("message", "title", "data")
 """The settings of a revision that `prune` blanks, and of which its event holds only the digest."""
 
@@ -102,7 +102,9 @@ def _delivery(row: Facts | None, event: Event, facts: Facts) -> Facts:
         return row | {each: facts.get(each) for each in _CLAIMED} | (facts if name == IMPORTED else {})
     if name == "started":
         _require(facts["call"] == row["call"] + 1)
-        change = Change.TAKEN
+        change = Change.HEARD if facts["runner"] == OUTSIDE else Change.TAKEN
+        if change is Change.HEARD and row["state"] != State.WAITING:
+            row.update(resent_at=at, dismissed_at=None)
         row.update(call=facts["call"], attempts=row["attempts"] + 1, runner=facts["runner"], finished_at=None)
         if row["started_at"] is None:
             row["started_at"] = at
@@ -116,7 +118,7 @@ def _delivery(row: Facts | None, event: Event, facts: Facts) -> Facts:
         if row["opened_at"] is None:
             row.update(opened_at=at, body_sha256=facts.get("body_sha256", row["body_sha256"]))
     elif row["state"] == State.WAITING and name in AT_THE_GATE.values():
-        change = Change.TIME_UP if name == "expired" else Change.GATE_FAILED
+        change = next(each for each, its in AT_THE_GATE.items() if its == name)
         row.update(finished_at=at, detail=facts["detail"])
     elif name in ("late", "at_risk"):
         _require(row["finish_by"] is not None)

@@ -12,14 +12,17 @@ from stipt.rules.jobs.limits import MEASURED, limit_at
 from stipt.rules.jobs.revision import Policy, Revision
 from stipt.rules.messages import encode, make_key
 from stipt.rules.placeholders import Values, fill
-from stipt.timeline.durations import DAY, SECOND, Duration
+from stipt.timeline.durations import DAY, HOUR, SECOND, Duration
 from stipt.timeline.instants import Instant, format_instant, parse_instant, to_date, to_datetime
 from stipt.timeline.zones import Zone
 
+USUAL_GRACE = HOUR
+"""The `finish_by` of a check-in job that has none, or has no measurements yet."""
 LOOK_BACK = 3660 * DAY
 """How far back an earlier point is sought."""
 GRACE = 15 * SECOND
 """How long after the end of its wait a firing may start in any case, since the last look takes time."""
+_OFF_THE_PLAN = (Origin.MANUAL, Origin.UNPLANNED)
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,11 +77,11 @@ def claims_for(
 ) -> list[Claim]:
     """The claims of one point, one for each destination.
 
-    A manual firing uses up no slot, and gets its key from `nonce`.
+    A manual or unplanned firing uses up no slot, and gets its key from `nonce`.
     """
     policy, job = revision.policy, revision.job
     label, asof = plan.event(point, policy.label_from)
-    slot = None if origin is Origin.MANUAL else slot_of(policy.once_per, point, plan.zone)
+    slot = None if origin in _OFF_THE_PLAN else slot_of(policy.once_per, point, plan.zone)
     stamp = format_instant(point, plan.zone.tzinfo)
     previous = previous_point(plan, point)
     previous_at = None if previous is None else format_instant(previous, plan.zone.tzinfo)
@@ -87,7 +90,7 @@ def claims_for(
         wait_until = end_of_wait(policy, plan.zone, point, now if recovered else None)
     elif policy.is_gated:
         wait_until = now + time_to_wait(policy, plan.zone, point)
-    finish_by = None if origin is Origin.MANUAL else stated_finish(policy, plan.zone, point)
+    finish_by = None if origin in _OFF_THE_PLAN else stated_finish(policy, plan.zone, point)
     claims = []
     for destination in policy.to:
         key = firing_key(app, job, slot or nonce, label, destination, asof)

@@ -66,6 +66,8 @@ class Decision:
     gaps: tuple[Gap, ...]
     alerts: tuple[Alert, ...]
     next_due: Instant | None
+    missed: int = 0
+    """How many points were missed, counted up to `MOST_AT_ONCE`."""
 
     def is_stale(self, now: Instant) -> bool:
         """Whether it has waited so long to be written that it would now come out differently."""
@@ -114,7 +116,7 @@ def decide(app: str, revision: Revision, plan: Plan, now: Instant, running_since
         if uncovered:
             alerts.append(_uncovered(revision, plan, point))
     following = next_due(revision, plan, cursor)
-    return Decision(revision, now, cursor, tuple(claims), tuple(gaps), (*alerts,), following)
+    return Decision(revision, now, cursor, tuple(claims), tuple(gaps), (*alerts,), following, len(missed))
 
 
 def leading(plan: Plan, lo: Instant, hi: Instant, most: int = MOST_AT_ONCE) -> list[tuple[Instant, bool]]:
@@ -179,6 +181,8 @@ def dropped(revision: Revision, plan: Plan, lo: Instant, hi: Instant, unsent: in
 def _missed(revision: Revision, plan: Plan, lo: Instant, first: list[Instant], hi: Instant) -> Alert:
     what, lookback = _firings(plan, first, hi), format_duration(revision.policy.lookback)
     text = f"Job {revision.job} missed {what}: no runner came within its lookback of {lookback}."
+    if revision.policy.checkin:
+        text = f"Job {revision.job}: no runner was up to hear of {what}, so Stipt cannot tell what ran."
     return Alert("missed", missed_cause(revision.id, lo), text, revision.job, standing=True)
 
 

@@ -43,6 +43,8 @@ class Policy:
     wait_until: str | None = None
     finish_by: str | None = None
     retry: Retry | None = None
+    checkin: bool = False
+    """Whether something else runs it. Then its one destination is its own name."""
 
     @property
     def is_gated(self) -> bool:

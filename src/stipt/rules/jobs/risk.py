@@ -74,7 +74,9 @@ def _ends(
 
 
 def is_at_risk(expected: Forecast, finish_by: Instant, now: Instant) -> bool:
-    return expected.begins_at <= now < finish_by < expected.ends_at
+    """Whether to warn. A warning that comes only a moment before `late` would is just one more alert."""
+    notice = max(min(MINUTE, (finish_by - expected.begins_at) // 50), SECOND // 2)
+    return expected.begins_at <= now <= finish_by - notice and finish_by < expected.ends_at
 
 
 def judge_again_at(expected: Forecast, finish_by: Instant, now: Instant) -> Instant:
@@ -102,7 +104,7 @@ def at_risk(at: JobPoint, finish_by: Instant, expected: Forecast, zone: Zone) ->
         needs = "from here it usually takes" if steps == 1 else f"from here the {_count(steps)} usually take"
         outlook = f"{subject} is still running, and {needs} {took}"
     else:
-        waits = first.telling is not None and first.telling.state == State.WAITING
+        waits = bool(first.telling and first.telling.story and first.telling.state == State.WAITING)
         words = "has not started" if waits else first.words
         needs = "usually takes" if steps == 1 else f"the {_count(steps)} usually take"
         outlook = f"{subject} {words}, and {needs} {took}" + f". {first.at.job} {first.words}" * waits

@@ -91,11 +91,12 @@ _SUPERSEDED = {
     OVERLAPPED: Superseded.BY_AN_EARLIER,
 }
 _WORDS: dict[str, str] = {
-    State.WAITING: "is waiting",
+    State.WAITING: "has not checked in",
     State.PENDING: "has not started",
     State.SENDING: "is running",
     State.FAILED: "failed",
     State.EXPIRED: "expired",
+    State.MISSED: "was missed",
     State.UNKNOWN: "may or may not have run",
 }
 

@@ -139,6 +139,8 @@ class ReloadLoop(Loop):
         context = self._context
         context.learn_secrets(config)
         expand(config.heartbeat or "")
+        expand(config.public_url or "")
+        config.ping_keys()
         seals.checked_settings(context, config)
         try:
             return Destinations(config.destinations, context.folder, context.code_destinations)

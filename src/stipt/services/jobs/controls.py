@@ -15,7 +15,7 @@ from stipt.ledger.jobs import claims, gates, passing, publishing, revisions
 from stipt.ledger.jobs.passing import Opening
 from stipt.models.deliveries import Backfilled, DeliveryView
 from stipt.plans.plan import Plan
-from stipt.rules.deliveries.delivery import Origin
+from stipt.rules.deliveries.delivery import OUTSIDE, Origin
 from stipt.rules.deliveries.states import NEVER_TAKEN, WENT_WRONG, Change, State, allows
 from stipt.rules.history.events import Act
 from stipt.rules.jobs.after import owner_of
@@ -40,6 +40,7 @@ def set_paused(context: Context, job: str, paused: bool, act: Act) -> None:
 def resend(context: Context, key: str, act: Act) -> DeliveryView:
     with context.ledger.write(act=act) as tx:
         delivery = _locked(tx, key)
+        refuse_a_checkin(context.chain(tx).history(delivery.job)[-1] if delivery.job else None, delivery)
         if not allows(delivery.state, Change.RESENT):
             waits = delivery.state is State.WAITING
             hint = f"`stipt release {key}` opens its gate" if waits else "wait for it to end"
@@ -65,6 +66,12 @@ def release(context: Context, job_or_key: str, act: Act) -> list[DeliveryView]:
         return delivery_views(tx, deliveries.several(tx, [each.key for each in held]))
 
 
+def refuse_a_checkin(revision: Revision | None, delivery: Delivery | None = None) -> None:
+    if revision and (revision.policy.checkin or (delivery and delivery.runner == OUTSIDE)):
+        hint = f"run it there, or record by hand that it has run: `stipt checkin {revision.job}`"
+        raise Conflict(f"something else runs the job `{revision.job}`", hint)
+
+
 def _at_a_gate(tx: Transaction, job_or_key: str) -> list[Delivery]:
     """The deliveries that `release` is about: those that are waiting, or else that never got through."""
     if deliveries.is_job(tx, job_or_key):
@@ -80,7 +87,7 @@ def _at_a_gate(tx: Transaction, job_or_key: str) -> list[Delivery]:
     held = {
         each.gate: each
         for each in named
-        if each.state is State.WAITING
+        if (each.state is State.WAITING and each.gate)
         or (each.state in WENT_WRONG and each.gate and each.detail == stories.get(each.gate))
     }
     if not held:
@@ -116,6 +123,7 @@ def backfill(
     context: Context, job: str, start: date | str, end: date | str, act: Act, *, dry_run: bool = False
 ) -> list[Backfilled]:
     revision, plan = current(context, job, act)
+    refuse_a_checkin(revision)
     ledger, zone = context.ledger, plan.zone.tzinfo
     lo, hi, now = parse_instant(start, zone), parse_instant(end, zone), ledger.now()
     if hi < lo:

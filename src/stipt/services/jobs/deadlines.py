@@ -4,25 +4,28 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cache, partial
+from typing import NamedTuple
 
 from stipt.errors import ScheduleError
+from stipt.ledger import runners
 from stipt.ledger.db import isolation
 from stipt.ledger.db.transaction import Transaction
 from stipt.ledger.deliveries import alerts, changes, lanes
 from stipt.ledger.jobs import durations
 from stipt.ledger.jobs.chain import Chain
 from stipt.ledger.jobs.durations import ToJudge
-from stipt.rules.deliveries.alerts import Alert, unrecorded
-from stipt.rules.deliveries.states import State
-from stipt.rules.jobs import risk
+from stipt.rules.deliveries.alerts import Alert, holding_up, unrecorded
+from stipt.rules.deliveries.states import Change, State
+from stipt.rules.jobs import risk, silence
 from stipt.rules.jobs.after import JobPoint
 from stipt.rules.jobs.claim import stated_finish
-from stipt.rules.jobs.firing import HORIZON
+from stipt.rules.jobs.firing import HORIZON, ON_TIME
 from stipt.rules.jobs.revision import Revision
 from stipt.rules.jobs.risk import Forecast
 from stipt.rules.jobs.standing import Standing, Stands
 from stipt.services.context import Context
 from stipt.timeline.instants import Instant
+from stipt.timeline.zones import Zone
 
 _JOBS_AT_ONCE = 200
 _WHILE_LOCKED = 40
@@ -107,31 +110,69 @@ def judge_coming(
 def _judge(
     tx: Transaction, chain: Chain, forecasts: Forecasts, jobs: Sequence[list[ToJudge]]
 ) -> Iterable[None]:
-    again: list[tuple[str, Instant | None]] = []
-    for rows in jobs:
-        by_point = defaultdict[Instant, list[ToJudge]](list)
-        for row in rows:
-            by_point[row.scheduled_at].append(row)
-        zone, late = chain.plan(chain.history(rows[0].job)[-1]).zone, list[tuple[Standing, Instant]]()
-        for point, its in sorted(by_point.items()):
-            at, finish_by = JobPoint(its[0].job, point), its[0].finish_by
-            standing = chain.standing(at)
-            owing = [row.key for row in its if _is_owing(row, chain)]
-            again += [(row.key, None) for row in its if row.key not in owing]
-            if owing and tx.now > finish_by:
-                changes.judged(tx, owing, "late", finish_by=finish_by)
-                late.append((standing, finish_by))
-            elif owing and risk.is_at_risk(expected := forecasts.of(standing), finish_by, tx.now):
-                alert = risk.at_risk(at, finish_by, expected, zone)
-                changes.judged(tx, owing, "at_risk", detail=alert.text)
-                alerts.raise_alert(tx, alert)
-            elif owing:
-                again += [(key, risk.judge_again_at(expected, finish_by, tx.now)) for key in owing]
-        if late:
-            newest, finish_by = late[-1]
-            alerts.raise_alert(tx, risk.late(chain.traced(newest), finish_by, zone, len(late) - 1))
-    durations.judge_again(tx, again)
+    durations.judge_again(tx, [each for rows in jobs for each in _judge_job(tx, chain, forecasts, rows)])
     return ()
+
+
+def _judge_job(
+    tx: Transaction, chain: Chain, forecasts: Forecasts, rows: list[ToJudge]
+) -> list[tuple[str, Instant | None]]:
+    """Alert what is late or at risk in one job, and say when the rest is to be judged again."""
+    by_point = defaultdict[Instant, list[ToJudge]](list)
+    for row in rows:
+        by_point[row.scheduled_at].append(row)
+    current, overdue = chain.history(rows[0].job)[-1], list[_Overdue]()
+    zone, again = chain.plan(current).zone, list[tuple[str, Instant | None]]()
+    for point, its in sorted(by_point.items()):
+        at, finish_by = JobPoint(current.job, point), its[0].finish_by
+        standing, owing = chain.standing(at), [row.key for row in its if _is_owing(row, chain)]
+        again += [(row.key, None) for row in its if row.key not in owing or tx.now > finish_by]
+        if owing and tx.now > finish_by:
+            overdue.append(_Overdue(standing, finish_by, owing))
+        elif owing and risk.is_at_risk(expected := forecasts.of(standing), finish_by, tx.now):
+            alert = risk.at_risk(at, finish_by, expected, zone)
+            changes.judged(tx, owing, "at_risk", detail=alert.text)
+            alerts.raise_alert(tx, alert)
+        elif owing:
+            again += [(key, risk.judge_again_at(expected, finish_by, tx.now)) for key in owing]
+    _alert_missed(tx, chain, [each for each in overdue if each.is_unheard], zone)
+    _alert_late(tx, chain, [each for each in overdue if not each.is_unheard], zone)
+    return again
+
+
+class _Overdue(NamedTuple):
+    standing: Standing
+    finish_by: Instant
+    keys: list[str]
+
+    @property
+    def is_unheard(self) -> bool:
+        """Whether it is a check-in of which no word has come."""
+        run = self.standing.telling
+        return run is not None and run.state == State.WAITING and run.gate is None
+
+
+def _alert_missed(tx: Transaction, chain: Chain, overdue: Sequence[_Overdue], zone: Zone) -> None:
+    known, by_cause = runners.known(tx) if overdue else [], defaultdict(list)
+    for standing, finish_by, keys in overdue:
+        point, claimed_at = standing.at.point, standing.runs[0].claimed_at
+        awake = max(claimed_at - point, tx.now - finish_by) <= ON_TIME  # A suspended runner keeps its row.
+        listening = awake and silence.was_listening(known, point, finish_by)
+        why = silence.no_word(point, finish_by, zone, listening=listening)
+        changes.stop_at_gate(tx, Change.NO_WORD, keys, why)
+        by_cause[listening].append((standing.at, why))
+    for *earlier, (at, why) in by_cause.values():
+        alerts.raise_alert(tx, holding_up(silence.missed(at, why, zone, len(earlier)), chain.held_up(*at)))
+
+
+def _alert_late(tx: Transaction, chain: Chain, overdue: Sequence[_Overdue], zone: Zone) -> None:
+    for each in overdue:
+        changes.judged(tx, each.keys, "late", finish_by=each.finish_by)
+    if overdue and chain.history(overdue[0].standing.at.job)[-1].policy.checkin:  # Its failure was alerted.
+        overdue = [each for each in overdue if each.standing.stands is not Stands.BROKEN]
+    if overdue:
+        newest, finish_by, _ = overdue[-1]
+        alerts.raise_alert(tx, risk.late(chain.traced(newest), finish_by, zone, len(overdue) - 1))
 
 
 def _is_owing(row: ToJudge, chain: Chain) -> bool:

@@ -13,14 +13,16 @@ from stipt.ledger.db.transaction import Transaction
 from stipt.ledger.deliveries import alerts
 from stipt.ledger.jobs import publishing, revisions
 from stipt.ledger.jobs.publishing import Declared, DeclaredIn
-from stipt.plans.build import FixedTables, build_plan
+from stipt.plans.build import build_plan
 from stipt.plans.plan import Plan
+from stipt.plans.table import FixedTables
 from stipt.rules.deliveries.alerts import Alert
 from stipt.rules.history.events import Act
+from stipt.rules.jobs.claim import USUAL_GRACE
 from stipt.rules.jobs.revision import Policy, Revision, moved_points, plan_changed
 from stipt.services.context import Context
 from stipt.services.jobs import probes
-from stipt.timeline.durations import DAY
+from stipt.timeline.durations import DAY, format_duration
 from stipt.timeline.instants import Instant, parse_instant
 
 log = logging.getLogger("stipt")
@@ -45,6 +47,9 @@ def declare(
     values["to"] = tuple(dict.fromkeys(settings.to))
     values["retry"] = settings.retry and settings.retry.rule()
     values["wait_for"] = settings.wait_for and probes.kept(settings.wait_for, put_in)
+    if settings.checkin:  # Every point is owed a word, and nothing is Stipt's to skip or to queue.
+        values |= {"checkin": True, "to": (name,), "catch_up": "all", "overlap": "allow"}
+        values["finish_by"] = settings.finish_by or format_duration(USUAL_GRACE)
     headers = settings.wait_for.headers if settings.wait_for else {}
     return Declared(name, source, plan, Policy(**values), headers=headers)
 

@@ -13,6 +13,7 @@ from stipt.rules.jobs.revision import Policy, Revision
 from stipt.services.context import Context
 from stipt.services.jobs import probes
 from stipt.services.jobs.declaring import declared_job
+from stipt.services.jobs.ping_keys import PingKeys
 from stipt.timeline.durations import DAY
 from stipt.timeline.instants import Instant
 
@@ -26,14 +27,19 @@ def list_jobs(context: Context, after: str = "", limit: int | None = None) -> li
         names = sorted({*current, *declared})[:limit]
         last = _last_deliveries(tx, names)
     context.plans.prefetch(current.values())
-    return [_job(context, name, current.get(name), tx.now, last.get(name)) for name in names]
+    keys = PingKeys(context)
+    return [_with_url(_job(context, name, current.get(name), tx.now, last.get(name)), keys) for name in names]
 
 
 def find_job(context: Context, name: str) -> JobView:
     """One job that has been published. Raises `NotFound`."""
     with context.ledger.read() as tx:
         revision, last = revisions.current(tx, name), _last_deliveries(tx, [name])
-    return _job(context, name, revision, tx.now, last.get(name))
+    return _with_url(_job(context, name, revision, tx.now, last.get(name)), PingKeys(context))
+
+
+def _with_url(job: JobView, keys: PingKeys) -> JobView:
+    return job.model_copy(update={"ping_url": keys.url(job.name)}) if job.checkin else job
 
 
 def _last_deliveries(tx: Transaction, jobs: list[str]) -> dict[str | None, DeliveryView]:
@@ -83,4 +89,5 @@ def _view(
         wait_for=probes.summary(policy.wait_for) if policy.wait_for else None,
         wait_until=policy.wait_until,
         finish_by=policy.finish_by,
+        checkin=policy.checkin,
     )

@@ -30,6 +30,10 @@ def add_job(
     idempotent: bool,
 ) -> None:
     """Declare a job that calls a function. The runner publishes it when it starts."""
+    if settings.get("checkin"):
+        raise StiptError(
+            f"job `{name}`: something else runs a `checkin` job, and no function", "use `put_job`"
+        )
     to = validate(FiringSettings, settings, f"job `{name}`").to
     valid = _checked(context, name, schedule, {**settings, "to": [*to, name]})
     declared = (
@@ -72,6 +76,8 @@ def put_job(
     context: Context, name: str, schedule: Schedule | None, settings: Mapping[str, object], act: Act
 ) -> None:
     valid = _checked(context, name, schedule, settings)
+    if isinstance(valid.checkin, str):
+        raise StiptError(f"job `{name}`: a key of your own would be stored", "give checkin=True")
     if valid.after:
         check_after(context, {name: valid.after})
     if schedule is not None:
@@ -83,7 +89,7 @@ def put_job(
     if not job.policy.to:
         raise StiptError(f"job `{name}`: it has no destination", 'add to=["NAME"]')
     # A process with no destinations at all only writes jobs for runners elsewhere.
-    for each in job.policy.to:
+    for each in valid.to:
         if not context.has_destination(each) and (known := context.destination_names()):
             raise StiptError(f"job `{name}`: there is no destination `{each}`", nearest(each, known))
     _require_put(context, name)

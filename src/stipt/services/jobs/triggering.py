@@ -22,14 +22,15 @@ from stipt.rules.jobs import after
 from stipt.rules.jobs.after import JobPoint
 from stipt.rules.jobs.claim import GRACE, LOOK_BACK, Claim, claims_for
 from stipt.services.context import Context
-from stipt.services.jobs.controls import current
+from stipt.services.jobs.controls import current, refuse_a_checkin
 from stipt.timeline.instants import Instant, format_instant, parse_instant
 
 
 def trigger(
     context: Context, job: str, act: Act, *, at: date | str | None = None, downstream: bool = False
 ) -> list[DeliveryView]:
-    _, plan = current(context, job, act)
+    revision, plan = current(context, job, act)
+    refuse_a_checkin(revision)
     with context.ledger.write(act=act) as tx:
         chain = context.chain(tx)
         first = JobPoint(job, tx.now if at is None else _point(chain, job, at, tx.now))

@@ -12,8 +12,9 @@ from stipt.ledger.jobs import gaps, revisions
 from stipt.ledger.jobs.snapshots import Plans
 from stipt.ledger.watches import store as watches
 from stipt.models.status import Problem, RunnerStatus, Status
-from stipt.rules.deliveries.alerts import went_wrong
-from stipt.rules.deliveries.delivery import Origin
+from stipt.rules.deliveries.alerts import run_went_wrong, went_wrong
+from stipt.rules.deliveries.delivery import OUTSIDE, Origin
+from stipt.rules.deliveries.states import State
 from stipt.rules.jobs import alerts as alerting
 from stipt.rules.jobs.firing import gap_start_of
 from stipt.rules.jobs.revision import Revision, backfill_command
@@ -97,6 +98,8 @@ def _standing_alerts(tx: Transaction) -> Iterator[Problem]:
 
 def _backfill(tx: Transaction, job: str, cause: str) -> str:
     """The advice to fire the unbroken run of missed points that an alert is about."""
+    if any(each.policy.checkin for each in revisions.latest(tx, [job]).values()):
+        return ""
     lo = hi = gap_start_of(cause)
     for gap in gaps.overlapping(tx, job, lo, tx.now + 1).values():
         if gap.reason.is_fault and gap.starts_at <= hi:
@@ -109,7 +112,10 @@ def _went_wrong(last: Delivery, count: int) -> Problem:
     dismiss = last.key if count == 1 else last.job or last.destination
     remedy = f"See `stipt logs {last.key}`, then `stipt resend {last.key}` or `stipt dismiss {dismiss}`."
     kind = "unsent_alert" if last.origin is Origin.ALERT else alert.event
-    if last.gate and last.opened_at is None:
+    if last.runner == OUTSIDE or last.state is State.MISSED:
+        alert = run_went_wrong(last.state, last.key, 0, last.job, last.detail, count - 1)
+        remedy = f"See `stipt logs {last.key}`. To clear this, use `stipt dismiss {dismiss}`."
+    elif last.gate and last.opened_at is None:
         remedy += f" `stipt release {last.key}` runs it without waiting."
     return Problem(kind=kind, text=f"{alert.text} {remedy}", job=last.job, key=last.key)
 

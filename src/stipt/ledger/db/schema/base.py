@@ -47,6 +47,8 @@ apps = Table(
     Column("alert_to", Text, nullable=False, default="[]", doc="A JSON list of destinations."),
     Column("jobs_version", BigInteger, nullable=False, default=0),
     Column("pruned_before", BigInteger),
+    Column("ping_seed", Text, doc="What the keys are made from that Stipt gives to check-in jobs."),
+    Column("listens_at", Text, doc="The URL of the server that started last."),
 )
 
 # SQLite has no NOTIFY, so other processes poll these counters.

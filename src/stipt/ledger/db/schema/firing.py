@@ -108,6 +108,7 @@ deliveries = Table(
     Column("retry", Text, doc="Its job's, if it has one."),
     Column("retrying", Boolean, doc="Pending after a failure that `retry` covers."),
     Column("attempts_before", Integer, nullable=False, server_default="0", doc="At its last resend."),
+    Column("rid", Text, doc="What a check-in job called its last run."),
     UniqueConstraint("app", "job", "slot", "destination", name="stipt_deliveries_once"),
     Index("stipt_deliveries_job", "app", "job", "scheduled_at"),
 )
@@ -130,3 +131,5 @@ TO_JUDGE = _d.judge_at.is_not(None)
 TO_FINISH = _d.finish_by.is_not(None) & _d.state.in_([constant(state) for state in OPEN])
 partial_index("stipt_deliveries_to_judge", TO_JUDGE, _d.app, _d.judge_at)
 partial_index("stipt_deliveries_to_finish", TO_FINISH, _d.app)
+HAS_RID = _d.rid.is_not(None)
+partial_index("stipt_deliveries_rid", HAS_RID, _d.app, _d.rid)

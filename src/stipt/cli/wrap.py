@@ -1,0 +1,119 @@
+"""`stipt exec`."""
+
+import sys
+import threading
+import uuid
+from collections.abc import Callable
+from concurrent.futures import Future
+from functools import partial
+from pathlib import Path
+from typing import TypeAlias
+
+import click
+
+from stipt.cli.listing import one_line
+from stipt.cli.options import config_option, database_option, note, reason_option
+from stipt.cli.passing_through import pass_through
+from stipt.errors import StiptError
+
+BEFORE_SECONDS, AFTER_SECONDS = 3, 5
+"""How long Stipt may hold up the start of the command, and its end."""
+
+Tell: TypeAlias = Callable[[str, str, bool], str | None]
+"""Sends an action with a body, perhaps only if it is due. It gives why it is not, and raises if it fails."""
+
+
+@click.command("exec")
+@click.argument("job")
+@click.argument("command", nargs=-1, required=True, metavar="-- COMMAND…")
+@click.option("--url", metavar="PING_URL", envvar="STIPT_PING_URL", help="Ping this, and open no ledger.")
+@click.option("--if-due", is_flag=True, help="Run it only if this run would belong to a point.")
+@reason_option
+@config_option
+@database_option
+def wrap(
+    job: str,
+    command: tuple[str, ...],
+    url: str | None,
+    if_due: bool,
+    reason: str | None,
+    config: Path | None,
+    database: str | None,
+) -> None:
+    """Check in around a command, and exit with its code.
+
+    Output and signals pass through. If Stipt is out of reach, the command runs all the same.
+
+    \b
+    Example:
+      stipt exec backup --if-due -- ./backup.sh
+    """
+    rid = str(uuid.uuid4())
+    tell: Tell = partial(_over_http, url, rid) if url else _to_the_ledger(config, database, job, rid, reason)
+    if not_due := _patiently(partial(tell, "start", "", if_due), BEFORE_SECONDS, f"the start of {job}"):
+        if sys.stderr.isatty():
+            note(one_line(f"{job} is not due: {not_due}"))
+        return
+    code, tail = pass_through(command)
+    _patiently(partial(tell, str(code), tail, False), AFTER_SECONDS, f"the end of {job}")
+    sys.exit(code)
+
+
+def _patiently(send: Callable[[], str | None], seconds: float, what: str) -> str | None:
+    """Send word on a thread, and go on without it if that fails or takes too long."""
+    answer = Future[str | None]()
+
+    def work() -> None:
+        try:
+            answer.set_result(send())
+        except Exception as error:
+            answer.set_exception(error)
+
+    threading.Thread(target=work, daemon=True).start()
+    try:
+        return answer.result(seconds)
+    except TimeoutError:
+        cause = f"there was no answer within {seconds:g} seconds"
+    except Exception as error:
+        cause = error.message if isinstance(error, StiptError) else type(error).__name__
+    note(one_line(f"stipt: warning: {what} may not be on record: {cause}"))
+    return None
+
+
+def _over_http(url: str, rid: str, action: str, body: str, only_if_due: bool) -> str | None:
+    """Errors leave the URL out, since it holds the key."""
+    from http import HTTPStatus
+    from urllib.error import HTTPError, URLError
+    from urllib.parse import urlsplit
+    from urllib.request import Request, urlopen
+
+    parts = urlsplit(url)
+    if parts.scheme not in ("http", "https"):
+        raise StiptError("--url does not start with https:// or http://")
+    query = "&".join(filter(None, (parts.query, f"rid={rid}", "if_due=1" * only_if_due)))
+    target = parts._replace(path=f"{parts.path.rstrip('/')}/{action}", query=query).geturl()
+    try:
+        urlopen(Request(target, body.encode(), {"Content-Type": "text/plain"}), timeout=AFTER_SECONDS).close()
+    except HTTPError as error:
+        if only_if_due and error.code == HTTPStatus.PRECONDITION_FAILED:
+            return error.read(1000).decode(errors="replace").removeprefix("not due: ") or "the server says so"
+        raise StiptError(f"the server answered HTTP {error.code}") from None
+    except URLError as error:
+        raise StiptError(f"cannot reach the server: {error.reason}") from None
+    return None
+
+
+def _to_the_ledger(config: Path | None, database: str | None, job: str, rid: str, reason: str | None) -> Tell:
+    """The imports come first, so that a busy host is not taken for a ledger that is out of reach."""
+    from stipt.app import open_app
+    from stipt.app.base import context_of
+    from stipt.services.acts import act_of
+    from stipt.services.checkins.telling import tell
+    from stipt.services.process import this_user
+
+    def send(action: str, body: str, only_if_due: bool) -> str | None:
+        with open_app(config, database) as app:
+            act = act_of(context := context_of(app), this_user(), reason)
+            return tell(context, job, action, act, rid=rid, body=body, only_if_due=only_if_due).not_due
+
+    return send

@@ -1,0 +1,85 @@
+"""The keys and URLs of the check-in jobs, and which job a key opens."""
+
+import hashlib
+import hmac
+import uuid
+from functools import cached_property
+from urllib.parse import quote
+
+from stipt.config.environment import expand
+from stipt.config.pings import ping_key
+from stipt.errors import StiptError
+from stipt.ledger import apps
+from stipt.ledger.apps import Pinging
+from stipt.ledger.jobs import revisions
+from stipt.services.context import Context
+
+USUAL_ADDRESS = "http://127.0.0.1:8765"
+
+
+class PingKeys:
+    """The keys as they are now. A job has the one that the config gives it, or else one that Stipt makes."""
+
+    def __init__(self, context: Context) -> None:
+        self._context, self.config = context, context.config
+        self.version: int | None = None
+        """That of the jobs which `job_of` knows."""
+
+    def of(self, job: str) -> str:
+        """A job's key. Raises `StiptError` if it is in an environment variable that is not set."""
+        if job in self.config.jobs and isinstance(setting := self.config.jobs[job].checkin, str):
+            return ping_key(setting)
+        made = hmac.digest(bytes.fromhex(self._stored.seed or ""), job.encode(), "sha256")
+        return str(uuid.UUID(bytes=made[:16], version=4))  # Healthchecks' clients insist on a UUID.
+
+    def url(self, job: str) -> str | None:
+        """None where the environment lacks what it takes."""
+        try:
+            base = (
+                expand(self.config.public_url or "").rstrip("/") or self._stored.listens_at or USUAL_ADDRESS
+            )
+            return f"{base}/ping/{quote(self.of(job))}"
+        except StiptError:
+            return None
+
+    def read_jobs(self) -> None:
+        """Make `job_of` know the jobs that are in the ledger now."""
+        with self._context.ledger.read() as tx:
+            if (version := apps.jobs_version(tx)) == self.version:
+                return
+            names = [each.job for each in revisions.all_current(tx) if each.policy.checkin]
+        self._jobs, self._names = {_digest(self.of(name)): name for name in names}, set(names)
+        self.version = version
+
+    def job_of(self, key: str) -> str | None:
+        """The job that a key opens. By its digest, so that the time which this takes gives nothing away."""
+        return None if self.version is None else self._jobs.get(_digest(key))
+
+    def has_job(self, name: str) -> bool:
+        return self.version is not None and name in self._names
+
+    def opens_all(self, key: str) -> bool:
+        return _digest(key) == self._of_all
+
+    @cached_property
+    def _of_all(self) -> bytes | None:
+        return _digest(ping_key(self.config.ping_key)) if self.config.ping_key else None
+
+    @cached_property
+    def _stored(self) -> Pinging:
+        with self._context.ledger.read() as tx:
+            if (found := apps.pinging(tx)).seed:
+                return found
+        with self._context.ledger.write() as tx:
+            apps.make_ping_seed(tx)
+            return apps.pinging(tx)
+
+
+def note_server(context: Context, url: str) -> None:
+    """Have ping URLs built on this address, unless the config has a `public_url`."""
+    with context.ledger.write() as tx:
+        apps.note_server(tx, url)
+
+
+def _digest(key: str) -> bytes:
+    return hashlib.sha256(key.encode(errors="replace")).digest()
