@@ -1,5 +1,6 @@
 """Jobs that wait, from Python."""
 
+import sys
 from datetime import date, time, timedelta
 
 import pytest
@@ -37,6 +38,13 @@ def test_simulate_runs_a_chain_in_order_whichever_job_is_declared_first(app, tmp
     assert [firing.job for firing in week] == ["load", "report"]
     assert [(each.firing.job, each.firing.date.day) for each in week.failures] == [("load", 5), ("report", 5)]
     assert "waited in vain for 2027-05-05.csv" in week.failures[1].error
+
+
+def test_a_function_is_retried_for_the_code_that_it_exits_with(app):
+    codes = [75, 75, 1, 0]
+    app.job(NIGHTLY, name="load", retry={"attempts": 5, "on": [75]})(lambda firing: sys.exit(codes.pop(0)))
+    simulate(app, "2027-05-04", "2027-05-05")
+    assert codes == [0]
 
 
 def test_simulate_lists_a_chain_in_the_order_in_which_it_ran(app):

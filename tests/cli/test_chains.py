@@ -59,6 +59,25 @@ def test_check_warns_of_days_with_nothing_to_wait_for():
     assert "it has nothing to wait for in `load`, and so will expire, at 20" in warnings["report"][0]
 
 
+@pytest.mark.parametrize(("own", "other", "warns"), [("05:00", "05:30", True), ("01:00", "23:00", False)])
+def test_check_warns_of_a_job_that_comes_just_before_the_one_that_it_waits_for(own, other, warns):
+    configure(bank=daily(own), fx=daily(other), report='after = ["bank", "fx"]')
+    assert ("an earlier day's `fx`, and does not wait for the one at 05:30" in stipt("check").err) is warns
+
+
+def test_downstream_names_the_step_that_it_leaves_out_as_it_is_under_way():
+    configure(a=daily("00:00"), b=after("a"))
+    for job in "ab":
+        stipt("backfill", job, "--from", "2026-01-05", "--to", "2026-01-06")
+    stipt("run", "--once")
+    again = stipt("trigger", "b", "--at", "2026-01-05", "--json").json["deliveries"][0]["key"]
+    stipt("release", again)
+    assert (
+        "b is under way, so it was left out"
+        in stipt("trigger", "a", "--at", "2026-01-05", "--downstream").err
+    )
+
+
 def test_diff_shows_a_changed_gate_and_the_points_that_it_strands():
     configure("old.toml", load=LOAD, report=daily("06:00"))
     configure("new.toml", load=LOAD, report=daily("06:00") + after("load"))

@@ -1,10 +1,14 @@
 """Proofs against seals, and seals as an auditor keeps them."""
 
 import json
+from email.message import EmailMessage
 from pathlib import Path
 
 import pytest
+from sqlalchemy import text
 
+from stipt import App
+from stipt.app.base import context_of
 from stipt.proof import document
 from stipt.rules.history.seals import SigningKey, seals_in
 from tests.support.cli import stipt
@@ -57,6 +61,7 @@ def test_a_proof_holds_against_the_next_seal_unless_something_happened_in_betwee
     assert verify(*SEAL, *PUBLIC)["sealed"]
     Path("seal.txt").write_text(stipt("seal").out)
     assert "Make the proof again" in verify(*SEAL, *PUBLIC)["mismatches"][0]
+    assert stipt("verify", "proof.json", *SEAL, *PUBLIC).out.endswith("By itself it is consistent.\n")
     prove()
     assert verify(*SEAL, *PUBLIC)["sealed"]
 
@@ -160,7 +165,7 @@ def test_a_malformed_seal_key_or_proof_gets_one_clear_error(eventful):
         (seal[:50], VERIFIER, "cut short"),
         ('{"text": ', VERIFIER, "cut short"),
         ('{"a":' * 100_000, VERIFIER, "cut short"),
-        (seal.replace("stipt/stipt", "stipt/shop"), VERIFIER, "no seal of the app `stipt`"),
+        (seal.replace("stipt/stipt", "stipt/shop"), VERIFIER, "does not hold"),
         (seal.replace("\n", "\n1", 1), VERIFIER, "does not hold"),
         (seal, KEY.text, "this is the signing key"),
         (seal, "nonsense", "not of the form"),
@@ -175,3 +180,33 @@ def test_a_malformed_seal_key_or_proof_gets_one_clear_error(eventful):
     proof["events"][0]["path"] = "AAAA"
     forge(proof)
     assert "damaged at events.0.path" in stipt("verify", "proof.json").err
+
+
+@on_sqlite
+def test_a_seal_is_found_in_a_saved_mail_and_one_with_a_damaged_origin_is_not_passed_over(eventful):
+    seal, mail = Path("seal.txt").read_text(), EmailMessage()
+    mail.set_content(f"Hi,\n{seal}\nRegards", cte="quoted-printable")
+    Path("seal.eml").write_bytes(mail.as_bytes())
+    assert stipt("audit", "--seal", "seal.eml", *PUBLIC, "--json").json["tampered"] == []
+    Path("seal.txt").write_text(f"{seal}x{seal}")
+    assert "does not hold" in stipt("audit", *SEAL, *PUBLIC).err
+    assert KEY.text not in stipt("audit", "--seal", KEY.text, *PUBLIC).err
+    assert "there is no ledger" in stipt("audit", *SEAL, *PUBLIC, "--database", "typo.db").err
+
+
+@pytest.mark.parametrize(
+    "edit", ["update stipt_extensions set \"by\" = 'mallory'", "delete from stipt_extensions"]
+)
+def test_a_watchs_extensions_are_held_against_its_events(eventful, edit):
+    made = stipt("watch", "--signal", "--expires-in", "1h", "--requester", "ann", "--json").json
+    stipt("extend", made["id"], "--expires-in", "2h"), stipt("extend", made["id"], "--expires-in", "3h")
+    assert stipt("audit", *SEAL, *PUBLIC, "--json").json["tampered"] == []
+    with App.from_file() as app, context_of(app).ledger.write() as tx:
+        tx.execute(text(edit))
+    assert made["id"] in [each["key"] for each in stipt("audit", *SEAL, *PUBLIC, "--json").json["tampered"]]
+
+
+def test_no_command_inherits_the_signing_key(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("ANY_NAME", KEY.text)
+    assert stipt("watch", "--run", 'echo "[$ANY_NAME]"', "--expires-in", "1m", "--wait").out == "[]\n"

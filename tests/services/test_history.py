@@ -129,9 +129,11 @@ def test_a_reason_stays_text_holds_no_secret_and_is_refused_if_too_long():
 
 
 def test_empty_looks_are_no_events():
-    watch = ("--file", "absent", "--every", "10ms", "--expires-in", "300ms", "--linger", "0s")
+    third_time = "echo >> looks; test $(wc -l < looks) -ge 3"
+    watch = ("--run", third_time, "--every", "10ms", "--expires-in", "1m")
     ended = stipt("watch", *watch, "--wait", "--json").json
-    assert ended["looks"] > 1 and [each["event"] for each in events(ended["id"])] == ["created", "expired"]
+    assert ended["looks"] == 3
+    assert [each["event"] for each in events(ended["id"])] == ["created", "completed"]
 
 
 def test_an_unknown_subject_is_an_error_with_a_hint():

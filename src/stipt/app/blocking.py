@@ -23,6 +23,7 @@ from stipt.rules.watches.states import StateName, WatchState
 from stipt.schedule import Schedule
 from stipt.services import admin, audits, deliveries
 from stipt.services.context import open_context
+from stipt.services.gates.releasing import release
 from stipt.services.history import history
 from stipt.services.jobs import controls, listing, programs, triggering
 from stipt.services.status import status
@@ -96,7 +97,7 @@ class App(AppBase):
 
     def release(self, job_or_key: str, *, reason: str | None = None) -> list[DeliveryView]:
         """Open a gate by hand: that of a delivery, or each that a job is waiting at."""
-        return controls.release(self._context, job_or_key, self._act(reason))
+        return release(self._context, job_or_key, self._act(reason))
 
     def backfill(
         self,

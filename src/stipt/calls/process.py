@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from stipt.clock import Clock
+from stipt.rules.history.seals import is_signing_key
 from stipt.rules.redaction import MARGIN
 from stipt.timeline.durations import SECOND
 from stipt.timeline.instants import Instant
@@ -103,7 +104,9 @@ async def run_process(
 ) -> Finished:
     """Run a string with /bin/sh, or a list as it is. `OSError` means that nothing was started."""
     arguments = ["/bin/sh", "-c", command] if isinstance(command, str) else command
-    environment = {**os.environ, **{name: value.replace("\0", "") for name, value in env.items()}}
+    # Whoever has the key that seals the history can forge seals, so a command gets it only through `env`.
+    inherited = {name: value for name, value in os.environ.items() if not is_signing_key(value)}
+    environment = {**inherited, **{name: value.replace("\0", "") for name, value in env.items()}}
     with clock.real_time(), _guarded_group() as group:
         transport, output = await asyncio.get_running_loop().subprocess_exec(
             _Collector, *arguments, cwd=cwd, env=environment, process_group=group

@@ -59,7 +59,16 @@ def trigger(app: App, job: str, at: str | None, downstream: bool, reason: str | 
       stipt trigger payroll
       stipt trigger load --at 2027-05-04 --downstream
     """
-    _print_deliveries(app, app.trigger(job, at=at, downstream=downstream, reason=reason), as_json)
+    from stipt.app.base import context_of
+    from stipt.services.jobs.triggering import under_way_behind
+
+    made = app.trigger(job, at=at, downstream=downstream, reason=reason)
+    _print_deliveries(app, made, as_json)
+    if at and downstream and made:
+        fired = {each.job for each in made}
+        for other in dict.fromkeys(under_way_behind(context_of(app), job, made[0].scheduled_at)):
+            if other not in fired:
+                note(f"{other} is under way, so it was left out. Trigger it again once it has ended.")
 
 
 @click.command()
@@ -76,7 +85,12 @@ def release(app: App, job_or_key: str, reason: str | None, as_json: bool) -> Non
     Example:
       stipt release report --reason "the load was done by hand"
     """
-    _print_deliveries(app, app.release(job_or_key, reason=reason), as_json)
+    freed = app.release(job_or_key, reason=reason)
+    if any(
+        isinstance(found := each.message.get("waited_for"), dict) and not found["paths"] for each in freed
+    ):
+        note("Its probe has found no file, so STIPT_FILE is empty.")
+    _print_deliveries(app, freed, as_json)
 
 
 @click.command()

@@ -64,6 +64,8 @@ def verify(file: Path, seals: tuple[str, ...], keys: tuple[str, ...], as_json: b
             click.echo(f"It records {summary_text(found.summary)}.")
             for text in found.checked[1:]:
                 click.echo(one_line(text))
+        elif found.consistent:
+            click.echo(f"{styled('Not checked against a seal', 'yellow')}. By itself it is consistent.")
         else:
             click.echo(styled("Not consistent.", "red"))
     sys.exit(0 if found.ok else 1)

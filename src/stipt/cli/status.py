@@ -37,7 +37,8 @@ def status(app: App, as_json: bool) -> None:
         for problem in found.problems:
             click.echo(f"  {styled(problem.kind, 'red')}: {one_line(problem.text)}")
         for each in found.waiting[:_WAITING_SHOWN]:
-            click.echo(f"  {styled('waiting', 'yellow')}: {one_line(each.text)}")
+            point = f"{each.scheduled_at:%Y-%m-%d %H:%M:%S} UTC"
+            click.echo(f"  {styled('waiting', 'yellow')}: {one_line(each.text)} (its point is {point})")
         if len(found.waiting) > _WAITING_SHOWN:
             click.echo("  More are waiting, which `stipt jobs` shows.")
         for runner in found.runners:

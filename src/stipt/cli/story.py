@@ -19,7 +19,7 @@ def story(delivery: "DeliveryView", *, with_output: bool) -> Iterator[str]:
             output = next(outputs, None)
         if event.event == "claimed" and not event.actor:
             continue
-        detail = None if "destination" in event.facts else event.detail
+        detail = None if "destination" in event.facts and event.event != "imported" else event.detail
         words = (f"{event.at:%Y-%m-%d %H:%M:%S}", event.event, detail, by_whom(event.actor, event.reason))
         yield one_line("  ".join(filter(None, words)))
         if with_output and "output_sha256" in event.facts and event.event != "late_outcome":

@@ -78,6 +78,11 @@ def _print_row(row: "AuditRow", delivery: "DeliveryView | None") -> None:
         for name in ("woken", "claimed", "opened", "started", "finished"):
             if moment := getattr(delivery if name == "opened" else row, f"{name}_at"):
                 after = format_duration((moment - row.scheduled_at) // timedelta(milliseconds=1))
+                moment = (
+                    moment.astimezone(row.claimed_at and row.claimed_at.tzinfo)
+                    if name == "opened"
+                    else moment
+                )
                 click.echo(f"  {name:<10}{moment.isoformat(timespec='milliseconds')}  +{after}")
         for line in story(delivery, with_output=False) if delivery.is_eventful else ():
             click.echo(f"    {line}")

@@ -6,16 +6,17 @@ from contextlib import suppress
 from stipt.config.jobs import JobSettings
 from stipt.errors import ScheduleError
 from stipt.plans.plan import Plan
-from stipt.rules.jobs.after import with_nothing_to_wait_for
+from stipt.rules.jobs.after import comes_too_early, with_nothing_to_wait_for
 from stipt.rules.jobs.firing import leading
-from stipt.rules.jobs.limits import MEASURED, limit_at
+from stipt.rules.jobs.limits import MEASURED, clock_time, limit_at
 from stipt.rules.jobs.revision import END_OF_TIME
-from stipt.timeline.durations import DAY, roughly
+from stipt.timeline.durations import DAY, HOUR, roughly
 from stipt.timeline.instants import Instant, format_instant, parse_instant
 
 _YEAR = 366 * DAY
 _POINTS_TRIED = 2000
 _SHOWN = 3
+_FEW = 40
 _SUSPICIOUSLY_LONG = 23 * DAY // 24
 
 
@@ -24,23 +25,48 @@ def gate_warnings(
 ) -> Iterator[str]:
     """What is likely to go wrong with a job's waiting in the coming year, or its start if it is dense."""
     job, plan = jobs[name], plans[name]
-    if not (job.after or job.wait_until or job.finish_by):
+    if not (job.after or job.wait_for or job.finish_by):
         return
     with suppress(ScheduleError):  # That is the fault of a job by itself.
         lo, hi = _bounds(job, plan)
         coming = (max(lo, now), min(hi, max(lo, now) + _YEAR))
         differ = [each for each in job.after if each in plans and not _alike(name, each, jobs, plans)]
-        points = [point for point, _ in leading(plan, *coming, _POINTS_TRIED if differ else 1)]
+        points = [point for point, _ in leading(plan, *coming, _POINTS_TRIED if differ else 2)]
         for other in differ:
             bounds = _bounds(jobs[other], plans[other])
             if idle := with_nothing_to_wait_for(plan, plans[other], points, bounds):
                 yield _nothing_to_wait_for(other, idle, plan)
+            yield from _too_early(other, points[:_FEW], plan, plans[other])
+        if len(points) > 1 and _share_an_answer(job, plan, points[0], points[1]):
+            yield (
+                "several of its firings can wait at once, and one answer would start them all: "
+                "put the point in `wait_for`, as with {date} and {time}, or shorten `wait_until`"
+            )
         for key in ("wait_until", "finish_by") if points else ():
             limit = getattr(job, key)
             if limit not in (None, MEASURED) and ":" in limit:
                 length = limit_at(limit, points[0], plan.zone) - points[0]
                 if length >= _SUSPICIOUSLY_LONG:
                     yield f"its `{key}` is just before its point, so it comes {roughly(length)} later"
+
+
+def _share_an_answer(job: JobSettings, plan: Plan, point: Instant, following: Instant) -> bool:
+    if not job.wait_for or job.wait_for.fields or job.wait_for.signal:
+        return False
+    until = limit_at(job.wait_until, point, plan.zone) if job.wait_until else point + job.lookback
+    short_day = HOUR if following - point >= _SUSPICIOUSLY_LONG else 0
+    return until > following + short_day
+
+
+def _too_early(name: str, points: list[Instant], plan: Plan, other: Plan) -> Iterator[str]:
+    for point in points:
+        if (later := comes_too_early(point, plan.zone, other)) is not None:
+            own, its = (clock_time(each, point, plan.zone) for each in (point, later))
+            yield (
+                f"at {own} it goes by an earlier day's `{name}`, and does not wait for the one at {its}: "
+                f"if it should, give it a schedule at {its} or later"
+            )
+            return
 
 
 def _alike(one: str, other: str, jobs: Mapping[str, JobSettings], plans: Mapping[str, Plan]) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from sqlalchemy import bindparam, select, update
 
-from stipt.ledger.db.schema.base import apps
+from stipt.ledger.db.schema.base import apps, ledger
 from stipt.ledger.db.transaction import Topic, Transaction
 from stipt.timeline.instants import Instant
 
@@ -14,6 +14,11 @@ _PRUNED_BEFORE = select(apps.c.pruned_before).where(apps.c.name == bindparam("ap
 
 def names(tx: Transaction) -> list[str]:
     return list(tx.execute(select(apps.c.name).order_by(apps.c.name)).scalars())
+
+
+def retired(tx: Transaction) -> str | None:
+    """Why the ledger takes no more writes, if it does not."""
+    return tx.execute(select(ledger.c.retired)).scalar()
 
 
 def register(tx: Transaction) -> None:

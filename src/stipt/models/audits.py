@@ -33,7 +33,7 @@ class AuditRow(View):
 
 
 class Fault(View):
-    """A row that went wrong, or an unbroken run of missed points."""
+    """A row that went wrong, or an unbroken run of missed points. A trigger that failed is one too."""
 
     destination: str
     verdict: str
@@ -139,6 +139,8 @@ class Verified(View):
     points: int
     summary: dict[str, int]
     """The verdicts that the proof records. It can be a faithful record of a failure."""
+    consistent: bool = True
+    """Whether nothing speaks against it. It may be so without `ok`, if no seal that was given fits."""
     sealed: bool = False
     """Whether a seal with a good signature covers all of its events."""
     checked: list[str] = Field(default_factory=list)

@@ -65,7 +65,7 @@ class LedgerEvidence(Evidence):
         self.progress: Progress = unseen
         self.suspects = Suspects()
         self._inspected: list[Scope] = []
-        self.pruning = next(reversed(reading.about_no_row(tx, About.PRUNING, "pruned")), None)
+        self.pruning = next(reversed(reading.named(tx, About.PRUNING, "pruned")), None)
         """The event of the latest `prune`."""
         self.pruned_before = self._edge_of(self.pruning)
 

@@ -100,13 +100,13 @@ class _Tally:
         days = self._audit.zone.days_of(np.array([row.scheduled_at for row in rows], np.int64))
         for day, verdict in set(zip(days.tolist(), verdicts, strict=True)):
             self._days[day] = min(SEVERITY.index(verdict), self._days.get(day, len(SEVERITY)))
-        if WRONG.isdisjoint(verdicts) and not (self._open or late):
+        if WRONG.isdisjoint(verdicts) and not (self._open or late or "manual" in verdicts):
             return
         for row in rows:
             run = self._open.pop(row.destination, None)
             if run and (row.verdict, row.why) == ("missed", run.first.why):
                 run.last, run.points = row.scheduled_at, run.points + 1
-            elif row.verdict in WRONG or row.late:
+            elif row.verdict in WRONG or row.late or (row.claimed and row.claimed.state in WRONG):
                 self._runs.append(run := _Run(row, row.scheduled_at))
             if run and row.verdict == "missed":
                 self._open[row.destination] = run

@@ -80,7 +80,7 @@ class _WholeTree:
 
 def _seals(tx: Transaction, whole: _WholeTree, least: int) -> Iterator[tuple[str, int]]:
     """The text and the size of each seal of this tree that covers so many events."""
-    for event in reading.about_no_row(tx, About.APP, "sealed"):
+    for event in reading.named(tx, About.APP, "sealed"):
         text = str(facts_of(event).get("text"))
         with suppress(ValueError):
             ((checkpoint, *_),) = seals_in(text)

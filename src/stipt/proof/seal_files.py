@@ -2,12 +2,14 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from email import message_from_bytes
+from email.policy import default
 from os import PathLike
 from pathlib import Path
 
 from stipt.config.files import read_text
 from stipt.errors import StiptError
-from stipt.rules.history.seals import Checkpoint, Seal, VerifierKey, seals_in
+from stipt.rules.history.seals import Checkpoint, Damaged, Seal, VerifierKey, is_signing_key, seals_in
 
 File = str | PathLike[str]
 
@@ -23,11 +25,19 @@ def read_seals(files: File | Sequence[File], keys: Sequence[VerifierKey], app: s
     checkpoints = []
     for path in map(Path, [files] if isinstance(files, str | PathLike) else files):
         seals = _seals_in_file(path)
+        signed = [
+            seal.signer(keys) for seal in seals
+        ]  # First, as damage may make a seal look like another app's.
         if not (ours := [seal for seal in seals if seal.checkpoint.app == app]):
             raise StiptError(
                 f"{path} has no seal of the app `{app}`: its first is of {seals[0].checkpoint.origin[:200]}"
             )
-        if keys and (stranger := next((seal for seal in ours if not seal.signer(keys)), None)):
+        if keys and (
+            stranger := next(
+                (it for it, by in zip(seals, signed, strict=True) if not by and it.checkpoint.app == app),
+                None,
+            )
+        ):
             ((label, _), *_), given = stranger.signatures, " or ".join(key.label for key in keys)
             raise StiptError(
                 f"{path} has a seal by the key {label[:200]}, and not by {given}",
@@ -40,13 +50,24 @@ def read_seals(files: File | Sequence[File], keys: Sequence[VerifierKey], app: s
 
 
 def _seals_in_file(path: Path) -> list[Seal]:
-    text = read_text(path).strip()
+    if is_signing_key(str(path)):
+        raise StiptError("that is the signing key, which is a secret, and no file of seals", _HINT)
+    text, damaged = read_text(path), "is not a seal, or has one that is cut short or damaged"
+    if path.suffix.lower() == ".eml":
+        body = message_from_bytes(text.encode(), policy=default).get_body(["plain"])
+        text = body.get_content() if body else ""
     try:
-        seals = [
-            seal for each in (_texts(text) if text.startswith("{") else [text]) for seal in seals_in(each)
-        ]
-    except (ValueError, RecursionError):
-        raise StiptError(f"{path} is not a seal, or has one that is cut short or damaged", _HINT) from None
+        if text.lstrip().startswith(("{", "[")):
+            seals = [seal for each in _texts(text) for seal in seals_in(each)]
+        else:
+            seals = seals_in(text)
+    except (ValueError, RecursionError) as fault:
+        where = (
+            f" (see its line {fault.line})"
+            if isinstance(fault, Damaged) and text.lstrip()[0] not in "{["
+            else ""
+        )
+        raise StiptError(f"{path} {damaged}{where}", _HINT) from None
     if not seals:
         raise StiptError(f"{path} has no seal in it", _HINT)
     return seals

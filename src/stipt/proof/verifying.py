@@ -85,6 +85,7 @@ def check(
     if not digest_holds:
         mismatches.append("The file has been changed since it was written: its digest does not hold.")
     return Verified(
+        consistent=not mismatches or (vouched.out_of_reach and mismatches == vouched.mismatches),
         ok=not mismatches,
         mismatches=mismatches,
         notes=notes,

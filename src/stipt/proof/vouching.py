@@ -21,6 +21,8 @@ class Vouched(NamedTuple):
     mismatches: list[str]
     checked: list[str]
     sealed: bool = False
+    out_of_reach: bool = False
+    """Whether all that is amiss is that no seal fits it, which says nothing against the proof."""
 
 
 def vouch(proof: Proof, given: Sequence[Checkpoint] | None, keys: Sequence[VerifierKey]) -> Vouched:
@@ -33,7 +35,11 @@ def vouch(proof: Proof, given: Sequence[Checkpoint] | None, keys: Sequence[Verif
             else "It has too many rows to carry their events"
         )
         if wanted:
-            return Vouched([f"{why}, so no seal can vouch for it. Make it again with `stipt prove`."], [])
+            return Vouched(
+                [f"{why}, so no seal can vouch for it. Make it again with `stipt prove`."],
+                [],
+                out_of_reach=True,
+            )
         return Vouched([], [f"{why}, so its rows were checked against no history and no seal."])
     mismatches = [*_rows_against_events(proof, proof.events)]
     checked = ["Its rows were checked against the events that it carries."]
@@ -47,14 +53,17 @@ def vouch(proof: Proof, given: Sequence[Checkpoint] | None, keys: Sequence[Verif
     if not wanted:
         return Vouched(mismatches, [*checked, _NO_SEAL])
     if proof.tree is None:
-        return Vouched(
-            [*mismatches, "It was made without [seal] in the config, so it has no paths to a seal."], checked
-        )
+        pathless = "It was made without [seal] in the config, so it has no paths to a seal."
+        return Vouched([*mismatches, pathless], checked, out_of_reach=not mismatches)
 
     seals = [*_own_seals(proof.tree, keys)] if given is None else given
-    best, faults = _best_seal(proof.tree, seals, [event.index or 0 for event in proof.events])
-    if mismatches or faults or best is None:
-        return Vouched(mismatches + faults, checked)
+    if conflict := _conflict(proof.tree, seals):
+        return Vouched([*mismatches, conflict], checked)
+    best = _best_seal(proof.tree, seals, [event.index or 0 for event in proof.events])
+    if isinstance(best, str):
+        return Vouched([*mismatches, best], checked, out_of_reach=not mismatches)
+    if mismatches:
+        return Vouched(mismatches, checked)
     checked.append(
         f"All {len(proof.events):,} are under the seal of the first {best.size:,} of {best.origin}."
     )
@@ -126,35 +135,40 @@ def _own_seals(tree: TreePart, keys: Sequence[VerifierKey]) -> Iterator[Checkpoi
             yield from (seal.checkpoint for seal in seals_in(part.text) if seal.signer(keys))
 
 
-def _best_seal(
-    tree: TreePart, seals: Sequence[Checkpoint], indexes: Sequence[int]
-) -> tuple[Checkpoint | None, list[str]]:
-    """The first seal that covers these leaves and agrees with the tree, and what speaks against the proof."""
+def _paths(tree: TreePart) -> dict[int, list[bytes]]:
+    """The consistency proof for each size of tree that it has one for."""
     paths = {tree.size: list[bytes]()}
     for part in tree.seals:
         with suppress(ValueError):
             paths |= {seal.checkpoint.size: part.path for seal in seals_in(part.text)}
-    seals = sorted(seals, key=lambda each: each.size)
-    for origin, size, root in seals:
+    return paths
+
+
+def _conflict(tree: TreePart, seals: Sequence[Checkpoint]) -> str | None:
+    """What speaks against the proof in any of these seals."""
+    paths = _paths(tree)
+    for origin, size, root in sorted(seals, key=lambda each: each.size):
         if tree.origin not in (None, origin):
-            return None, [f"It is of the history {tree.origin}, and the seal is of {origin}."]
+            return f"It is of the history {tree.origin}, and the seal is of {origin}."
         if size in paths and [root_by_consistency(root, size, tree.size, paths[size])] != tree.root:
-            return None, [
-                f"Its history is not the one that was sealed: the first {size:,} events have another root."
-            ]
+            return f"Its history is not the one that was sealed: the first {size:,} events have another root."
+    return None
+
+
+def _best_seal(tree: TreePart, seals: Sequence[Checkpoint], indexes: Sequence[int]) -> Checkpoint | str:
+    """The first seal that covers these leaves and that the tree has a path to, or why there is none."""
+    seals, paths = sorted(seals, key=lambda each: each.size), _paths(tree)
     covering = [each for each in seals if each.size > max(indexes, default=-1)]
     if best := next((each for each in covering if each.size in paths), None):
-        return best, []
+        return best
     if not seals:
-        return None, ["It carries no seal by that key that covers its events. Give one with --seal."]
+        return "It carries no seal by that key that covers its events. Give one with --seal."
     if not covering:
         newer = sum(index >= seals[-1].size for index in indexes)
-        return None, [
-            f"The seal is older than {newer:,} of its {len(indexes):,} events. It needs a later one."
-        ]
+        return f"The seal is older than {newer:,} of its {len(indexes):,} events. It needs a later one."
     since = (
         "was made after the proof, with other events in between"
         if covering[0].size > tree.size
         else "is not among those that it knows"
     )
-    return None, [f"The seal {since}, so there is no path from one to the other. Make the proof again."]
+    return f"The seal {since}, so there is no path from one to the other. Make the proof again."

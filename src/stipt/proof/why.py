@@ -42,7 +42,7 @@ def why(evidence: LedgerEvidence, job: str, when: date | str) -> Why:
         start=to_datetime(lo, zone.tzinfo),
         end=to_datetime(hi, zone.tzinfo),
         fired=any(claim.started_at is not None for claim in claims),
-        notes=[*_notes(evidence, audit, owners), *audit.notes, *_waiting(evidence, audit, rows)],
+        notes=[*_notes(evidence, audit, owners, bool(rows)), *audit.notes, *_waiting(evidence, audit, rows)],
         revisions=[_story(evidence.plan(each.fingerprint), each, lo, hi) for each in tellers.values()],
         rows=[AuditRow.model_validate(each) for each in rows_json(evidence, audit, rows)],
         deliveries=delivery_views(evidence.tx, [deliveries.find(evidence.tx, claim.key) for claim in claims]),
@@ -55,6 +55,8 @@ def outcome(told: Why, now: Instant) -> str:
         return "has a record that was tampered with"
     if told.fired:
         return "fired"
+    if any(note.startswith("The ledger was pruned") for note in told.notes):
+        return "has no firing left on record"
     if any(row.verdict == "waiting" for row in told.rows):
         return "is waiting to fire"
     if told.rows and all(row.verdict == "future" for row in told.rows):
@@ -62,7 +64,9 @@ def outcome(told: Why, now: Instant) -> str:
     return "will not fire" if told.start > to_datetime(now) else "did not fire"
 
 
-def _notes(evidence: LedgerEvidence, audit: JobAudit, owners: list[Revision]) -> Iterator[str]:
+def _notes(
+    evidence: LedgerEvidence, audit: JobAudit, owners: list[Revision], has_rows: bool
+) -> Iterator[str]:
     def text(instant: Instant) -> str:
         return format_instant(instant, audit.zone.tzinfo)
 
@@ -76,7 +80,9 @@ def _notes(evidence: LedgerEvidence, audit: JobAudit, owners: list[Revision]) ->
     lo, hi, first = audit.lo, audit.hi, audit.revisions[0]
     if not first.id:
         yield "No runner has published the job yet."
-    if first.starts_at > lo:
+    if evidence.pruned_before is not None and lo < evidence.pruned_before:
+        yield f"The ledger was pruned before {text(evidence.pruned_before)}, so it may no longer know."
+    if first.starts_at > lo and not has_rows:
         yield f"The job only starts at {text(first.starts_at)}, and never fires the past by itself."
     starts = {revision.starts_at for revision in audit.revisions}
     for revision in audit.revisions:

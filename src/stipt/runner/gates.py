@@ -32,6 +32,6 @@ class GateLoop(Loop):
         while (
             due_at := await self.ledger.read_async(next_ruling_at)
         ) is not None and due_at <= self.clock.now():
-            await self._deliver.start_after(self._rule, 0)
+            await self._deliver.start_after(partial(self._rule, stays=False), 0)
             ruled = True
         return ruled

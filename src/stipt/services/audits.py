@@ -63,6 +63,8 @@ def auditing(
         raise StiptError(
             "a seal is checked with the key that signed it", "give both --seal and --verifier-key"
         )
+    if keys and context.ledger.is_sqlite and not Path(file := str(context.ledger.url.database)).exists():
+        raise StiptError(f"there is no ledger at {file}", "name the one to check with --database")
     checkpoints = None if seal is None else read_seals(seal, keys, context.ledger.app)
     with evidence_of(context, job) as evidence:
         evidence.progress = progress

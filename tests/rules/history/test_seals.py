@@ -76,11 +76,23 @@ def test_seals_are_read_one_after_another_however_they_were_pasted():
 
 @pytest.mark.parametrize(
     "text",
-    [SEAL[:40], SEAL.split("\n\n")[0], SEAL.replace("\n42", "\n042"), SEAL.replace("—", "-"), SEAL + "more"],
+    [
+        SEAL[:40],
+        SEAL.split("\n\n")[0],
+        SEAL.replace("\n42", "\n042"),
+        SEAL.replace("—", "-"),
+        SEAL.replace("\n", "\n> "),
+    ],
 )
 def test_what_is_no_seal_is_refused(text):
     with pytest.raises(ValueError):
         seals_in(text)
+
+
+def test_seals_are_found_among_other_lines_and_a_damaged_one_is_named_by_its_line():
+    assert len(seals_in(f"Hi,\n{SEAL}To auditor: delivered.\n\n{SEAL}\nRegards")) == 2
+    with pytest.raises(ValueError, match="line 7 "):
+        seals_in(f"Hi,\n{SEAL}{SEAL.replace('—', '-')}")
 
 
 def test_a_log_of_somebody_else_has_no_app():

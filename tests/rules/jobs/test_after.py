@@ -1,3 +1,5 @@
+import pytest
+
 from stipt.rules.jobs import after
 from stipt.rules.jobs.claim import LOOK_BACK
 from tests.support.rules import Listed, at, cron, policy, revision
@@ -60,3 +62,20 @@ def test_a_point_has_nothing_to_wait_for_if_the_other_has_had_none_since_the_one
     bounded = after.with_nothing_to_wait_for(PLANS["hourly"], other, points, (at("04:01"), at("05:01")))
     assert bounded == points
     assert after.with_nothing_to_wait_for(PLANS["hourly"], other, [], ALWAYS) == []
+
+
+@pytest.mark.parametrize(
+    ("other", "too_early_for"),
+    [
+        ("30 5 * * *", "05:30"),
+        ("59 16 * * *", "16:59"),
+        ("0 17 * * *", None),
+        ("0 5 * * *", None),
+        ("0 0,6 * * *", None),
+    ],
+)
+def test_a_firing_comes_too_early_for_a_point_of_that_day_that_is_nearer_than_yesterdays(
+    other, too_early_for
+):
+    plan = cron(other)
+    assert after.comes_too_early(at("05:00"), plan.zone, plan) == (too_early_for and at(too_early_for))

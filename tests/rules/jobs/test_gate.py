@@ -2,7 +2,17 @@ import pytest
 
 from stipt.rules.jobs.after import JobPoint
 from stipt.rules.jobs.firing import EXPLANATIONS, Reason
-from stipt.rules.jobs.gate import LONGEST_STORY, Answer, Gate, GateState, Move, goes_on_listening, rule
+from stipt.rules.jobs.gate import (
+    LONGEST_STORY,
+    Answer,
+    Gate,
+    GateState,
+    Move,
+    after_downtime,
+    goes_on_listening,
+    rule,
+    with_ruling,
+)
 from stipt.rules.jobs.standing import of_no_point
 from stipt.timeline.zones import load_zone
 from tests.support.rules import at, standing
@@ -71,8 +81,9 @@ def test_what_will_not_come_ends_it_at_once_unless_somebody_may_yet_ask_for_that
         ({"story": "had nothing to wait for"}, "waited for load, which finished at 05:20"),
         (
             {"story": "waited for x", "resent_at": 1},
-            "waited for load, which was run by hand and finished at 05:20",
+            "waited for load, which was run by hand and waited for x",
         ),
+        ({"resent_at": 1}, "waited for load, which was run by hand and finished at 05:20"),
         ({"story": "waited for x", "resent_at": 1, "mended": True}, "waited for load, which waited for x"),
         ({"finished_at": at("05:00")}, "waited for load, which finished at 05:00"),
         ({"finished_at": at("04:00")}, "did not have to wait for load, which had finished at 04:00"),
@@ -146,3 +157,30 @@ def test_the_story_of_a_very_long_chain_keeps_its_first_cause():
     story = ruled(standing(story="waited for x, which " * 200 + "waited for the file")).story
     assert story.startswith("waited for load") and story.endswith("for the file") and " … " in story
     assert LONGEST_STORY - 5 < len(story) <= LONGEST_STORY + 1
+
+
+def test_it_remembers_the_failure_that_held_it_and_tells_that_once_it_is_mended():
+    held = with_ruling(SHUT, ruled(FAILED))
+    held = with_ruling(held, ruled(standing("sending"), gate=held))
+    assert (held.story, held.cause) == ("is waiting for load", "load, which failed (exit code 1)")
+    assert ruled(standing(resent_at=1), gate=held).story == (
+        "waited for load, which failed (exit code 1); then load was run again by hand, and finished at 05:20"
+    )
+    assert "failed" not in ruled(standing(job="other", resent_at=1), gate=held).story
+
+
+def test_a_gate_whose_time_ran_out_with_no_runner_up_gets_it_anew_once_and_within_lookback():
+    coming, later = [standing("pending")], at("08:00")
+    renewed = after_downtime(SHUT, coming, at("12:00"), later)
+    assert renewed == SHUT._replace(until=at("09:00"), renewed=True)
+    assert after_downtime(SHUT, coming, at("08:30"), later).until == at("08:30")
+    for gate, latest in ((SHUT, None), (SHUT, later), (SHUT._replace(renewed=True), at("12:00"))):
+        assert after_downtime(gate, coming, latest, later) == gate._replace(mended=True)
+    assert ruled(standing(), gate=EXPIRED._replace(mended=True)).move is Move.REOPEN
+    for gate, awaited, now in (
+        (SHUT, coming, at("06:00:05")),
+        (SHUT, [FAILED], later),
+        (SHUT, [], later),
+        (EXPIRED, coming, later),
+    ):
+        assert after_downtime(gate, awaited, at("12:00"), now) == gate

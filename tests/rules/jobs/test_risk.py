@@ -56,6 +56,11 @@ def test_a_failure_is_taken_to_be_mended_at_once_and_a_retry_to_start_when_it_is
     assert forecast(standing("pending", due_at=at("06:00"))).ends_at == at("06:55")
 
 
+def test_the_wait_for_a_retry_is_not_passed_off_as_a_duration():
+    again = standing("pending", job="report", due_at=at("07:00"), called_at=1, detail="exit code 75")
+    assert said(forecast(again)) == "it is to be tried again (exit code 75) at 07:00, and usually takes 1h."
+
+
 def test_the_slowest_destination_counts_unless_it_is_done():
     took = TOOK | {"fast": [minutes(1)]}
     for state, ends_at in (("pending", "06:25"), ("delivered", "05:31")):

@@ -4,8 +4,11 @@ import re
 
 import pytest
 
+from stipt.app.base import context_of
 from stipt.errors import Conflict, StiptError
 from stipt.rules.deliveries.delivery import Result
+from stipt.rules.runners import Role
+from stipt.runner.runner import Runner
 from tests.support.chains import FILE, LOAD, after, daily
 
 EVE = "2027-05-04T04:00"
@@ -68,6 +71,7 @@ def test_the_file_is_late_and_the_alert_says_how_to_run_the_job_after_all(world,
         assert chains["load"].field("waited_for")[0]["paths"] == [path]
         assert chains.states("report") == ["delivered"]
         assert [event for event, _ in chains.alerts()] == ["expired", "late_answer", "late"]
+        assert "load, which waited in vain for in/BANK_" in chains.why("report", "2027-05-04")
 
 
 def test_the_file_never_comes(world, chains, night):
@@ -110,7 +114,9 @@ def test_the_load_fails_and_is_mended_after_half_past_seven(world, chains, night
             1,
             [("delivered", True)],
         )
-        assert "which was run by hand and finished at 08:21" in chains.why("report", "2027-05-04")
+        assert "load, which failed (error); then load was run again by hand" in chains.why(
+            "report", "2027-05-04"
+        )
 
 
 def test_the_runner_is_down_from_four_to_eight(world, chains, night):
@@ -141,6 +147,22 @@ def test_a_runner_that_was_down_at_the_deadline_takes_the_file_that_it_finds(wor
         assert (chains.starts("load"), chains.starts("report")) == (["06:30"], ["06:50"])
 
 
+@pytest.mark.parametrize("stays", [True, False])
+def test_downtime_in_mid_wait_does_not_cost_the_steps_behind(world, chains, stays):
+    @world.story(EVE, chains.jobs(load=LOAD + FILE, report=after("load") + 'wait_until = "07:00"'))
+    async def _():
+        async with world.running():
+            await world.until("05:10")
+        chains.drop("BANK_20270504.csv")
+        await world.until("08:00")
+        if stays:
+            async with world.running():
+                await world.until("09:00")
+        else:
+            await Runner(context_of(world.open()), Role.ONCE).once()
+        assert chains.states("report") == ["delivered"] and (chains.alerts() == []) == stays
+
+
 def test_a_past_day_is_run_again(world, chains, night):
     @world.story(EVE, night)
     async def _():
@@ -163,6 +185,20 @@ def test_a_past_day_is_run_again(world, chains, night):
         assert chains["report"].field("date") == ["2027-05-04", "2027-05-05", "2027-05-04"]
         assert len(set(chains["load"].field("key"))) == 4
         assert chains.alerts() == [] and world.app.audit().ok
+
+
+def test_the_hint_of_an_old_alert_does_not_run_a_point_that_has_been_made_good(world, chains, night):
+    @world.story(EVE, night)
+    async def _():
+        async with world.running():
+            await world.until("06:30")
+            (expired,) = world.app.logs("load")
+            chains.drop("BANK_20270504.csv")
+            world.app.trigger("load", at="2027-05-04")
+            await world.until("09:00")
+            for control in (world.app.resend, world.app.release):
+                with pytest.raises(Conflict, match=r"has been fired again as f_\w+, which is delivered"):
+                    control(expired.key)
 
 
 def test_a_paused_step_skips_what_waits_behind_it(world, chains):

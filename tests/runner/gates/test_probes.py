@@ -183,3 +183,25 @@ def test_on_postgresql_a_runner_runs_its_own_configs_command_but_not_one_from_th
             await world.until("09:10")
         assert (world.folder / "own").exists()
         assert (world.folder / "put").exists() == world.database.startswith("sqlite")
+
+
+def test_a_probe_that_keeps_failing_is_alerted_long_before_the_wait_is_over(world, chains):
+    @world.story(EVE, chains.jobs(a=waits(f'python = "{PROBE}"', "1h")))
+    async def _():
+        ANSWERS[PROBE] = OSError("cannot log in")
+        async with world.running():
+            await world.until("05:05")
+        assert chains.alerts() == [("degraded", "a")]
+        assert chains.last("a").detail.endswith("but cannot look (OSError: cannot log in)")
+
+
+def test_a_file_that_never_settles_is_named_as_such_and_is_what_release_hands_on(world, chains):
+    @world.story(EVE, chains.jobs(a=waits('glob = "in/*.csv", stable_for = "1h"')))
+    async def _():
+        path = chains.drop("slow.csv")
+        async with world.running():
+            await world.until("05:10")
+            assert "(it was there, but still being written)" in chains.alerts("expired")[0]
+            world.app.release("a")
+            await world.until("05:20")
+        assert chains.states("a") == ["delivered"] and chains["a"].field("waited_for")[0]["paths"] == [path]

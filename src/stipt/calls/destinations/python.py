@@ -36,7 +36,8 @@ class PythonDestination(Destination):
         except TimeoutError:
             return Outcome(Result.UNKNOWN, "timed out")
         except FunctionFailed as failure:
-            return Outcome(Result.ERROR, failure.summary.partition("\n")[0], failure.traceback)
+            detail = failure.summary.partition("\n")[0]
+            return Outcome(Result.ERROR, detail, failure.traceback, failure.exit_code)
         finally:
             current_deadline.reset(outer)
         return Outcome(Result.ACCEPTED)

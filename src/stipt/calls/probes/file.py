@@ -16,8 +16,12 @@ from stipt.rules.watches.conditions import MOST_READ, Observation, Readiness
 from stipt.rules.watches.looking import gets_a_second_glance, is_unsettled
 from stipt.timeline.durations import Duration
 
+ABSENT = "absent"
+"""The mark of a look that finds nothing."""
+UNSETTLED = "the file had not settled"
+
 _SECOND_GLANCE_SECONDS = 0.2
-_ABSENT = Observation(Readiness.NOT_YET, detail="the file is not there", mark="absent")
+_ABSENT = Observation(Readiness.NOT_YET, detail="the file is not there", mark=ABSENT)
 
 
 class FileProbe(Probe):
@@ -66,7 +70,7 @@ class FileProbe(Probe):
             await asyncio.sleep(_SECOND_GLANCE_SECONDS)
             if (await self._glance(path)).mark == found.mark:
                 return found
-        return found._replace(readiness=Readiness.NOT_YET, detail="the file had not settled")
+        return found._replace(readiness=Readiness.NOT_YET, detail=UNSETTLED)
 
     async def _glance(self, path: str) -> Observation:
         mount = tuple(path.split("/", 3)[:-1])

@@ -8,7 +8,7 @@ from contextlib import suppress
 from itertools import islice, takewhile
 from pathlib import Path
 
-from stipt.calls.probes.file import FileProbe, age_of
+from stipt.calls.probes.file import ABSENT, FileProbe, age_of
 from stipt.calls.probes.observations import error, observed
 from stipt.calls.probes.probe import ProbeSpec
 from stipt.config.environment import expand
@@ -19,7 +19,7 @@ from stipt.rules.watches.conditions import MOST_KEPT, Observation, Readiness
 
 MOST_PATHS = 1000
 
-_NONE = Observation(Readiness.NOT_YET, detail="nothing matches", mark="absent")
+_NONE = Observation(Readiness.NOT_YET, detail="nothing matches", mark=ABSENT)
 
 
 class GlobProbe(FileProbe):

@@ -67,8 +67,8 @@ def of_rows(tx: Transaction, subject: Subject, keys: Collection[object]) -> dict
     return found
 
 
-def about_no_row(tx: Transaction, about: About, name: str) -> list[Event]:
-    """The events of one name that are about the app or its pruning, oldest first."""
+def named(tx: Transaction, about: About, name: str) -> list[Event]:
+    """The events of one name that concern no job, oldest first."""
     where = (_e.app == tx.app) & (_e.about == about) & (_e.job == "") & (_e.event == name)
     return sorted(map(_event, tx.execute(EVENTS.where(where))))
 

@@ -76,7 +76,7 @@ def shut_for(tx: Transaction, at: JobPoint) -> list[JobPoint]:
 
 def save(tx: Transaction, ruled: Sequence[tuple[Gate, Instant | None]]) -> None:
     """Write gates, each with when it is to be ruled on again."""
-    changing = ("state", "watch", "mended", "story")
+    changing = ("until", "state", "watch", "mended", "story", "cause", "renewed")
     rows = [
         {"of_id": gate.id, "due_at": due_at, **{name: getattr(gate, name) for name in changing}}
         for gate, due_at in ruled

@@ -14,6 +14,7 @@ from stipt.ledger.deliveries.store import Delivery
 from stipt.ledger.jobs import claims, gates
 from stipt.rules.deliveries.delivery import Origin
 from stipt.rules.jobs.claim import GRACE, Claim, time_to_wait, with_answer
+from stipt.rules.jobs.gate import Gate
 from stipt.rules.jobs.revision import Revision
 from stipt.timeline.instants import Instant
 from stipt.timeline.zones import Zone
@@ -49,9 +50,17 @@ def let_through(tx: Transaction, event: str, openings: Sequence[Opening], *, by_
 
 
 def resend(
-    tx: Transaction, ended: Sequence[Delivery], revision: Revision, zone: Zone, *, reopened: bool = False
+    tx: Transaction,
+    ended: Sequence[Delivery],
+    revision: Revision,
+    zone: Zone,
+    *,
+    reopened: Gate | None = None,
 ) -> None:
-    """Send one job's deliveries again, through a revision's gate if it has one, with its time anew."""
+    """Send one job's deliveries again, through a revision's gate if it has one, with its time anew.
+
+    `reopened` is the gate that they had expired at, if it is that which sends them.
+    """
     event = "reopened" if reopened else "resent"
     if not revision.policy.is_gated:
         store.resend(tx, ended, event)
@@ -61,7 +70,8 @@ def resend(
         by_point[each.scheduled_at].append(each.key)
     for point, keys in by_point.items():
         until = tx.now + time_to_wait(revision.policy, zone, point)
-        gate = gates.new(revision, point, tx.now, until, by_hand=True)._replace(mended=reopened)
+        gate = gates.new(revision, point, tx.now, until, by_hand=True)
+        gate = gate._replace(mended=True, cause=reopened.cause) if reopened else gate
         gates.add(tx, [gate])
         changes.resend(tx, keys, event, AtGate(gate.id, until, until + GRACE))
 

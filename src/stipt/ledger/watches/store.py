@@ -1,6 +1,7 @@
 """Making, finding and changing watches."""
 
 import json
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from typing import Any
 
@@ -171,6 +172,15 @@ def was_answered_late(tx: Transaction, watch: Watch) -> bool:
 def record_extension(tx: Transaction, watch: Watch, to: Instant, by: str) -> None:
     tx.execute(insert(extensions), app=tx.app, watch=watch.id, at=tx.now, by=by, old=watch.expires_at, new=to)
     append(tx, About.WATCH, [_happened(watch, "extended", expires_at=to)])
+
+
+def extensions_by_watch(tx: Transaction) -> dict[str, list[tuple[object, ...]]]:
+    """When each watch was extended, by whom, from what and to what. Oldest first."""
+    x, found = extensions.c, defaultdict[str, list[tuple[object, ...]]](list)
+    query = select(x.watch, x.at, x.by, x.old, x.new).where(x.app == tx.app).order_by(x.number)
+    for watch, *rest in tx.execute(query):
+        found[watch].append(tuple(rest))
+    return dict(found)
 
 
 def acknowledge(tx: Transaction, found: Sequence[reports.Filed]) -> None:

@@ -23,6 +23,7 @@ AlertEvent = Literal[
     "unread",
     "late",
     "at_risk",
+    "degraded",
     "late_answer",
 ]
 

@@ -20,8 +20,11 @@ _NAME = r"[^\s+\x00-\x1f\x7f\ud800-\udfff]+"
 _KEY = re.compile(rf"({_NAME})\+([0-9a-f]{{8}})\+(A[Q-Za-f][A-Za-z0-9+/]{{42}})")
 _BASE64 = r"(?:[A-Za-z0-9+/]{4})+(?:[A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?"
 _NOTE = re.compile(
-    r"(?P<body>(?P<origin>[^\n]+)\n(?P<size>0|[1-9][0-9]{0,17})\n(?P<root>[A-Za-z0-9+/]{43}=)\n(?:[^\n]+\n)*)"
+    r"(?P<body>(?P<origin>[^\n]+)\n(?P<size>0|[1-9][0-9]{0,17})\n(?P<root>[A-Za-z0-9+/]{43}=)\n(?:[^\n]+\n){0,20})"
     rf"\n(?P<signatures>(?:— {_NAME} {_BASE64}\n){{1,100}})"
+)
+_PART_OF_A_SEAL = re.compile(
+    r"(?m)^\W{0,8}stipt/[^/\s]+/|(?<![\w+/])(?:[A-Za-z0-9+/]{43}|[A-Za-z0-9+/]{91})="
 )
 
 
@@ -150,16 +153,32 @@ class Seal(NamedTuple):
         return None
 
 
+def is_signing_key(text: str) -> bool:
+    return text.lstrip().startswith("PRIVATE+KEY+")
+
+
+class Damaged(ValueError):
+    """Part of a seal, which does not make a whole one."""
+
+    def __init__(self, line: int) -> None:
+        super().__init__(f"line {line} is part of no whole seal")
+        self.line = line
+
+
 def seals_in(text: str) -> list[Seal]:
-    """The seals that follow one another in a text. Raises `ValueError` if it holds anything else."""
-    lines = "".join(f"{line.strip()}\n" for line in text.strip().split("\n"))
+    """The seals in a text, which may have other lines around them, as a mail has.
+
+    Raises `Damaged` for a line that is left over and looks like part of one.
+    """
+    lines = "".join(f"{line.strip()}\n" for line in text.split("\n"))
     seals, at = [], 0
     while at < len(lines):
-        if lines[at] == "\n":
-            at += 1
-            continue
         if not (note := _NOTE.match(lines, at)):
-            raise ValueError("it holds something else")
+            end = lines.index("\n", at)
+            if _PART_OF_A_SEAL.search(lines, at, end):
+                raise Damaged(lines.count("\n", 0, at) + 1)
+            at = end + 1
+            continue
         signed = (line.split(" ")[1:] for line in note["signatures"].split("\n")[:-1])
         decoded = ((name, b64decode(code)) for name, code in signed)
         signatures = tuple((f"{name}+{code[:4].hex()}", code[4:]) for name, code in decoded)

@@ -8,6 +8,7 @@ from stipt.plans.plan import Plan
 from stipt.rules.jobs.claim import LOOK_BACK, previous_point
 from stipt.rules.jobs.revision import Revision
 from stipt.timeline.instants import Instant
+from stipt.timeline.zones import Zone
 
 PlanOf = Callable[[str], Plan]
 """Gives the plan of a fingerprint."""
@@ -72,6 +73,18 @@ def circle_in(after: Mapping[str, Sequence[str]]) -> list[str] | None:
     except CycleError as error:
         return list(reversed(error.args[1]))
     return None
+
+
+def comes_too_early(point: Instant, zone: Zone, other: Plan) -> Instant | None:
+    """The point of another job that a firing is likely meant to wait for, but which comes just after it.
+
+    It is later that day, and nearer than the point of an earlier day that the firing does wait for.
+    """
+    day = zone.day_of(point)
+    awaited = other.last_firing(point - LOOK_BACK, point + 1)
+    if awaited is None or awaited >= zone.day_start(day):
+        return None
+    return other.first_firing(point + 1, min(zone.day_start(day + 1), 2 * point - awaited))
 
 
 def with_nothing_to_wait_for(

@@ -69,3 +69,13 @@ def late_answer(gate: Gate, subject: str, keys: Sequence[str], zone: Zone) -> Al
     return Alert(
         "late_answer", f"late_answer {gate.id}", f"{text} To run it after all, use `{command}`.", gate.job
     )
+
+
+def cannot_look(gate: Gate, watch_id: str, zone: Zone) -> Alert:
+    """The alert for a probe that keeps failing, of which nobody would otherwise hear until the wait is over.
+
+    There is one a day, so that a frequent job does not flood.
+    """
+    when = format_instant(gate.point, zone.tzinfo)
+    text = f"Job {gate.job}: its firing at {when} {gate.story}. See `stipt show {watch_id}`."
+    return Alert("degraded", f"degraded {gate.job} {when[:10]}", text, gate.job)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from enum import Enum, StrEnum, auto
 from typing import NamedTuple
 
+from stipt.rules.jobs.firing import ON_TIME
 from stipt.rules.jobs.limits import clock_time
 from stipt.rules.jobs.standing import BEHIND_A_PAUSE, Standing, Stands
 from stipt.timeline.instants import Instant
@@ -11,6 +12,7 @@ from stipt.timeline.zones import Zone
 
 LONGEST_STORY = 1500
 """Characters. The story of a longer chain loses its middle, and keeps its first cause."""
+_AT_FAULT = (Stands.BROKEN, Stands.UNASKED)
 
 
 class GateState(StrEnum):
@@ -40,6 +42,10 @@ class Gate(NamedTuple):
     mended: bool = False
     story: str | None = None
     """What it is waiting for, or how that ended. It follows the job's name."""
+    cause: str | None = None
+    """The failure that last held it, which its story still tells once that has been mended."""
+    renewed: bool = False
+    """Whether it has had its time anew after downtime."""
 
 
 class Answer(NamedTuple):
@@ -53,6 +59,10 @@ class Answer(NamedTuple):
     ended_at: Instant = 0
     reason: str = ""
     came_late: bool = False
+    trouble: str | None = None
+    """Why its looks keep failing, if they do."""
+    unsettled: bool = False
+    """Whether a file was there, but still being written."""
 
 
 class Move(Enum):
@@ -83,6 +93,32 @@ def rule(gate: Gate, awaited: Sequence[Standing], answer: Answer | None, zone: Z
         return _when_expired(gate, awaited, answer)
     ruling = _when_shut(gate, awaited, answer, zone, now)
     return ruling._replace(story=_shortened(ruling.story))
+
+
+def after_downtime(gate: Gate, awaited: Sequence[Standing], latest: Instant | None, now: Instant) -> Gate:
+    """A gate as it is to be ruled on, given that its time may have run out while no runner was up.
+
+    Then the jobs that it waits for could not run either, so it gets its time anew, once and up to `latest`.
+    Where it cannot, it expires, but reopens if they succeed.
+    """
+    worst = worst_of(awaited)
+    if (
+        gate.state is not GateState.SHUT
+        or now <= gate.until + ON_TIME
+        or not worst
+        or worst.stands is not Stands.COMING
+    ):
+        return gate
+    if latest is None or gate.renewed or latest <= now:
+        return gate._replace(mended=True)
+    return gate._replace(until=min(now + gate.until - gate.since, latest), renewed=True)
+
+
+def with_ruling(gate: Gate, ruling: Ruling) -> Gate:
+    """The gate, with what it is to remember of a ruling."""
+    held = ruling.held_by
+    cause = f"{held.at.job}, which {held.words}" if held and held.stands in _AT_FAULT else gate.cause
+    return gate._replace(story=ruling.story, cause=cause and _shortened(cause))
 
 
 def goes_on_listening(gate: Gate, ruling: Ruling) -> bool:
@@ -124,13 +160,14 @@ def _when_shut(
     if answer.state in (None, "waiting"):
         move = Move.WAIT if answer.state else Move.START_WATCHING
         until = max(gate.until, answer.expires_at)
-        return Ruling(move, f"is waiting for {answer.subject} until {time(until)}")
+        trouble = f", but cannot look ({answer.trouble})" if answer.trouble else ""
+        return Ruling(move, f"is waiting for {answer.subject} until {time(until)}{trouble}")
     if answer.state == "completed":
         then = f"waited for {answer.subject} until {time(answer.ended_at)}"
         return Ruling(Move.OPEN, f"{first}; then {gate.job} {then}" if first else then)
     if answer.state == "expired" and answer.reason.startswith("it did not happen"):
         story = f"waited in vain for {answer.subject} until {time(answer.expires_at)}"
-        return Ruling(Move.EXPIRE, story)
+        return Ruling(Move.EXPIRE, story + " (it was there, but still being written)" * answer.unsettled)
     story = f"waited for {answer.subject} until {time(answer.ended_at)} ({answer.reason})"
     return Ruling(Move.FAIL if answer.state == "failed" else Move.EXPIRE, story)
 
@@ -140,7 +177,7 @@ def _when_expired(gate: Gate, awaited: Sequence[Standing], answer: Answer | None
     story = gate.story or ""
     if answer and answer.came_late:
         return Ruling(Move.TELL_OF_LATE_ANSWER, story)
-    mended = worst_of(awaited) is None and any(each.is_mended for each in awaited)
+    mended = worst_of(awaited) is None and (gate.mended or any(each.is_mended for each in awaited))
     return Ruling(Move.REOPEN if mended and gate.watch is None else Move.WAIT, story)
 
 
@@ -149,10 +186,13 @@ def _waited_for(gate: Gate, last: Standing, finished: str) -> str:
     job, run = last.at.job, last.telling
     if last.finished_at < gate.since and not gate.mended:
         return f"did not have to wait for {job}, which had finished at {finished}"
+    own = run.story if run and run.story and not run.story.startswith(("did not", "had nothing")) else None
     if run and run.by_hand and not run.mended:
-        return f"waited for {job}, which was run by hand and finished at {finished}"
-    if run and run.story and not run.story.startswith(("did not", "had nothing")):
-        return f"waited for {job}, which {run.story}"
+        if gate.cause and gate.cause.startswith(f"{job}, "):
+            return f"waited for {gate.cause}; then {job} was run again by hand, and finished at {finished}"
+        return f"waited for {job}, which was run by hand and {own or f'finished at {finished}'}"
+    if own:
+        return f"waited for {job}, which {own}"
     return f"waited for {job}, which finished at {finished}"
 
 

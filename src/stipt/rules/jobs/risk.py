@@ -53,7 +53,8 @@ def forecast(
     )
     lead = latest if latest.ends_at >= standing.at.point else Forecast(now, now)
     begins_at = min([standing.at.point, *(each.begins_at for each in before)])
-    return Forecast(hoped, begins_at, (*lead.path, standing), lead.to_run + usual - start)
+    to_run = usual - max(start, standing.retry_at or start)
+    return Forecast(hoped, begins_at, (*lead.path, standing), lead.to_run + to_run)
 
 
 def _ends(
@@ -104,6 +105,8 @@ def at_risk(at: JobPoint, finish_by: Instant, expected: Forecast, zone: Zone) ->
     else:
         waits = first.telling is not None and first.telling.state == State.WAITING
         words = "has not started" if waits else first.words
+        if first.retry_at:
+            words += f" at {clock_time(first.retry_at, at.point, zone)}"
         needs = "usually takes" if steps == 1 else f"the {_count(steps)} usually take"
         outlook = f"{subject} {words}, and {needs} {took}" + f". {first.at.job} {first.words}" * waits
     text = f"{at.job} is at risk for {clock_time(finish_by, at.point, zone)}: {outlook}."

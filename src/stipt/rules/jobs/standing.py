@@ -62,6 +62,10 @@ class Run(NamedTuple):
         return self.resent_at or self.claimed_at
 
     @property
+    def awaits_retry(self) -> bool:
+        return self.state == State.PENDING and self.called_at is not None
+
+    @property
     def by_hand(self) -> bool:
         return self.origin != Origin.PLAN or self.resent_at is not None
 
@@ -79,6 +83,10 @@ class Standing(NamedTuple):
     @property
     def is_mended(self) -> bool:
         return any(run.by_hand or run.mended for run in self.runs)
+
+    @property
+    def retry_at(self) -> Instant | None:
+        return self.telling.due_at if self.telling and self.telling.awaits_retry else None
 
     @property
     def finished_at(self) -> Instant:
@@ -168,6 +176,6 @@ def _skipped(at: JobPoint, why: str, runs: Sequence[Run]) -> Standing | Supersed
 def _words(run: Run) -> str:
     if run.story and (run.state == State.WAITING or run.detail == run.story):  # It has not passed its gate.
         return run.story
-    if run.state == State.PENDING and run.called_at is not None:
+    if run.awaits_retry:
         return f"is to be tried again ({run.detail})"
     return _WORDS[run.state] + (f" ({run.detail})" if run.detail and run.state in WENT_WRONG else "")

@@ -18,7 +18,17 @@ from stipt.rules.deliveries.alerts import holding_up
 from stipt.rules.deliveries.states import Change, State
 from stipt.rules.jobs import alerts as alerting
 from stipt.rules.jobs.after import JobPoint
-from stipt.rules.jobs.gate import Answer, Gate, GateState, Move, Ruling, goes_on_listening, rule
+from stipt.rules.jobs.gate import (
+    Answer,
+    Gate,
+    GateState,
+    Move,
+    Ruling,
+    after_downtime,
+    goes_on_listening,
+    rule,
+    with_ruling,
+)
 from stipt.rules.jobs.revision import Revision
 from stipt.rules.jobs.standing import Standing, newest_firing
 from stipt.rules.watches import waiting
@@ -38,11 +48,12 @@ def next_ruling_at(tx: Transaction) -> Instant | None:
     return tx.now if _stirred(tx, 1) else gates.next_due_at(tx)
 
 
-def rule_on_gates(tx: Transaction, context: Context) -> Instant | None:
+def rule_on_gates(tx: Transaction, context: Context, stays: bool = True) -> Instant | None:
     """Rule on a batch of gates, and say when there will be more to do.
 
     That takes the locks of a gate's job and of those that it waits for, so that no news falls between
     reading how they stand and asking to hear of them. A gate with a lock that is taken is left for later.
+    Only a runner that `stays` gives a gate its time anew after downtime.
     """
     stirred, chain = _stirred(tx, AT_ONCE), context.chain(tx)
     found = gates.several(tx, stirred)
@@ -53,7 +64,7 @@ def rule_on_gates(tx: Transaction, context: Context) -> Instant | None:
     wanted = {gate.id: {gate.job, *chain.revision(gate.job, gate.revision).policy.after} for gate in found}
     locked = set(lanes.lock_jobs(tx, set().union(*wanted.values()), wait=False))
     mine = [id_ for id_, jobs in wanted.items() if jobs <= locked]
-    isolation.write_each(tx, mine, partial(_rule_on, context, tx), partial(_give_up, tx))
+    isolation.write_each(tx, mine, partial(_rule_on, context, tx, stays), partial(_give_up, tx))
     return tx.now + _WHILE_LOCKED if len(mine) < len(found) else next_ruling_at(tx)
 
 
@@ -61,8 +72,8 @@ def _stirred(tx: Transaction, most: int) -> set[str]:
     return gates.stirred(tx, most) | watches.gates_with_news(tx, most)
 
 
-def _rule_on(context: Context, tx: Transaction, ids: Sequence[str]) -> Iterable[None]:
-    _Batch(context, tx, gates.several(tx, ids)).carry_out()
+def _rule_on(context: Context, tx: Transaction, stays: bool, ids: Sequence[str]) -> Iterable[None]:
+    _Batch(context, tx, gates.several(tx, ids), stays).carry_out()
     return ()
 
 
@@ -102,8 +113,8 @@ class _Case:
 class _Batch:
     """Gates that are ruled on together, all by how things stood before any of them."""
 
-    def __init__(self, context: Context, tx: Transaction, found: Sequence[Gate]) -> None:
-        self._context, self._tx = context, tx
+    def __init__(self, context: Context, tx: Transaction, found: Sequence[Gate], stays: bool) -> None:
+        self._context, self._tx, self._stays = context, tx, stays
         self._chain = chain = context.chain(tx)
         chain.read_jobs(gate.job for gate in found)
         chain.read_jobs(job for it in found for job in chain.revision(it.job, it.revision).policy.after)
@@ -131,12 +142,14 @@ class _Batch:
         if watch:
             answer = watching.answer_of(watch, came_late=watches.was_answered_late(self._tx, watch))
         case.awaited = [self._chain.standing(need) for need in case.needs]
-        if (
-            gate.state is GateState.SHUT and self._tx.now >= gate.until
-        ):  # Its last word tells the whole story.
+        latest = gate.point + case.revision.policy.lookback if self._stays else None
+        gate = after_downtime(gate, case.awaited, latest, self._tx.now)
+        if gate.state is GateState.SHUT and self._tx.now >= gate.until:  # Its last word is the whole story.
             case.awaited = [*map(self._chain.traced, case.awaited)]
         case.ruling = rule(gate, case.awaited, answer, case.zone, self._tx.now)
-        case.gate = gate._replace(story=case.ruling.story)
+        case.gate = with_ruling(gate, case.ruling)
+        if watch and answer and answer.trouble and case.ruling.move is Move.WAIT:
+            alerts.raise_alert(self._tx, alerting.cannot_look(case.gate, watch.id, case.zone))
         return case.ruling.move
 
     def close(self, cases: Sequence[_Case]) -> None:
@@ -189,7 +202,7 @@ class _Batch:
             current = self._chain.history(case.gate.job)[-1]
             if current.ends_at is None and not current.paused:
                 ended = deliveries.several(self._tx, case.keys)
-                passing.resend(self._tx, ended, current, self._chain.plan(current).zone, reopened=True)
+                passing.resend(self._tx, ended, current, self._chain.plan(current).zone, reopened=case.gate)
         self.close(cases)
 
     def tell_of_late_answer(self, cases: Sequence[_Case]) -> None:

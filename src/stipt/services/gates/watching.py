@@ -4,6 +4,7 @@ import json
 import secrets
 from contextlib import suppress
 
+from stipt.calls.probes.file import ABSENT, UNSETTLED
 from stipt.calls.probes.kinds import KINDS
 from stipt.calls.probes.stored import StoredProbe, prepare, settings_of
 from stipt.config.watches import LONGEST_LABEL
@@ -65,13 +66,17 @@ def answer_of(watch: Watch, *, came_late: bool = False) -> Answer:
     """How a gate's watch stands."""
     request = watch.request
     subject = f"`stipt resolve {watch.id}`" if request.every is None else request.name
-    return Answer(subject, watch.state, watch.expires_at, watch.ended_at or 0, watch.reason or "", came_late)
+    trouble = watch.error if watch.waiting and watch.told_degraded else None
+    times = (watch.expires_at, watch.ended_at or 0)
+    return Answer(
+        subject, watch.state, *times, watch.reason or "", came_late, trouble, watch.detail == UNSETTLED
+    )
 
 
 def found_by(context: Context, watch: Watch) -> dict[str, object]:
-    """What a message says of a watch that has completed."""
+    """What a message says of a watch: what it saw last."""
     paths: list[str] = []
     with suppress(StiptError, ValueError):  # A signal has no probe, and a named one may be gone.
         spec = prepare(StoredProbe.decode(watch.request.probe), context.config.probes, context.folder)
-        paths = KINDS[spec.kind].paths(spec, watch.observation)
+        paths = KINDS[spec.kind].paths(spec, watch.observation) if watch.mark not in (None, ABSENT) else []
     return waited_for(watch.id, paths)

@@ -11,17 +11,15 @@ from stipt.ledger.deliveries import lanes
 from stipt.ledger.deliveries import store as deliveries
 from stipt.ledger.deliveries.store import Delivery
 from stipt.ledger.deliveries.views import delivery_views
-from stipt.ledger.jobs import claims, gates, passing, publishing, revisions
-from stipt.ledger.jobs.passing import Opening
+from stipt.ledger.jobs import claims, passing, publishing, revisions
 from stipt.models.deliveries import Backfilled, DeliveryView
 from stipt.plans.plan import Plan
 from stipt.rules.deliveries.delivery import Origin
-from stipt.rules.deliveries.states import NEVER_TAKEN, WENT_WRONG, Change, State, allows
+from stipt.rules.deliveries.states import NEVER_TAKEN, OPEN, WENT_WRONG, Change, State, allows
 from stipt.rules.history.events import Act
 from stipt.rules.jobs.after import owner_of
 from stipt.rules.jobs.claim import Claim, claims_for
 from stipt.rules.jobs.firing import leading
-from stipt.rules.jobs.limits import clock_time
 from stipt.rules.jobs.revision import Revision
 from stipt.services.context import Context
 from stipt.services.jobs.chains import chain_of
@@ -39,63 +37,29 @@ def set_paused(context: Context, job: str, paused: bool, act: Act) -> None:
 
 def resend(context: Context, key: str, act: Act) -> DeliveryView:
     with context.ledger.write(act=act) as tx:
-        delivery = _locked(tx, key)
+        delivery = locked(tx, key)
         if not allows(delivery.state, Change.RESENT):
             waits = delivery.state is State.WAITING
             hint = f"`stipt release {key}` opens its gate" if waits else "wait for it to end"
             raise Conflict(f"the delivery {key} is still {delivery.state}", hint)
+        refuse_if_made_good(tx, delivery)
         _resend(context, tx, [delivery])
         return delivery_views(tx, [deliveries.find(tx, key)])[0]
 
 
-def release(context: Context, job_or_key: str, act: Act) -> list[DeliveryView]:
-    with context.ledger.write(act=act) as tx:
-        held, chain = _at_a_gate(tx, job_or_key), context.chain(tx)
-        revision = chain.history(held[0].job or "")[-1]
-        zone = chain.plan(revision).zone
-        if ended := [each for each in held if each.state is not State.WAITING]:
-            passing.resend(tx, ended, revision, zone)
-        held = deliveries.several(tx, [each.key for each in held])
-        for gate in gates.several(tx, {each.gate for each in held if each.gate}):
-            story = f"was released by {act.actor} at {clock_time(tx.now, gate.point, zone)}"
-            keys = [each.key for each in held if each.gate == gate.id]
-            gates.save(tx, [(gate._replace(story=story, mended=True), 0)])
-            passing.let_through(tx, "released", [Opening(revision, keys, story, tx.now)], by_hand=True)
-        tx.wake(Topic.GATES)
-        return delivery_views(tx, deliveries.several(tx, [each.key for each in held]))
+def refuse_if_made_good(tx: Transaction, delivery: Delivery) -> None:
+    """Keep the hint in an old alert from running a point that somebody has triggered again since."""
+    if delivery.job and delivery.state in WENT_WRONG:
+        for each in deliveries.at_point(tx, delivery.job, delivery.scheduled_at):
+            since = each.claimed_at > delivery.claimed_at and each.destination == delivery.destination
+            if since and each.state in (*OPEN, State.DELIVERED):
+                raise Conflict(
+                    f"the point of {delivery.key} has been fired again as {each.key}, which is {each.state}",
+                    f"`stipt logs {each.key}` shows that firing",
+                )
 
 
-def _at_a_gate(tx: Transaction, job_or_key: str) -> list[Delivery]:
-    """The deliveries that `release` is about: those that are waiting, or else that never got through."""
-    if deliveries.is_job(tx, job_or_key):
-        lanes.lock_jobs(tx, [job_or_key])
-        points = {gate.point for gate in gates.shut(tx, job_or_key)}
-        found = [each for point in sorted(points) for each in deliveries.at_point(tx, job_or_key, point)]
-        if not (named := [each for each in found if each.state is State.WAITING]):
-            last = deliveries.last(tx, job_or_key)
-            named = [last] if last else []
-    else:
-        named = [_locked(tx, job_or_key, "job or key")]
-    stories = deliveries.stories(tx, named)
-    held = {
-        each.gate: each
-        for each in named
-        if each.state is State.WAITING
-        or (each.state in WENT_WRONG and each.gate and each.detail == stories.get(each.gate))
-    }
-    if not held:
-        raise Conflict(
-            f"`{job_or_key}` is not held at a gate", f"`stipt logs {job_or_key}` shows how it stands"
-        )
-    return [
-        each
-        for one in held.values()
-        for each in deliveries.at_point(tx, one.job or "", one.scheduled_at)
-        if (each.gate, each.state) == (one.gate, one.state)
-    ]
-
-
-def _locked(tx: Transaction, key: str, what: str = "delivery with the key") -> Delivery:
+def locked(tx: Transaction, key: str, what: str = "delivery with the key") -> Delivery:
     """A delivery, as it stands once its job is locked."""
     if job := deliveries.find(tx, key, what).job:
         lanes.lock_jobs(tx, [job])

@@ -4,7 +4,7 @@ import re
 import secrets
 from collections.abc import Iterator
 from dataclasses import replace
-from datetime import date, datetime
+from datetime import UTC, date, datetime
 
 from stipt.errors import Conflict, StiptError
 from stipt.ledger import apps
@@ -16,7 +16,7 @@ from stipt.ledger.jobs import claims
 from stipt.ledger.jobs.chain import Chain
 from stipt.models.deliveries import DeliveryView
 from stipt.rules.deliveries.delivery import Origin
-from stipt.rules.deliveries.states import OPEN
+from stipt.rules.deliveries.states import OPEN, PAST_THE_GATE
 from stipt.rules.history.events import Act
 from stipt.rules.jobs import after
 from stipt.rules.jobs.after import JobPoint
@@ -50,6 +50,14 @@ def trigger(
         news.of_points(tx, wanted)
         tx.wake(Topic.DELIVERIES)
         return delivery_views(tx, [deliveries.find(tx, claim.key) for claim in made])
+
+
+def under_way_behind(context: Context, job: str, point: datetime) -> list[str]:
+    """The jobs behind a point that are past their gates and have not ended, which `downstream` leaves out."""
+    with context.ledger.read() as tx:
+        chain = context.chain(tx)
+        behind = _after(chain, JobPoint(job, parse_instant(point, UTC)), planned=True)
+        return [each.job for each in behind if any(run.state in PAST_THE_GATE for run in chain.runs(each))]
 
 
 def _point(chain: Chain, job: str, at: date | str, now: Instant) -> Instant:

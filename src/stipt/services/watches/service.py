@@ -90,12 +90,12 @@ class WatchService:
             return views_of(tx, store.newest(tx, whose, WatchState(state) if state else None, after, limit))
 
     def extend(self, watch_id: str, asked: Deadline, point: Reached | None, limit: Instant | None) -> Watch:
-        with self.context.ledger.write(act=self._act(asked.reason)) as tx:
+        with self.context.ledger.write(act=(act := self._act(asked.reason))) as tx:
             watch = self._get(tx, watch_id, lock=True)
             reached = deadlines.reach(tx, asked, point, limit, watch.request.measures_for)
             step = waiting.extend(watch, reached.at, reached.basis, reached.reason)
             if step.watch != watch:
-                store.record_extension(tx, watch, reached.at, self.by)
+                store.record_extension(tx, watch, reached.at, act.actor)
                 store.save(tx, [step])
             return self._with_warnings(tx, step.watch, reached.warnings)
 

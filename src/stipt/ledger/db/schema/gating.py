@@ -24,6 +24,8 @@ gates = Table(
     Column("watch", Text),
     Column("mended", Boolean, nullable=False),
     Column("story", Text),
+    Column("cause", Text),
+    Column("renewed", Boolean, nullable=False),
     Column("due_at", BigInteger, doc="When to rule on it without news. Zero: at once. Null: never."),
 )
 DUE = gates.c.due_at.is_not(None)

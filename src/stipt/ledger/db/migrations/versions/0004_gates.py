@@ -33,6 +33,8 @@ def upgrade() -> None:
         sa.Column("watch", sa.Text),
         sa.Column("mended", sa.Boolean, nullable=False),
         sa.Column("story", sa.Text),
+        sa.Column("cause", sa.Text),
+        sa.Column("renewed", sa.Boolean, nullable=False),
         sa.Column("due_at", sa.BigInteger),
     )
     op.create_table(
