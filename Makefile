@@ -3,7 +3,7 @@ UV := $(or $(shell command -v uv),.tools/uv/bin/uv)
 SYNC := $(UV) sync --quiet --frozen --inexact --compile-bytecode
 BIN := .venv/bin
 
-.PHONY: demo test lint bench fuzz mutate
+.PHONY: demo test lint bench fuzz mutate airflow
 
 demo: $(UV)
 	@$(SYNC) --no-dev --extra server
@@ -31,6 +31,13 @@ fuzz: $(UV)
 mutate: $(UV)
 	@$(SYNC) --all-extras --group mutate
 	$(BIN)/python -m tests.mutate $(ONLY)
+
+# Airflow has an environment of its own, which uv.lock does not cover.
+AIRFLOW ?= apache-airflow>=3.1,<4
+airflow: $(UV)
+	@$(UV) venv --quiet --allow-existing .tools/airflow
+	@$(UV) pip install --quiet --compile-bytecode --python .tools/airflow --editable . '$(AIRFLOW)' pytest pytest-timeout time-machine
+	.tools/airflow/bin/python -m pytest -q --noconftest tests/integrations/on_airflow.py
 
 .tools/uv/bin/uv:
 	python3 -m venv .tools/uv

@@ -1,0 +1,1 @@
+"""Adapters for APScheduler, Airflow and Django. They use only Stipt's public names."""
