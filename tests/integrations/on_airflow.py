@@ -1,4 +1,4 @@
-"""The timetable on a real Airflow. `make airflow` runs this file, and its name keeps it out of `make test`."""
+"""The timetable on a real Airflow. `make airflow` runs this file, whose name keeps it out of `make test`."""
 
 import json
 import os
