@@ -12,6 +12,7 @@ NAMES = [
     "firing",
     "chains",
     "risk",
+    "checkins",
     "audit",
     "history",
     "watches",

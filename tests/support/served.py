@@ -64,7 +64,7 @@ class Served:
 
 
 @contextmanager
-def _serve(folder, config):
+def serve(folder, config):
     (folder / "stipt.toml").write_text(config)
     options = {"env": os.environ | SECRETS, "stdout": subprocess.PIPE, "text": True}
     with (
@@ -79,12 +79,12 @@ def _serve(folder, config):
 
 @pytest.fixture(scope="module")
 def served(tmp_path_factory):
-    with _serve(tmp_path_factory.mktemp("served"), CONFIG) as server:
+    with serve(tmp_path_factory.mktemp("served"), CONFIG) as server:
         yield server
 
 
 @pytest.fixture
 def bare(tmp_path):
     """With no jobs and no tokens."""
-    with _serve(tmp_path, "") as server:
+    with serve(tmp_path, "") as server:
         yield server

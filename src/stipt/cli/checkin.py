@@ -5,6 +5,7 @@ import sys
 import click
 
 from stipt.app import App
+from stipt.cli.logs import keep_quiet
 from stipt.cli.options import json_option, note, pass_app, print_json, print_view, reason_option
 
 
@@ -37,6 +38,7 @@ def checkin(
     """
     if start + fail + (exit_code is not None) > 1:
         raise click.UsageError("give only one of --start, --fail and --exit-code")
+    keep_quiet()
     run = app.checkin(job, start=start, fail=fail, exit_code=exit_code, rid=rid, reason=reason)
     if as_json:
         print_view(run) if run else print_json(None)

@@ -45,8 +45,14 @@ class _Json(_Redacting):
         return json.dumps(entry, ensure_ascii=False)
 
 
-def log_to_stderr(redact: Callable[[str], str], *, as_json: bool) -> None:
+def keep_quiet() -> None:
+    """Keep the alerts that a command raises off standard error, where cron would mail them."""
+    logging.getLogger("stipt").addHandler(logging.NullHandler())
+
+
+def log_to_stderr(redact: Callable[[str], str], *, as_json: bool, alone: bool = True) -> None:
+    """Unless Stipt is `alone` in the process, any handlers that the root logger has stay in its place."""
     handler = logging.StreamHandler()
     handler.setFormatter(_Json(redact) if as_json else _Text(redact))
-    logging.basicConfig(handlers=[handler], force=True)
+    logging.basicConfig(handlers=[handler], force=alone)
     logging.getLogger("stipt").setLevel(logging.INFO)

@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Callable, Iterable
+from contextlib import nullcontext
 from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -30,7 +31,10 @@ database_option = click.option(
 
 
 def pass_app(command: Callable[..., None]) -> Callable[..., None]:
-    """Add `--config` and `--database`, and pass the app that they name as the first argument."""
+    """Add `--config` and `--database`, and pass the app that they name as the first argument.
+
+    A program that runs the commands for an app of its own gives that as the context's `obj`.
+    """
 
     @config_option
     @database_option
@@ -38,7 +42,8 @@ def pass_app(command: Callable[..., None]) -> Callable[..., None]:
     def with_app(config: Path | None, database: str | None, **arguments: Any) -> None:
         from stipt.app import open_app
 
-        with open_app(config, database) as app:
+        own = click.get_current_context().obj
+        with nullcontext(own) if own else open_app(config, database) as app:
             command(app, **arguments)
 
     return with_app

@@ -31,8 +31,8 @@ def run(app: App, once: bool, listen: str | None, log_format: str, as_json: bool
     Example:
       stipt run --listen 127.0.0.1:8765
     """
-    context = context_of(app)
-    log_to_stderr(lambda text: context.redact(text), as_json=as_json or log_format == "json")
+    context, alone = context_of(app), click.get_current_context().obj is None
+    log_to_stderr(lambda text: context.redact(text), as_json=as_json or log_format == "json", alone=alone)
     _allow_more_open_files()
     if listen is None:
         (run_once_unless_signalled if once else run_until_signalled)(app)

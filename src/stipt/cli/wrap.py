@@ -12,6 +12,7 @@ from typing import TypeAlias
 import click
 
 from stipt.cli.listing import one_line
+from stipt.cli.logs import keep_quiet
 from stipt.cli.options import config_option, database_option, note, reason_option
 from stipt.cli.passing_through import pass_through
 from stipt.errors import StiptError
@@ -48,6 +49,7 @@ def wrap(
     Example:
       stipt exec backup --if-due -- ./backup.sh
     """
+    keep_quiet()
     rid = str(uuid.uuid4())
     tell: Tell = partial(_over_http, url, rid) if url else _to_the_ledger(config, database, job, rid, reason)
     if not_due := _patiently(partial(tell, "start", "", if_due), BEFORE_SECONDS, f"the start of {job}"):

@@ -19,7 +19,7 @@ from stipt.rules.history.events import About
 from stipt.timeline.durations import Duration
 
 _d = deliveries.c
-_RUNS = select(_d.job, _d.key, _d.state, _d.rid, _d.called_at).where(_d.app == bindparam("app"))
+_RUNS = select(_d.job, _d.key, _d.state, _d.rid, _d.called_at, _d.exit_code).where(_d.app == bindparam("app"))
 _KNOWN = union(
     _RUNS.where(ACTIVE, among_bound(_d.job, "jobs"), _d.runner == OUTSIDE, _d.expires_at >= bindparam("now")),
     _RUNS.where(HAS_RID, among_bound(_d.rid, "rids")),

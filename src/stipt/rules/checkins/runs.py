@@ -25,6 +25,9 @@ class Signal(Enum):
     LOG = auto()
 
 
+_LEADS_TO = {Signal.START: State.SENDING, Signal.SUCCESS: State.DELIVERED, Signal.FAILURE: State.FAILED}
+
+
 class Ping(NamedTuple):
     job: str
     signal: Signal
@@ -50,25 +53,32 @@ class KnownRun(NamedTuple):
     state: str
     rid: str | None
     started_at: Instant
+    exit_code: int | None = None
+
+    @property
+    def is_open(self) -> bool:
+        return self.state == State.SENDING
 
 
 def run_of(ping: Ping, known: Sequence[KnownRun]) -> KnownRun | None:
     """The run that a ping is about, or None if it starts one.
 
     `known` has the open runs, and any with its `rid`. An ending with no `rid` closes the oldest open run. One
-    whose `rid` is new closes the oldest that has none.
+    whose `rid` is new closes the oldest that has none. The `rid` of a run that has ended may be used again.
     """
     if ping.rid and (same := [run for run in known if run.rid == ping.rid]):
-        return max(same, key=lambda run: run.started_at)
+        run = max(same, key=lambda run: (run.is_open, run.started_at))
+        overdue = run.state == State.UNKNOWN and ping.signal is not Signal.START
+        return run if run.is_open or overdue or is_repeat(ping, run) else None
     if ping.signal is Signal.START:
         return None
-    open_runs = (run for run in known if run.state == State.SENDING and not (ping.rid and run.rid))
+    open_runs = (run for run in known if run.is_open and not (ping.rid and run.rid))
     return min(open_runs, key=lambda run: run.started_at, default=None)
 
 
 def is_repeat(ping: Ping, run: KnownRun) -> bool:
     """Whether a ping tells nothing new, as when a client sends it again for want of an answer."""
-    return ping.signal is Signal.START or run.state not in (State.SENDING, State.UNKNOWN)
+    return run.state == _LEADS_TO.get(ping.signal) and (run.is_open or run.exit_code == ping.exit_code)
 
 
 def point_of(started_at: Instant, before: Instant | None, coming: Instant | None) -> Instant | None:

@@ -15,7 +15,6 @@ from stipt.ledger.jobs import claims
 from stipt.rules.checkins import runs as rules
 from stipt.rules.checkins.runs import KnownRun, Ping, Signal
 from stipt.rules.deliveries.delivery import Origin
-from stipt.rules.deliveries.states import State
 from stipt.rules.jobs import after
 from stipt.rules.jobs.after import JobPoint
 from stipt.rules.jobs.claim import LOOK_BACK, Claim, claims_for
@@ -102,7 +101,7 @@ class _Round:
             self._notes.append((ping.job, "heard_while_paused", ping.signal.name.lower()))
             return Heard()
         heard = Heard(run.key) if run else self._new_run(ping, current, point)
-        if heard.key and not (run and run.state == State.SENDING):
+        if heard.key and not (run and run.is_open):
             self._starts[heard.key] = ping, current.policy.timeout or rules.USUAL_TIMEOUT
         if heard.key and ping.signal is not Signal.START:
             self._ends[heard.key] = ping
