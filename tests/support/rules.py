@@ -1,5 +1,6 @@
 """Plain values for testing the rules. Each builder takes only what a test cares about."""
 
+import json
 from dataclasses import replace
 from datetime import UTC
 
@@ -9,6 +10,7 @@ from stipt.plans.build import build_plan
 from stipt.plans.plan import Event, Firings, Plan
 from stipt.plans.snapshot import Definition
 from stipt.rules.deliveries.delivery import Origin, Sending
+from stipt.rules.history import events as history
 from stipt.rules.jobs.after import JobPoint
 from stipt.rules.jobs.revision import Policy, Revision
 from stipt.rules.jobs.standing import Run, of_claimed
@@ -217,3 +219,28 @@ def run(state="delivered", **fields):
 def standing(state="delivered", job="load", point="05:00", **fields):
     """How a point with one such delivery stands."""
     return of_claimed(JobPoint(job, at(point)), [run(state, **fields)])
+
+
+def story(about, *told):
+    """The events of the row `k` of the job `pay`, a millisecond apart from its point, which is 1000.
+
+    Each is given by its name, and perhaps its facts and its output.
+    """
+    events = []
+    for n, each in enumerate(told):
+        name, facts, output = (each, {}, None) if isinstance(each, str) else (*each, None)[:3]
+        events.append(
+            history.Event(n + 1, 1000 + n, about, name, "pay", "k", 1000, json.dumps(facts), output)
+        )
+    return events
+
+
+def call_started(call):
+    """For a `story`."""
+    return "started", {"call": call, "runner": "r"}
+
+
+def call_ended(name, call, output=None, **facts):
+    """For a `story`. The call finished at 1900."""
+    digested = {"output_sha256": history.digest(output)} if output else {}
+    return name, {"call": call, "finished_at": 1900, **digested, **facts}, output

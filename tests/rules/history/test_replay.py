@@ -1,14 +1,14 @@
 """What events say of their row, and which rows of events cannot have been written."""
 
 import json
-from hashlib import sha256
 
 import pytest
 
-from stipt.rules.history.discrepancies import compare, without_events
-from stipt.rules.history.events import ENTRY, About, Event, digest, entry_of
-from stipt.rules.history.replay import Impossible, policy_facts, replay
-from stipt.rules.history.telling import calls_in, line_about
+from stipt.rules.history.events import About, digest
+from stipt.rules.history.replay import Impossible, differing, policy_facts, replay
+from tests.support.rules import call_ended as ended
+from tests.support.rules import call_started as started
+from tests.support.rules import story
 
 POINT = 1000
 CLAIMED = ("claimed", {"origin": "plan", "destination": "out", "body_sha256": digest("{}")})
@@ -17,36 +17,12 @@ PUBLISHED = ("published", {"starts_at": POINT, "paused": False, "content_sha256"
 GAP = {"revision": 1, "ends_at": 2000, "cause": "missed"}
 
 
-def story(about, *told):
-    """Events one millisecond apart, each given by its name and perhaps its facts and its output."""
-    events = []
-    for n, each in enumerate(told):
-        name, facts, output = (each, {}, None) if isinstance(each, str) else (*each, None)[:3]
-        events.append(Event(n + 1, POINT + n, about, name, "pay", "k", POINT, json.dumps(facts), output))
-    return events
-
-
-def started(call):
-    return "started", {"call": call, "runner": "r"}
-
-
-def ended(name, call, output=None, **facts):
-    digested = {"output_sha256": digest(output)} if output else {}
-    return name, {"call": call, "finished_at": 1900, **digested, **facts}, output
-
-
 def delivery(*told):
     return replay(About.DELIVERY, story(About.DELIVERY, CLAIMED, *told))
 
 
 def part(row, **expected):
     return {name: row[name] for name in expected} == expected
-
-
-def test_the_bytes_of_a_leaf_are_as_the_manual_gives_them():
-    event = Event(7, 1001, "delivery", "started", "pay", "f_1", 1000, '{"call":1}', "not hashed")
-    text = b'shop\n1001\ndelivery\nstarted\npay\nf_1\n1000\n{"call":1}'
-    assert ENTRY.unpack(entry_of("shop", event)) == (7, 1000, sha256(text).digest())
 
 
 def test_a_resend_keeps_the_first_start_and_ends_with_the_last_outcome():
@@ -106,6 +82,7 @@ def test_a_claim_cannot_bring_an_outcome_with_it_but_an_import_can():
         (About.REVISION, [PUBLISHED, PUBLISHED]),
         (About.REVISION, [PUBLISHED, *[("removed", {"ends_at": 2000})] * 2]),
         (About.GAP, ["withdrawn"]),
+        (About.GAP, [("vanished", GAP)]),
         (About.GAP, [("missed", GAP)] * 2),
         (About.GAP, [("missed", GAP), ("imported", GAP | {"cause": "paused"})]),
         (About.WATCH, ["completed"]),
@@ -127,83 +104,6 @@ def test_a_watch_ends_once_and_may_be_answered_late():
     assert part(
         row, state="expired", ended_at=1004, expires_at=6000, detail="no", answer_sha256="a", late=False
     )
-
-
-def test_a_gap_grows_and_may_be_withdrawn():
-    told = [("missed", GAP), ("missed", GAP | {"ends_at": 3000})]
-    assert part(replay(About.GAP, story(About.GAP, *told)), starts_at=POINT, ends_at=3000, cause="missed")
-    events = story(About.GAP, *told, "withdrawn")
-    assert compare(About.GAP, events, None) is None and "withdrawn" in compare(About.GAP, events, GAP).text
-
-
-def test_only_a_revision_that_has_ended_may_lose_its_content():
-    current = story(About.REVISION, PUBLISHED)
-    rewound = ("rewound", {"starts_at": 900, "ends_at": 950, "furthest_cursor": 2000})
-    over = story(About.REVISION, PUBLISHED, ("superseded", {"ends_at": 2000}), rewound)
-    blank = {"content_sha256": None}
-    assert compare(About.REVISION, over, blank | rewound[1]) is None
-    assert "its message, title or data has been changed" in compare(About.REVISION, current, blank).text
-    assert compare(About.REVISION, over, {"content_sha256": "other"})
-
-
-def test_a_revision_s_event_holds_its_settings_but_only_the_digest_of_what_it_says():
-    said, silent = (policy_facts(json.dumps({"to": ["a"], "data": data})) for data in ({"iban": 1}, None))
-    assert said == {"settings": {"to": ["a"]}, "content_sha256": digest('[null,null,{"iban":1}]')}
-    assert silent["content_sha256"] is None
-
-
-def test_a_discrepancy_names_the_row_and_says_what_differs():
-    events = story(About.DELIVERY, CLAIMED, started(1), ended("failed", 1))
-    found = compare(About.DELIVERY, events, {"state": "delivered", "started_at": None, "attempts": 1})
-    assert found.text == (
-        "The delivery k of the job pay, of 1970-01-01T00:00:01+00:00: its state is delivered, but its events "
-        "say failed; its started_at is empty, but its events say 1970-01-01T00:00:01.001+00:00."
-    )
-    assert (found.job, found.key, found.point, found.expected["state"]) == ("pay", "k", POINT, "failed")
-    assert compare(About.DELIVERY, events, None).why == "it has been deleted"
-    assert compare(About.DELIVERY, events, {"state": "failed"}) is None
-    orphan = without_events(About.WATCH, None, b"\0", 10**18)
-    assert (orphan.has_events, orphan.point, orphan.job) == (False, None, None)
-
-
-def test_each_call_keeps_its_own_times_outcome_and_output():
-    told = [
-        CLAIMED,
-        started(1),
-        ended("failed", 1, "boom", started_at=1005, exit_code=2),
-        "resent",
-        started(2),
-    ]
-    assert [tuple(vars(call).values()) for call in calls_in(story(About.DELIVERY, *told))] == [
-        (1005, 1900, "failed", 2, None, "boom"),
-        (1004, None, None, None, None, None),
-    ]
-
-
-@pytest.mark.parametrize(
-    ("state", "attempts", "outcome"),
-    [
-        ("delivered", 1, "delivered"),
-        ("sending", 1, None),
-        ("expired", 0, "not_taken"),
-        ("pending", 1, "unknown"),
-    ],
-)
-def test_an_imported_row_tells_of_its_last_call(state, attempts, outcome):
-    facts = {"state": state, "attempts": attempts, "started_at": 1002}
-    assert [call.outcome for call in calls_in(story(About.DELIVERY, ("imported", facts)))] == [outcome]
-
-
-def test_a_line_keeps_braces_in_a_name_as_text_and_bears_with_facts_that_are_missing():
-    assert (
-        line_about("watch", "created", {"name": "{requester}", "requester": "ann"})
-        == "{requester}, for ann, until ?"
-    )
-    assert line_about("gap", "skipped", {"cause": "paused"}).endswith("the job was paused")
-    assert [line_about("delivery", "failed", facts) for facts in ({}, {"detail": "HTTP 500"})] == [
-        None,
-        "HTTP 500",
-    ]
 
 
 def gated(*told):
@@ -246,3 +146,100 @@ def test_a_delivery_without_a_gate_or_a_finish_by_has_no_such_events(told):
 def test_a_waiting_delivery_cannot_have_been_started():
     with pytest.raises(Impossible):
         gated(started(1))
+
+
+def replayed(about, *told):
+    return replay(about, story(about, *told))
+
+
+@pytest.mark.parametrize("name", ["claimed", "triggered", "backfilled"])
+def test_a_claim_leaves_a_row_with_its_facts_and_no_trace_of_a_call(name):
+    facts = CLAIMED[1] | {"revision": 7, "slot": "s", "uncovered": True, "woken_at": 990, "finish_by": 5000}
+    own = {"job": "pay", "scheduled_at": POINT, "claimed_at": POINT, "state": "pending"}
+    times = dict.fromkeys(("started_at", "finished_at", "resent_at", "dismissed_at", "opened_at"))
+    call = dict.fromkeys(("runner", "detail", "exit_code", "output_sha256")) | {"attempts": 0, "call": 0}
+    assert replayed(About.DELIVERY, (name, facts)) == facts | own | times | call
+
+
+def test_a_call_may_begin_at_the_instant_of_its_lease_and_leaves_its_detail():
+    row = delivery(started(1), ended("failed", 1, started_at=1001, detail="HTTP 500"))
+    assert part(row, started_at=1001, detail="HTTP 500")
+
+
+def test_an_output_is_checked_unless_the_events_come_without_theirs():
+    events = story(About.DELIVERY, CLAIMED, started(1), ended("failed", 1, output_sha256="o"))
+    assert replay(About.DELIVERY, events, with_output=False)["output_sha256"] == "o"
+    with pytest.raises(Impossible, match=r"^its event `failed`, number 3, is not as written$"):
+        replay(About.DELIVERY, events)
+
+
+@pytest.mark.parametrize(
+    ("name", "ends_at"), [("published", None), ("paused", None), ("resumed", None), ("imported", 2000)]
+)
+def test_a_revision_begins_with_its_settings_and_only_an_imported_one_with_its_end(name, ends_at):
+    facts = PUBLISHED[1] | {"fingerprint": "f", "settings": {"to": ["a"]}, "evaluator": 1}
+    own = {"job": "pay", "published_at": POINT, "ends_at": ends_at, "furthest_cursor": None}
+    assert replayed(About.REVISION, (name, facts | {"ends_at": 2000})) == facts | own
+
+
+@pytest.mark.parametrize("name", ["superseded", "removed"])
+def test_a_revision_ends_and_a_rewinding_moves_its_whole_period(name):
+    told = [PUBLISHED, (name, {"ends_at": 2000})]
+    assert part(replayed(About.REVISION, *told), starts_at=POINT, ends_at=2000)
+    period = {"starts_at": 900, "ends_at": 950, "furthest_cursor": 2000}
+    assert part(replayed(About.REVISION, *told, ("rewound", period)), **period)
+
+
+@pytest.mark.parametrize(
+    ("content", "hashed"),
+    [
+        ({"message": "Pay", "title": "Now", "data": {"iban": 1}}, '["Pay","Now",{"iban":1}]'),
+        ({"message": ""}, '["",null,null]'),
+        ({"data": None}, None),
+    ],
+)
+def test_a_revision_s_event_holds_its_settings_but_only_the_digest_of_what_it_says(content, hashed):
+    facts = policy_facts(json.dumps({"to": ["a"], **content}))
+    assert facts == {"settings": {"to": ["a"]}, "content_sha256": digest(hashed)}
+
+
+def test_settings_that_are_no_object_have_no_facts():
+    with pytest.raises(ValueError, match=r"^its settings are no object$"):
+        policy_facts("[]")
+
+
+@pytest.mark.parametrize(
+    ("about", "ends_at", "row", "fields"),
+    [
+        (About.REVISION, 2000, {"content_sha256": None, "paused": False}, []),
+        (About.REVISION, 2000, {"content_sha256": None, "paused": True}, ["paused"]),
+        (About.REVISION, 2000, {"content_sha256": "other"}, ["content_sha256"]),
+        (About.REVISION, None, {"content_sha256": None}, ["content_sha256"]),
+        (About.GAP, 2000, {"content_sha256": None}, ["content_sha256"]),
+    ],
+)
+def test_only_a_revision_that_has_ended_may_lose_its_content(about, ends_at, row, fields):
+    assert differing(about, PUBLISHED[1] | {"ends_at": ends_at}, row) == fields
+
+
+@pytest.mark.parametrize(
+    ("first", "then"), [("missed", "missed"), ("skipped", "shortened"), ("imported", "skipped")]
+)
+def test_a_gap_is_as_its_last_event_says_until_it_is_withdrawn(first, then):
+    told = [(first, GAP), (then, GAP | {"ends_at": 1500})]
+    assert replayed(About.GAP, *told) == GAP | {"job": "pay", "starts_at": POINT, "ends_at": 1500}
+    assert replayed(About.GAP, *told, "withdrawn") is None
+
+
+@pytest.mark.parametrize(("name", "state"), [("created", "waiting"), ("imported", "completed")])
+def test_a_watch_begins_by_waiting_unless_it_is_imported(name, state):
+    own = {"created_at": POINT, "state": state, "late": False}
+    unended = dict.fromkeys(("ended_at", "detail", "answer_sha256"))
+    assert replayed(About.WATCH, (name, CREATED[1] | {"state": "completed"})) == CREATED[1] | own | unended
+
+
+def test_a_watch_keeps_its_last_answer_and_whether_that_was_late():
+    ending = {"late": True, "answer_sha256": "a"}
+    assert part(replayed(About.WATCH, CREATED, ("completed", ending)), state="completed", **ending)
+    changed = replayed(About.WATCH, CREATED, ("expired", ending), ("late_change", {"answer_sha256": "b"}))
+    assert part(changed, state="expired", answer_sha256="b")
