@@ -142,3 +142,13 @@ def test_new_first_calls_keep_to_the_pace_too():
 def test_a_call_that_failed_after_the_outage_is_a_repeat_again():
     admission = admitted(repeats(*range(10), called_at=COOLED), at("12:05"), out=RECOVERED)
     assert (len(admission.start), len(admission.postpone)) == (5, 5)
+
+
+def test_the_trial_goes_to_a_job_that_has_met_no_silence_however_often_that_was_tried():
+    choking = Due(1, "out", calls=0, called_at=None, silenced=True)
+    assert admitted([choking, *repeats(2, calls=5)], now=COOLED, out=DOWN).start == [2]
+
+
+def test_in_a_long_run_of_errors_a_repeat_without_budget_waits_only_for_the_next_trial():
+    spent = Health(repeats=5, repeats_since=NOON, errors=10)
+    assert admitted(repeats(1), out=spent).postpone == {1: NOON + seconds(5)}

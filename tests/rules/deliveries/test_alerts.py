@@ -45,3 +45,22 @@ def test_an_outcome_that_the_ledger_refuses_is_one_failure_for_each_subject():
     text = "Delivery f_1: the ledger cannot record what came of it (DataError)."
     expected = Alert("failed", "unrecorded Delivery f_1", text, "report")
     assert alerts.unrecorded("Delivery f_1", "report", "DataError") == expected
+
+
+def test_an_alert_names_the_jobs_that_it_holds_up_and_keeps_its_cause():
+    text = "Job report: delivery f_1 to out failed. That holds up pay and post."
+    assert alerts.holding_up(went_wrong(), ["pay", "post"]) == Alert("failed", "failed f_1 1", text, "report")
+    assert alerts.holding_up(went_wrong(), []) == went_wrong()
+
+
+@pytest.mark.parametrize(
+    ("names", "said"),
+    [
+        ("a", "a"),
+        ("abc", "a, b and c"),
+        ("abcdefghijkl", "a, b, c, d, e, f, g, h, i, j, k and l"),
+        ("abcdefghijklm", "a, b, c, d, e, f, g, h, i, j, k and 2 more"),
+    ],
+)
+def test_up_to_twelve_names_are_listed_and_the_rest_of_more_are_counted(names, said):
+    assert alerts.listed(list(names)) == said

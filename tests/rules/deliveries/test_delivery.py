@@ -215,3 +215,11 @@ def test_a_retry_whose_time_runs_out_has_failed_even_if_a_refusal_came_between()
     assert run_out(1, retrying=True) is Change.NOT_RETRIED
     assert retried(REFUSED, attempts=2).retrying is None
     assert retried(SILENCE, idempotent=True).retrying is False
+
+
+def test_a_retry_is_for_any_failure_unless_it_names_some_and_may_come_at_once():
+    assert settle(sending(retry=Retry(2, 0).stored()), ERROR, NINE).again_at == NINE
+
+
+def test_a_command_that_exits_by_itself_was_not_killed():
+    assert not any(Outcome(Result.ERROR, exit_code=code).was_killed for code in (None, 0, 1))

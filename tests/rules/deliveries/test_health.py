@@ -222,3 +222,18 @@ def test_a_job_s_silence_is_its_own_once_the_destination_has_answered_another():
         100,
         300 + hour,
     ]
+
+
+def test_two_silences_at_one_instant_are_of_one_streak():
+    assert rules.after_silence(rules.Streak(100, 300), 300) == rules.Streak(100, 300)
+
+
+@pytest.mark.parametrize(("quiet", "allowed"), [(seconds(1), 4), (seconds(5) - 1, 4), (seconds(5), 1000)])
+def test_long_after_the_outage_the_pace_holds_for_as_long_as_calls_use_it_up(quiet, allowed):
+    behind = changed(recovered(), step_since=at("12:10"), step_calls=4)
+    assert press(behind, at("12:10") + quiet)[1] == allowed
+
+
+def test_an_answer_to_a_trial_ends_the_outage_at_that_instant():
+    health = rules.after_answer(after_trial_starts(down(), NOON), at("12:01"), accepted=False, repeated=False)
+    assert (health.unhealthy, health.recovered_at) == (False, at("12:01"))

@@ -79,3 +79,20 @@ def test_a_firing_comes_too_early_for_a_point_of_that_day_that_is_nearer_than_ye
 ):
     plan = cron(other)
     assert after.comes_too_early(at("05:00"), plan.zone, plan) == (too_early_for and at(too_early_for))
+
+
+def test_the_newest_plan_speaks_for_the_time_before_the_first_however_many_revisions_there_are():
+    first = EDITED[0]
+    assert after.latest_point([first], PLANS.get, at("01:00"), at("02:50")) == at("02:00")
+    assert after.latest_point([first, first, EDITED[1]], PLANS.get, at("01:00"), at("02:50")) == at("02:30")
+    assert after.latest_point([], PLANS.get, at("01:00"), at("02:50")) is None
+
+
+@pytest.mark.parametrize(
+    ("other", "idle"), [(at("02:00") + 1, ["04:00"]), (at("03:00"), ["04:00"]), (at("03:00") + 1, ["03:00"])]
+)
+def test_a_point_of_the_other_serves_the_first_firing_at_or_after_it(other, idle):
+    found = after.with_nothing_to_wait_for(
+        PLANS["hourly"], Listed([other]), [at("03:00"), at("04:00")], ALWAYS
+    )
+    assert found == [at(each) for each in idle]

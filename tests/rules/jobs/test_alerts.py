@@ -2,8 +2,13 @@ import pytest
 
 from stipt.rules.deliveries.alerts import Alert
 from stipt.rules.jobs import alerts
+from stipt.rules.jobs.gate import Gate
 from stipt.timeline.durations import DAY
+from stipt.timeline.zones import load_zone
 from tests.support.rules import at
+
+TOKYO, WHEN = load_zone("Asia/Tokyo"), "2026-07-02T05:00:00+09:00"
+GATE = Gate("g_1", "report", at("20:00"), 7, since=at("20:00"), until=at("21:00"), story="waited in vain")
 
 
 def runway(ends_at, jobs=1, now="2026-07-01"):
@@ -81,3 +86,39 @@ def test_claims_that_the_ledger_refuses_are_one_cause_for_each_job_and_day():
 
     assert cause("a", "00:00") == cause("a", "23:59")
     assert len({cause("a", "09:00"), cause("b", "09:00"), cause("a", "2026-07-02T09:00")}) == 3
+
+
+@pytest.mark.parametrize(
+    ("event", "also", "more"),
+    [
+        ("failed", [], ""),
+        ("expired", ["report"], " So did 1 more of its firings."),
+        ("expired", ["post", "pay", "post"], " So did post and pay."),
+        ("failed", ["report", "pay", "report"], " So did 2 more of its firings. So did pay."),
+    ],
+)
+def test_a_gate_that_never_opened_is_alerted_with_its_story_and_what_ended_with_it(event, also, more):
+    text = f"Job report: its firing at {WHEN} {event}: it waited in vain.{more}"
+    assert alerts.gate_ended(GATE, event == "failed", TOKYO, also) == Alert(
+        event, f"{event} g_1", text, "report"
+    )
+
+
+@pytest.mark.parametrize(
+    ("keys", "command"),
+    [(["f_1"], "stipt resend f_1"), (["f_1", "f_2"], f"stipt trigger report --at {WHEN}")],
+)
+def test_a_late_answer_gives_the_one_command_that_runs_the_whole_firing(keys, command):
+    text = (
+        f"Job report: bank.csv has come, but its firing at {WHEN} had expired. "
+        f"To run it after all, use `{command}`."
+    )
+    assert alerts.late_answer(GATE, "bank.csv", keys, TOKYO) == Alert(
+        "late_answer", "late_answer g_1", text, "report"
+    )
+
+
+def test_a_probe_that_cannot_look_is_one_cause_for_each_job_and_day_in_its_zone():
+    alert = alerts.cannot_look(GATE._replace(story="cannot look (HTTP 403)"), "w_1", TOKYO)
+    text = f"Job report: its firing at {WHEN} cannot look (HTTP 403). See `stipt show w_1`."
+    assert alert == Alert("degraded", "degraded report 2026-07-02", text, "report")

@@ -159,6 +159,7 @@ def test_a_message_has_its_points_date_and_the_point_before_in_the_jobs_zone():
     [
         ({}, {}, "10:00", "10:00:15"),
         ({"wait_until": "20m"}, {}, "09:20", "10:00"),
+        ({"wait_until": "20m"}, {"now": at("09:00:03")}, "09:20", "10:00"),
         ({"wait_until": "11:00"}, {}, "11:00", "11:00:15"),
         ({"wait_until": "20m"}, {"now": at("09:30"), "recovered": True}, "09:50", "10:00"),
         ({"wait_until": "20m"}, {"now": at("09:50"), "recovered": True}, "10:00", "10:00:15"),
@@ -181,3 +182,12 @@ def test_only_a_trigger_has_no_finish_by_and_a_measured_one_is_left_to_the_ledge
 
 def test_an_answer_changes_nothing_else_in_a_message():
     assert json.loads(with_answer(claim().body, {"id": "w"})) == message() | {"waited_for": {"id": "w"}}
+
+
+def test_a_time_of_day_to_wait_until_or_to_finish_by_is_in_the_job_s_zone():
+    made = claim(policy(after=("load",), wait_until="18:20", finish_by="19:00"), LABELLED)
+    assert (made.wait_until, made.finish_by) == (at("09:20"), at("10:00"))
+
+
+def test_a_date_is_formatted_in_the_job_s_zone():
+    assert message(policy(message="{date:%H:%M %z}"), LABELLED)["text"] == "18:00 +0900"

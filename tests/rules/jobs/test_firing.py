@@ -9,6 +9,7 @@ from stipt.rules.jobs.firing import (
     Reason,
     decide,
     dropped,
+    gap_start_of,
     leading,
     missed_cause,
     next_due,
@@ -240,7 +241,11 @@ def test_the_points_of_a_dropped_job_are_alerted_as_missed():
     alert = dropped(revision(), HOURLY, at("08:59"), at("09:01"), unsent=0)
     assert (alert.event, alert.job, alert.standing) == ("missed", "report", True)
     assert alert.cause == missed_cause(7, at("08:59"))
-    assert alert.text.startswith("Job report missed its firing at 2026-07-01T09:00:00+00:00: it was missing")
+    assert gap_start_of(alert.cause) == at("08:59")
+    assert alert.text == (
+        "Job report missed its firing at 2026-07-01T09:00:00+00:00: it was missing from the config for a "
+        "moment, as when the file is half written."
+    )
 
 
 @pytest.mark.parametrize(
@@ -257,3 +262,8 @@ def test_that_alert_says_all_that_was_lost(plan, unsent, lost):
 
 def test_a_dropped_job_that_lost_nothing_is_not_alerted():
     assert dropped(revision(), HOURLY, at("08:59"), NINE, unsent=0) is None
+
+
+def test_a_recovered_firing_behind_a_gate_has_its_time_to_wait_from_the_decision():
+    (claim,) = decision(AT_NINE, at("09:30"), after=("load",), wait_until="20m").claims
+    assert claim.wait_until == at("09:50")

@@ -184,3 +184,20 @@ def test_a_gate_whose_time_ran_out_with_no_runner_up_gets_it_anew_once_and_withi
         (EXPIRED, coming, later),
     ):
         assert after_downtime(gate, awaited, at("12:00"), now) == gate
+
+
+def test_a_gate_is_read_back_from_the_state_that_a_ledger_holds():
+    assert [GateState(each) for each in ("shut", "expired", "over")] == [
+        GateState.SHUT,
+        GateState.EXPIRED,
+        GateState.OVER,
+    ]
+
+
+def test_its_story_says_why_the_probe_cannot_look_or_that_the_file_was_not_ready():
+    assert ruled(answer=watch("waiting", trouble="HTTP 403")).story == (
+        "is waiting for bank.csv until 06:00, but cannot look (HTTP 403)"
+    )
+    assert ruled(answer=watch("expired", reason="it did not happen", unsettled=True)).story == (
+        "waited in vain for bank.csv until 06:00 (it was there, but still being written)"
+    )

@@ -35,8 +35,14 @@ def test_a_limit_is_elapsed_time_or_the_first_such_time_at_or_after_the_point(li
         ("05:47:12", "05:47"),
         ("05:04:12", "05:04:12"),
         ("05:04", "05:04"),
+        ("04:50:12", "04:50"),
+        ("05:05:01", "05:05"),
         ("2026-07-02T01:00", "01:00 on 2026-07-02"),
     ],
 )
 def test_a_time_has_seconds_only_close_to_the_point_and_a_date_only_on_another_day(instant, said):
     assert clock_time(at(instant), at("05:00"), UTC) == said
+
+
+def test_a_time_and_its_day_are_those_of_the_job_s_zone():
+    assert clock_time(at("23:30"), at("22:30"), LONDON) == "00:30 on 2026-07-02"

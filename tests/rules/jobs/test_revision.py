@@ -1,6 +1,7 @@
 import pytest
 
 from stipt.errors import ScheduleError
+from stipt.rules.deliveries.delivery import Retry
 from stipt.rules.jobs.revision import (
     END_OF_TIME,
     moved_points,
@@ -150,3 +151,21 @@ def test_a_schedule_too_dense_for_a_month_is_compared_over_an_hour():
 
 def test_plans_that_cannot_be_compared_do_not_stop_a_revision():
     assert plan_changed("tick", Unevaluable([]), Listed([at("11:30")]), NOON) is None
+
+
+def test_a_setting_that_has_a_default_is_stored_only_if_it_is_set():
+    added = {
+        "after": ("load",),
+        "follows": True,
+        "wait_for": {"file": "a"},
+        "wait_until": "1h",
+        "finish_by": "2h",
+    }
+    settings = policy(**added, retry=Retry(3, 1000, (75,)))
+    assert policy_from_stored(settings.stored()) == settings
+    assert '"retry":{"attempts":3,"delay":1000,"on":[75]}' in settings.stored()
+
+
+def test_a_job_has_a_gate_if_it_waits_for_other_jobs_or_for_a_probe():
+    settings = ({"after": ("load",)}, {"wait_for": {"file": "a"}}, {"finish_by": "2h"})
+    assert [policy(**each).is_gated for each in settings] == [True, True, False]

@@ -136,3 +136,10 @@ def test_a_late_alert_says_how_the_firing_stands():
         risk.late(standing(), at("05:10"), UTC, 2).text
         == f"{start}finished at 05:20. So are 2 more of its firings."
     )
+
+
+def test_the_times_of_an_alert_are_in_the_job_s_zone():
+    assert risk.late(standing(), at("05:10"), load_zone("Asia/Tokyo")).text == (
+        "load is late: its firing at 2026-07-01T14:00:00+09:00 had to be done by 14:10, "
+        "and finished at 14:20."
+    )

@@ -99,3 +99,9 @@ def test_only_what_has_not_passed_its_gate_can_be_held_up():
     assert not any(
         rules.has_yet_to_pass(each) for each in (standing("pending"), standing(), rules.of_no_point(POINT))
     )
+
+
+def test_only_a_point_that_awaits_a_retry_has_a_time_for_it():
+    again = standing("pending", called_at=1, due_at=at("06:00"))
+    others = (standing("pending"), standing("sending"), rules.of_no_point(POINT))
+    assert again.retry_at == at("06:00") and [each.retry_at for each in others] == [None] * 3
