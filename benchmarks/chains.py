@@ -19,13 +19,15 @@ CHAINS, STEPS, WAITING = 1000, 5, 10_000
 
 
 def serve(database: str, *destinations: str) -> None:
-    """A runner that has these destinations, each of which notes its job and when it began."""
+    """A runner that has these destinations, each of which notes its job and the time. The job `a` first works."""
     calls, app = (
         os.open("calls", os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600),
         App("stipt", database=database),
     )
 
     def work(firing: Firing) -> None:
+        if firing.job == "a":
+            time.sleep(0.3)
         os.write(calls, f"{firing.job} {firing.scheduled_at.timestamp()} {time.time()}\n".encode())
 
     for name in destinations:
@@ -39,7 +41,7 @@ def calls(folder: Path) -> list[tuple[str, float, float]]:
 
 
 def step(database: str, apart: bool) -> float:
-    """The median milliseconds between two steps that take no time, on one runner or on two."""
+    """The median milliseconds from the end of a step to the start of the next, on one runner or on two."""
     with scratch() as folder, App("stipt", database=database) as app:
         app.put_job("a", Schedule.cron("* * * * * *", tz="UTC"), to=["one"])
         app.put_job("b", after=["a"], to=["other" if apart else "one"])

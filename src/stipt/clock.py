@@ -16,7 +16,7 @@ class Pace:
     """How often a SQLite ledger is asked whether another process has left work."""
     beat: Duration = 2500
     """How often a runner renews its lease, and looks for work that nobody announced."""
-    head_start: Duration = 12
+    head_start: Duration = 16
     """How long before its instant a claim is prepared, so that only the commit is left for then.
 
     Without it, the median lateness is nearly three times as high.

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from stipt.ledger.db.transaction import Topic
+from stipt.ledger.db.transaction import Topic, Transaction
 from stipt.runner.deliveries.loop import DeliveryLoop
 from stipt.runner.loop import Loop
 from stipt.services.context import Context
@@ -19,6 +19,15 @@ class GateLoop(Loop):
         super().__init__(context.ledger)
         self._rule = partial(rule_on_gates, context=context)
         self._deliver = deliver
+
+    async def run(self) -> None:
+        self._deliver.after_endings = self._rule_on_news
+        await super().run()
+
+    def _rule_on_news(self, tx: Transaction) -> None:
+        """So that one commit ends a step and starts the next."""
+        if Topic.GATES in tx.topics:
+            self._rule(tx)
 
     async def step(self) -> Instant | None:
         due_at = await self.ledger.read_async(next_ruling_at)

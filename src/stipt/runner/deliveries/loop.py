@@ -3,7 +3,7 @@
 import asyncio
 import logging
 from collections import Counter
-from collections.abc import AsyncIterator, Callable, Collection
+from collections.abc import AsyncIterator, Callable, Collection, Mapping
 from contextlib import asynccontextmanager
 from typing import TypeVar
 
@@ -53,6 +53,8 @@ class DeliveryLoop(Loop):
         self._more_at: Instant | None = None
         self.taking = True
         self.repeats_until: Instant | None = None
+        self.after_endings: Callable[[Transaction], object] | None = None
+        """What else to do in the commit that records outcomes. A pass that follows a fault leaves it out."""
 
     @property
     def busy(self) -> bool:
@@ -78,10 +80,15 @@ class DeliveryLoop(Loop):
     async def step(self) -> Instant | None:
         async with self._one_pass:
             finished = self._finished[:_RECORDED_AT_ONCE]
-            chain = self._context.chain
-            states = await self._pass(
-                lambda tx: outcomes.record(tx, finished, chain(tx).held_up) if finished else {}
-            )
+            then = self.after_endings if self.taking and not self._in_doubt else None
+
+            def record(tx: Transaction) -> Mapping[int, State]:
+                states = outcomes.record(tx, finished, self._context.chain(tx).held_up) if finished else {}
+                if then:
+                    then(tx)
+                return states
+
+            states = await self._pass(record)
             del self._finished[: len(finished)]
         for call in finished:
             _log(call, states.get(call.sending.id))
