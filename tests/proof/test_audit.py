@@ -227,6 +227,15 @@ def test_the_ledgers_of_every_release_open_whole_on_both_databases(tmp_path, dum
             app.move(postgres_url) if database != postgres_url else app.pause("daily")
 
 
+def test_the_gates_and_check_ins_of_a_stored_ledger_go_on(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "old.db")) as connection:
+        connection.executescript((FIXTURES / "ledger-0005.sql").read_text(encoding="utf-8"))
+    with App("night", database=tmp_path / "old.db") as app:
+        audit = app.audit(end="2026-01-28")
+        assert (audit.summary, audit.tampered) == ({"delivered": 3, "missed": 1, "waiting": 2}, [])
+        assert [each.state for each in app.release("load")] == ["pending"]
+
+
 def test_a_delivery_that_waited_in_the_first_format_starts_only_within_its_lookback(tmp_path):
     waiting = "update stipt_deliveries set state = 'pending', attempts = 0 where state = 'failed'"
     with closing(sqlite3.connect(tmp_path / "old.db")) as connection:

@@ -28,11 +28,13 @@ from stipt.timeline.instants import Instant
 
 _d, _g = deliveries.c, gate_rows.c
 _RUNS = (
-    select(_d.job, *(_d[name] if name in _d else _g[name] for name in Run._fields))
+    select(_d.job, _d.scheduled_at, *(_d[name] if name in _d else _g[name] for name in Run._fields))
     .select_from(deliveries.outerjoin(gate_rows, _g.id == _d.gate))
-    .where(_d.app == bindparam("app"), among_bound(_d.job, "jobs"), _d.scheduled_at == bindparam("point"))
+    .where(_d.app == bindparam("app"), among_bound(_d.job, "jobs"), among_bound(_d.scheduled_at, "points"))
     .order_by(_d.id)
 )
+_POINTS_AT_ONCE = 16
+"""One query looks up each of its points for each of its jobs."""
 _MOST_STAND_INS = 4
 _MOST_HOPS = 50
 
@@ -62,14 +64,18 @@ class Chain:
 
     def read_points(self, points: Iterable[Need]) -> None:
         """Read in bulk what `runs` would read one by one."""
-        by_point = defaultdict(set)
+        by_point = defaultdict[Instant, set[str]](set)
         for at in points:
             if isinstance(at, JobPoint) and at not in self._runs:
                 self._runs[at] = []
                 by_point[at.point].add(at.job)
-        for point, jobs in by_point.items():
-            for job, *run in self._tx.execute(_RUNS, app=self._tx.app, jobs=list(jobs), point=point):
-                self._runs[JobPoint(job, point)].append(Run(*run))
+        instants = list(by_point)
+        for start in range(0, len(instants), _POINTS_AT_ONCE):
+            some = instants[start : start + _POINTS_AT_ONCE]
+            jobs = list(set().union(*map(by_point.__getitem__, some)))
+            for job, point, *run in self._tx.execute(_RUNS, app=self._tx.app, jobs=jobs, points=some):
+                if job in by_point[point]:
+                    self._runs[JobPoint(job, point)].append(Run(*run))
 
     def history(self, job: str) -> list[Revision]:
         """A job's revisions, oldest first."""
