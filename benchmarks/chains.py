@@ -19,7 +19,7 @@ CHAINS, STEPS, WAITING = 1000, 5, 10_000
 
 
 def serve(database: str, *destinations: str) -> None:
-    """A runner that has these destinations, each of which notes its job and the time. The job `a` first works."""
+    """A runner with these destinations, which note the job and the time. For `a` that is its end."""
     calls, app = (
         os.open("calls", os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600),
         App("stipt", database=database),
@@ -41,7 +41,7 @@ def calls(folder: Path) -> list[tuple[str, float, float]]:
 
 
 def step(database: str, apart: bool) -> float:
-    """The median milliseconds from the end of a step to the start of the next, on one runner or on two."""
+    """The median milliseconds from the end of a step to the start of the next."""
     with scratch() as folder, App("stipt", database=database) as app:
         app.put_job("a", Schedule.cron("* * * * * *", tz="UTC"), to=["one"])
         app.put_job("b", after=["a"], to=["other" if apart else "one"])
