@@ -3,6 +3,7 @@
 import json
 from dataclasses import replace
 from datetime import UTC
+from hashlib import sha256
 
 import numpy as np
 
@@ -10,7 +11,6 @@ from stipt.plans.build import build_plan
 from stipt.plans.plan import Event, Firings, Plan
 from stipt.plans.snapshot import Definition
 from stipt.rules.deliveries.delivery import Origin, Sending
-from stipt.rules.history import events as history
 from stipt.rules.jobs.after import JobPoint
 from stipt.rules.jobs.revision import Policy, Revision
 from stipt.rules.jobs.standing import Run, of_claimed
@@ -226,12 +226,12 @@ def story(about, *told):
 
     Each is given by its name, and perhaps its facts and its output.
     """
+    from stipt.rules.history.events import Event  # Slow to import, and most mutants' tests do without it.
+
     events = []
     for n, each in enumerate(told):
         name, facts, output = (each, {}, None) if isinstance(each, str) else (*each, None)[:3]
-        events.append(
-            history.Event(n + 1, 1000 + n, about, name, "pay", "k", 1000, json.dumps(facts), output)
-        )
+        events.append(Event(n + 1, 1000 + n, about, name, "pay", "k", 1000, json.dumps(facts), output))
     return events
 
 
@@ -242,5 +242,5 @@ def call_started(call):
 
 def call_ended(name, call, output=None, **facts):
     """For a `story`. The call finished at 1900."""
-    digested = {"output_sha256": history.digest(output)} if output else {}
+    digested = {"output_sha256": sha256(output.encode()).hexdigest()} if output else {}
     return name, {"call": call, "finished_at": 1900, **digested, **facts}, output

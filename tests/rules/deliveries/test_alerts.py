@@ -64,3 +64,16 @@ def test_an_alert_names_the_jobs_that_it_holds_up_and_keeps_its_cause():
 )
 def test_up_to_twelve_names_are_listed_and_the_rest_of_more_are_counted(names, said):
     assert alerts.listed(list(names)) == said
+
+
+@pytest.mark.parametrize(
+    ("state", "more", "told"),
+    [
+        (State.FAILED, ["exit code 2"], "failed (exit code 2)"),
+        (State.UNKNOWN, [None, 2], "started and never ended, and so did 2 more"),
+        (State.MISSED, [None], "was missed"),
+    ],
+)
+def test_a_run_that_something_else_makes_is_alerted_by_how_it_ended(state, more, told):
+    expected = Alert(state.value, f"{state} f_1 1", f"Job backup: its run f_1 {told}.", "backup")
+    assert alerts.run_went_wrong(state, "f_1", 1, "backup", *more) == expected

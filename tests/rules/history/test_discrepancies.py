@@ -91,3 +91,8 @@ def test_what_an_altered_record_holds_is_cut_short_and_made_storable():
     odd = found("watch", "a\0b", "k" * 5000, 10**18, "it is\0odd")
     assert odd.text == f"The watch {odd.key} of the job a\ufffdb, of {10**18}: it is\ufffdodd."
     assert (odd.point, odd.why) == (None, "it is\ufffdodd") and len(odd.key) < 500
+
+
+def test_a_revision_that_has_ended_may_have_had_its_content_pruned():
+    events = story(About.REVISION, ("published", {"content_sha256": "c"}), ("removed", {"ends_at": 2000}))
+    assert compare(About.REVISION, events, {"content_sha256": None}) is None

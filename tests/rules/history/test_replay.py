@@ -4,8 +4,9 @@ import json
 
 import pytest
 
+from stipt.rules.deliveries.delivery import Result
 from stipt.rules.history.events import About, digest
-from stipt.rules.history.replay import Impossible, differing, policy_facts, replay
+from stipt.rules.history.replay import OUTCOMES, Impossible, differing, policy_facts, replay
 from tests.support.rules import call_ended as ended
 from tests.support.rules import call_started as started
 from tests.support.rules import story
@@ -243,3 +244,27 @@ def test_a_watch_keeps_its_last_answer_and_whether_that_was_late():
     assert part(replayed(About.WATCH, CREATED, ("completed", ending)), state="completed", **ending)
     changed = replayed(About.WATCH, CREATED, ("expired", ending), ("late_change", {"answer_sha256": "b"}))
     assert part(changed, state="expired", answer_sha256="b")
+
+
+@pytest.mark.parametrize(
+    ("result", "facts", "state"),
+    [
+        (Result.ACCEPTED, {}, "delivered"),
+        (Result.ERROR, {}, "failed"),
+        (Result.UNKNOWN, {}, "unknown"),
+        (Result.NOT_TAKEN, {"again_at": 1950}, "pending"),
+    ],
+)
+def test_the_event_of_each_result_replays_to_its_state_and_counts_only_a_call_that_was_taken(
+    result, facts, state
+):
+    row = delivery(started(1), ended(OUTCOMES[result], 1, **facts))
+    assert part(row, state=state, attempts=int(result is not Result.NOT_TAKEN))
+
+
+def test_a_check_in_starts_from_its_wait_and_one_that_comes_after_a_miss_counts_as_a_resend():
+    heard, missed = ("started", {"call": 1, "runner": "check-in"}), ("missed", {"detail": "no word"})
+    assert part(gated(heard), state="sending", resent_at=None)
+    assert part(gated(missed), state="missed", detail="no word", finished_at=1001)
+    row = gated(missed, "dismissed", heard)
+    assert part(row, state="sending", resent_at=1003, dismissed_at=None, finished_at=None)

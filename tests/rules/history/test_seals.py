@@ -117,6 +117,7 @@ def test_seals_are_read_one_after_another_however_they_were_pasted():
     "text",
     [
         SEAL[:40],
+        SEAL.split("\n")[2],
         SEAL.split("\n\n")[0],
         SEAL.replace("\n42", "\n042"),
         SEAL.replace("—", "-"),

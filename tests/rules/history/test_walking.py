@@ -158,3 +158,7 @@ def test_nothing_is_imported_after_the_upgrade():
     assert whys(events, hashed=[], sealed=[0]) == [
         "its event `imported`, number 4, has been added after the upgrade"
     ]
+
+
+def test_a_history_with_no_events_agrees_with_a_seal_of_none():
+    assert walked([], hashed=[], sealed=[0])[1] == []

@@ -72,6 +72,8 @@ def test_a_point_has_nothing_to_wait_for_if_the_other_has_had_none_since_the_one
         ("0 17 * * *", None),
         ("0 5 * * *", None),
         ("0 0,6 * * *", None),
+        ("0,30 5 * * *", None),
+        ("0 1 * * 4", None),
     ],
 )
 def test_a_firing_comes_too_early_for_a_point_of_that_day_that_is_nearer_than_yesterdays(

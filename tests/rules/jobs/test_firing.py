@@ -267,3 +267,12 @@ def test_a_dropped_job_that_lost_nothing_is_not_alerted():
 def test_a_recovered_firing_behind_a_gate_has_its_time_to_wait_from_the_decision():
     (claim,) = decision(AT_NINE, at("09:30"), after=("load",), wait_until="20m").claims
     assert claim.wait_until == at("09:50")
+
+
+def test_the_missed_points_of_a_check_in_job_are_counted_and_not_said_to_have_failed():
+    found = decision(HOURLY, at("11:30"), checkin=True)
+    assert (found.missed, decision(HOURLY, NINE).missed) == (2, 0)
+    assert [alert.text for alert in found.alerts] == [
+        "Job report: no runner was up to hear of 2 firings, from 2026-07-01T09:00:00+00:00 to "
+        "2026-07-01T10:00:00+00:00, so Stipt cannot tell what ran."
+    ]

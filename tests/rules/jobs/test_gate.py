@@ -201,3 +201,13 @@ def test_its_story_says_why_the_probe_cannot_look_or_that_the_file_was_not_ready
     assert ruled(answer=watch("expired", reason="it did not happen", unsettled=True)).story == (
         "waited in vain for bank.csv until 06:00 (it was there, but still being written)"
     )
+
+
+def test_of_the_points_that_keep_it_shut_the_most_hopeless_is_named():
+    paused = standing("skipped", detail=EXPLANATIONS[Reason.PAUSED])
+    ranked = [standing("sending"), FAILED, UNASKED, of_no_point(JobPoint("load", 0)), paused]
+    assert [ruled(*ranked[:count]).held_by for count in range(1, 6)] == ranked
+
+
+def test_a_gate_that_only_slow_jobs_have_held_remembers_no_cause():
+    assert with_ruling(SHUT, ruled(standing("sending"))) == SHUT._replace(story="is waiting for load")

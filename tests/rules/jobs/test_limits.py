@@ -46,3 +46,9 @@ def test_a_time_has_seconds_only_close_to_the_point_and_a_date_only_on_another_d
 
 def test_a_time_and_its_day_are_those_of_the_job_s_zone():
     assert clock_time(at("23:30"), at("22:30"), LONDON) == "00:30 on 2026-07-02"
+
+
+@pytest.mark.parametrize(("limit", "instant"), [("01:30", "01:30-05:00"), ("03:00", "03:00-05:00")])
+def test_a_time_of_day_follows_a_clock_that_goes_back_west_of_greenwich_too(limit, instant):
+    point = at("2027-11-07T01:45-04:00")
+    assert limit_at(limit, point, load_zone("America/New_York")) == at(f"2027-11-07T{instant}")

@@ -143,3 +143,39 @@ def test_the_times_of_an_alert_are_in_the_job_s_zone():
         "load is late: its firing at 2026-07-01T14:00:00+09:00 had to be done by 14:10, "
         "and finished at 14:20."
     )
+
+
+def test_a_step_that_has_no_measurements_takes_no_time_whether_it_runs_or_is_unclaimed():
+    unclaimed = Standing(JobPoint("load", at("05:00")), Stands.COMING, "has not started")
+    assert [forecast(each, took={}).ends_at for each in (standing("sending"), unclaimed)] == [at("05:30")] * 2
+
+
+def test_a_step_that_ends_just_at_the_next_one_s_point_is_on_its_path():
+    coming = Standing(JobPoint("report", at("06:25")), Stands.COMING, "has not started")
+    assert forecast(coming, forecast(WAITING)).path == (WAITING, coming)
+
+
+def test_only_a_pending_step_is_held_to_the_time_when_it_is_due():
+    assert forecast(standing("failed", due_at=at("06:00"))).ends_at == at("06:25")
+
+
+def test_a_check_in_that_is_awaited_is_not_told_as_a_gate():
+    assert said(forecast(REPORT)) == "it has not checked in, and usually takes 1h."
+
+
+@pytest.mark.parametrize(
+    ("allowed", "notice"), [(minutes(150), minutes(1)), (minutes(10), seconds(12)), (seconds(5), 500)]
+)
+def test_a_warning_needs_a_fiftieth_of_the_time_as_notice_between_half_a_second_and_a_minute(allowed, notice):
+    finish_by = at("07:30")
+    expected, last = Forecast(at("08:00"), finish_by - allowed), finish_by - notice
+    assert [risk.is_at_risk(expected, finish_by, now) for now in (last, last + 1)] == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("slack", "left", "pause"), [(0, 10, 1), (0, 1010, 50), (minutes(8) + 1, minutes(9), minutes(2))]
+)
+def test_the_pause_between_judgements_is_whole_milliseconds_and_never_none(slack, left, pause):
+    finish_by = at("07:30")
+    now = finish_by - left
+    assert risk.judge_again_at(Forecast(finish_by - slack, at("05:00")), finish_by, now) == now + pause

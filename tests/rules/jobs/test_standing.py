@@ -17,7 +17,9 @@ POINT = JobPoint("load", at("05:00"))
         ("waiting", {"story": "is waiting for x"}, Stands.COMING, "is waiting for x"),
         ("pending", {"story": "waited for x", "detail": "a"}, Stands.COMING, "has not started"),
         ("pending", {"called_at": 1, "detail": "HTTP 500"}, Stands.COMING, "is to be tried again (HTTP 500)"),
+        ("waiting", {}, Stands.COMING, "has not checked in"),
         ("sending", {}, Stands.COMING, "is running"),
+        ("missed", {"detail": "no word came"}, Stands.BROKEN, "was missed (no word came)"),
         ("failed", {"detail": "exit code 1", "story": "waited for x"}, Stands.BROKEN, "failed (exit code 1)"),
         ("unknown", {}, Stands.BROKEN, "may or may not have run"),
         ("expired", {}, Stands.BROKEN, "expired"),
@@ -34,7 +36,9 @@ def test_a_point_stands_as_its_delivery_does(state, fields, stands, words):
 
 def test_a_point_is_done_only_when_every_destination_is_and_then_at_the_last_ones_end():
     later = run(destination="other", finished_at=at("06:00"))
-    assert rules.of_claimed(POINT, [later, run()]).finished_at == at("06:00")
+    assert {rules.of_claimed(POINT, runs).finished_at for runs in ([later, run()], [run(), later])} == {
+        at("06:00")
+    }
     assert rules.of_claimed(POINT, [later, run("sending")]).stands is Stands.COMING
     assert (
         rules.of_claimed(POINT, [run("sending", destination="other"), run("failed")]).stands is Stands.BROKEN
@@ -47,6 +51,8 @@ def test_a_point_is_done_only_when_every_destination_is_and_then_at_the_last_one
 def test_the_firing_that_was_last_asked_for_counts():
     triggered = run(origin="manual", destination="new", claimed_at=at("06:00"))
     assert rules.newest_firing([run("failed"), triggered]) == [triggered]
+    again = run(origin="manual", claimed_at=at("06:30"))
+    assert rules.newest_firing([triggered, again]) == [again]
     resent = run("sending", destination="new", resent_at=at("07:00"))
     assert rules.newest_firing([resent, triggered]) == [resent]
     backfilled = run(origin="backfill", destination="new", claimed_at=at("06:00"))
