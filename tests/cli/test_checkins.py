@@ -66,6 +66,13 @@ def test_the_command_runs_when_stipt_is_out_of_reach(folder, fault):
     assert done.stderr.count("may not be on record") == 2 and "the-key" not in done.stderr
 
 
+def test_exec_needs_no_key_and_runs_nothing_before_the_jobs_start(folder):
+    Path("stipt.toml").write_text(JOB + 'checkin = "${NOT_SET}"')
+    assert command(folder, "exec", "backup", "--", "echo", "ran").stderr == "" and last()[0] == "delivered"
+    Path("stipt.toml").write_text(JOB.replace("backup", "later") + "checkin = true\nstarts_at = 2999-01-01")
+    assert command(folder, "exec", "later", "--if-due", "--", "echo", "ran").stdout == ""
+
+
 def test_checkin_is_silent_and_refuses_two_words_at_once():
     assert stipt("checkin", "backup", "--start") == (0, "", "") and last()[0] == "sending"
     assert stipt("checkin", "backup", "--exit-code", 0, "--json").json["state"] == "delivered"
@@ -95,6 +102,15 @@ def test_past_the_calendars_data_due_warns_and_answers_as_a_runner_would():
     assert stipt("due", "--job", "x", "--on", "2029-12-25").code == 255
 
 
+def test_a_job_is_due_only_between_its_start_and_its_end():
+    Path("stipt.toml").write_text(JOB + "checkin = true\nstarts_at = 2027-01-01\nends_at = 2028-01-01")
+    assert [stipt("due", "--job", "backup", "--on", f"{year}-01-01").code for year in (2026, 2027, 2028)] == [
+        3,
+        0,
+        3,
+    ]
+
+
 def test_due_opens_no_ledger(folder):
     program = "import sys, stipt.cli\ntry: stipt.cli.main()\nfinally: print('sqlalchemy' in sys.modules)"
     done = subprocess.run([sys.executable, "-c", program, "due", "--job", "backup"], capture_output=True)
@@ -109,6 +125,8 @@ def test_each_line_of_an_imported_crontab_runs_as_printed_and_checks_in():
     assert stipt("check").code == 0 and line.startswith("* * * * * /") and len(imported["flags"]) == 1
     done = subprocess.run(["/bin/sh", "-c", line[10:]], capture_output=True, env={"PATH": "/usr/bin:/bin"})
     assert (done.returncode, done.stdout) == (2, b"it's 42\n") and last(job) == ("failed", 2, "it's 42\n")
+    Path("crontab").write_text(line)
+    assert "checks in already" in stipt("import-crontab", "crontab", "--checkin", "--tz", "UTC").err
 
 
 @pytest.mark.parametrize(

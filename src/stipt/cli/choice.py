@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -32,6 +33,8 @@ class Chosen(NamedTuple):
     """For a job: the label that its firing at a point would carry."""
     holds_uncovered: bool = False
     """For a job: whether it skips the points that its tables do not cover."""
+    starts_at: date | None = None
+    ends_at: date | None = None
 
 
 @dataclass(frozen=True)
@@ -114,7 +117,10 @@ class Choice:
         edges = {"before": job.starts_at, "from": job.ends_at}
         remarks = [f"the job does not fire {word} {edge.isoformat()}" for word, edge in edges.items() if edge]
         holds = job.on_uncovered == "hold"
-        return Chosen(plan, plan.zone, name, remarks, lambda at: plan.event(at, job.label_from).label, holds)
+        of_a_job = (holds, job.starts_at, job.ends_at)
+        return Chosen(
+            plan, plan.zone, name, remarks, lambda at: plan.event(at, job.label_from).label, *of_a_job
+        )
 
     def _catalog(self) -> "Catalog":
         path = find_config(self.config)

@@ -59,7 +59,9 @@ def due(on: str | None, as_json: bool, database: str | None, **naming: Any) -> N
     plan, zone = chosen.plan, chosen.zone
     day = zone.day_of(Clock().now() if on is None else parse_instant(on, zone.tzinfo))
     lo, hi = zone.day_start(day), zone.day_start(day + 1)
-    point = plan.first_firing(lo, hi)
+    start = max(lo, parse_instant(chosen.starts_at, plan.zone.tzinfo)) if chosen.starts_at else lo
+    end = min(hi, parse_instant(chosen.ends_at, plan.zone.tzinfo)) if chosen.ends_at else hi
+    point = plan.first_firing(start, end) if start < end else None
     evaluation = plan.evaluate(lo, hi, zone=zone) if plan.coverage() else None
     uncovered = {
         uncovered_text(it)

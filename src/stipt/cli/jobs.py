@@ -1,5 +1,7 @@
 """`stipt jobs` and `stipt logs`."""
 
+from datetime import timedelta
+
 import click
 
 from stipt.app import App
@@ -77,8 +79,12 @@ def _delivery_line(delivery: DeliveryView) -> str:
     late = None if delivery.lateness_ms is None else f"{roughly(delivery.lateness_ms)} late"
     if (delivery.lateness_ms or 0) < 0:
         late = f"{roughly(-(delivery.lateness_ms or 0))} early"
-    elif late and delivery.opened_at:
+    elif late and (delivery.opened_at or delivery.finish_by):
         late = f"started after {roughly(delivery.lateness_ms or 0)}"
+    if delivery.origin == "unplanned":
+        late = "unplanned"
+    elif late and (by := delivery.finish_by) and delivery.finished_at and delivery.finished_at > by:
+        late += f", ended {roughly((delivery.finished_at - by) // timedelta(milliseconds=1))} past finish_by"
     attempts = f"{delivery.attempts} attempts" if delivery.attempts > 1 else None
     facts = ", ".join(filter(None, (late, attempts, delivery.detail)))
     when = delivery.scheduled_at.isoformat(" ", "seconds")

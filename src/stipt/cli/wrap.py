@@ -27,7 +27,7 @@ Tell: TypeAlias = Callable[[str, str, bool], str | None]
 @click.command("exec")
 @click.argument("job")
 @click.argument("command", nargs=-1, required=True, metavar="-- COMMAND…")
-@click.option("--url", metavar="PING_URL", envvar="STIPT_PING_URL", help="Ping this, and open no ledger.")
+@click.option("--url", metavar="PING_URL", help="Ping this, and open no ledger.")
 @click.option("--if-due", is_flag=True, help="Run it only if this run would belong to a point.")
 @reason_option
 @config_option

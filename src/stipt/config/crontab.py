@@ -170,6 +170,9 @@ class _Reader:
             raise StiptError(
                 "a system crontab has a user and then a command", "for a user's crontab, omit --system"
             )
+        if re.search(r"\bstipt exec ", rest[0]):
+            self._flag("it checks in already, so it is left out; keep its line and its job as they are")
+            return
         if user and user != self._account.name:
             self._flag(f"{user} has to be able to write to the ledger, or else give this line --url")
         command = "".join(takewhile(lambda token: token != "%", _TOKENS.findall(rest[0])))

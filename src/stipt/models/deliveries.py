@@ -41,7 +41,7 @@ class DeliveryView(View):
     @property
     def is_eventful(self) -> bool:
         """Whether there is more to tell than its last state: it took several calls, or somebody acted."""
-        notable = ("late_outcome", "reopened", "late", "at_risk")
+        notable = ("late_outcome", "reopened", "late", "at_risk", "missed")
         return len(self.calls) > 1 or any(each.actor or each.event in notable for each in self.events)
 
 

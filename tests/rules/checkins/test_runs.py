@@ -1,11 +1,12 @@
 import pytest
 
+from stipt import Schedule
 from stipt.rules.checkins import runs
 from stipt.rules.checkins.runs import KnownRun, Ping, Signal
 from stipt.rules.deliveries.delivery import Outcome, Result
 from stipt.timeline.durations import DAY
 from stipt.timeline.zones import load_zone
-from tests.support.rules import at
+from tests.support.rules import at, policy
 
 ZONE = load_zone("Europe/Amsterdam")
 KNOWN = [
@@ -81,6 +82,20 @@ def test_a_run_is_unplanned_if_its_point_is_taken_or_too_far_back(after, state, 
     expected = why and f"its latest point, 2027-05-04T07:00:00+02:00, {why}"
     assert runs.why_unplanned(point + after, point, state, DAY, ZONE) == expected
     assert runs.why_unplanned(point, None, state, DAY, ZONE) == "the job has had no point yet"
+
+
+@pytest.mark.parametrize(
+    ("now", "calendar", "off"),
+    [
+        ("2027-05-08T00:50", "holidays:NL?through=2099", False),
+        ("2027-05-08T00:51", "holidays:NL?through=2099", True),
+        ("2027-05-10T09:00", "holidays:NL?through=2099", False),
+        ("2027-05-08T09:00", None, False),
+    ],
+)
+def test_a_day_off_begins_once_the_last_point_is_overdue(now, calendar, off):
+    plan = Schedule.cron("50 23 * * 1-5", tz="UTC", calendar=calendar)._plan
+    assert runs.is_day_off(at(now), at("2027-05-07T23:50"), policy(), plan) is off
 
 
 def test_unplanned_runs_are_alerted_once_for_each_day_in_the_jobs_zone():

@@ -182,6 +182,16 @@ def test_a_paused_job_owes_no_word_and_its_pings_are_only_noted(world, chains):
         assert "heard_while_paused" in [each.event for each in world.app.history("backup")]
 
 
+def test_a_job_that_stops_checking_in_owes_no_word(world, chains):
+    @world.story(EVE, BACKUP)
+    async def _():
+        async with world.running():
+            await world.until("02:40")
+            world.configure(BACKUP.replace("checkin = true", 'to = ["out"]'))
+            await world.until("04:00")
+        assert chains.states("backup") == ["skipped"] and chains.alerts("missed") == []
+
+
 def test_another_job_can_wait_for_it(world, chains):
     @world.story(EVE, BACKUP + chains.jobs(verify=after("backup")))
     async def _():

@@ -87,6 +87,9 @@ def publish(tx: Transaction, jobs: Sequence[Declared]) -> list[str]:
         elif previous is not None and job.name in back:  # It owns the points in between, and fires none.
             period["starts_at"], paused = previous.ends_at, previous.paused
         started.append({**_content(job), **period, "paused": paused})
+    checks_in = {job.name: job.policy.checkin for job in changed}
+    if handed_over := [each.job for each, _ in ended if each.policy.checkin != checks_in[each.job]]:
+        lanes.skip_jobs(tx, handed_over, "its `checkin` was changed")
     periods.end(tx, "superseded", ended, version)
     periods.start(tx, "published", started)
     plans = {job.name: job.plan for job in changed if job.name in back}

@@ -4,9 +4,12 @@ from collections.abc import Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
+from stipt.plans.plan import Plan
 from stipt.rules.deliveries.alerts import Alert
 from stipt.rules.deliveries.delivery import Outcome, Result
 from stipt.rules.deliveries.states import State
+from stipt.rules.jobs.claim import USUAL_GRACE, stated_finish
+from stipt.rules.jobs.revision import Policy
 from stipt.timeline.durations import DAY, MINUTE, Duration, roughly
 from stipt.timeline.instants import Instant, format_instant
 from stipt.timeline.zones import Zone
@@ -100,6 +103,18 @@ def why_unplanned(
         return f"{its} lies more than {roughly(lookback)} back"
     reasons: dict[str | None, str] = {State.DELIVERED: "has already succeeded", State.SENDING: "is being run"}
     return f"{its} {reasons[state]}" if state in reasons else None
+
+
+def is_day_off(now: Instant, point: Instant, policy: Policy, plan: Plan) -> bool:
+    """Whether a run is most likely meant for a day that the job's calendar leaves out.
+
+    Such a run would still belong to an earlier day's point that has no success, but is too late for that.
+    """
+    zone, day = plan.zone, plan.zone.day_of(now)
+    overdue = now > (stated_finish(policy, zone, point) or point + USUAL_GRACE)
+    return bool(overdue and plan.coverage()) and (
+        plan.first_firing(zone.day_start(day), zone.day_start(day + 1)) is None
+    )
 
 
 def unplanned(job: str, started_at: Instant, why: str, zone: Zone) -> Alert:

@@ -69,9 +69,8 @@ def run_went_wrong(
     """The same, for a run that something else makes."""
     event, phrase = _WENT_WRONG[state]
     text = f"Job {job}: its run {key} {_OF_A_RUN.get(state, phrase)}" + (f" ({detail})" if detail else "")
-    return Alert(
-        event, f"{event} {key} {fence}", text + f", and so did {others} more" * bool(others) + ".", job
-    )
+    more = f", and so {'were' if state is State.MISSED else 'did'} {others} more" * bool(others)
+    return Alert(event, f"{event} {key} {fence}", f"{text}{more}.", job)
 
 
 def unhealthy_cause(destination: str) -> str:

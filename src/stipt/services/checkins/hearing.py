@@ -81,8 +81,10 @@ class _Round:
             return NotFound(
                 f"there is no check-in job `{job}`", "give the job checkin = true, in place of `run`"
             )
+        bounds = history[-1].policy
+        lo, hi = max(now - LOOK_BACK, bounds.starts_at or 0), min(now + 1, bounds.ends_at or now + 1)
         try:
-            before = after.latest_point(history, plan_of, now - LOOK_BACK, now + 1)
+            before = after.latest_point(history, plan_of, lo, hi) if lo < hi else None
             return rules.point_of(
                 now, before, after.earliest_point(history, plan_of, now + 1, now + 1 + rules.EARLIEST)
             )
@@ -109,14 +111,15 @@ class _Round:
 
     def _new_run(self, ping: Ping, current: Revision, point: Instant | None) -> Heard:
         """Find or make the delivery that a new run is a call of."""
-        tx, chain, zone = self._tx, self._chain, self._chain.plan(current).zone
+        tx, chain, plan = self._tx, self._chain, self._chain.plan(current)
+        zone = plan.zone
         rows = [] if point is None else chain.runs(JobPoint(ping.job, point))
         row = next((each for each in rows if each.origin != Origin.UNPLANNED), None)
         why = rules.why_unplanned(tx.now, point, row and row.state, current.policy.lookback, zone)
         if not (why or row) and point is not None and point < (self._pruned_before or point):
             why = "the record of its latest point has been pruned"
-        if why and ping.only_if_due:
-            return Heard(not_due=why)
+        if ping.only_if_due and (why or (point and rules.is_day_off(tx.now, point, current.policy, plan))):
+            return Heard(not_due=why or "it has no point today")
         if why or point is None:
             alerts.raise_alert(tx, rules.unplanned(ping.job, tx.now, why or "", zone))
             return self._claim(current, tx.now, Origin.UNPLANNED)

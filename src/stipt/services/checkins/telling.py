@@ -2,6 +2,7 @@
 
 import re
 import uuid
+from contextlib import suppress
 
 from stipt.errors import StiptError
 from stipt.ledger.deliveries import store as deliveries
@@ -50,7 +51,9 @@ def tell(
 ) -> Heard:
     """Record a ping in the ledger itself, with no server."""
     revision, _ = current(context, job, act)
-    key = PingKeys(context).of(job) if body and revision.policy.checkin else "\0"
+    key = "\0"
+    with suppress(StiptError):  # Its variable is not set here, so the command cannot have printed it.
+        key = PingKeys(context).of(job) if body and revision.policy.checkin else key
     ping = ping_of(context, job, action, rid, body, key)._replace(only_if_due=only_if_due)
     with context.ledger.write(act=act) as tx:
         (heard,) = hear(tx, context, [ping])

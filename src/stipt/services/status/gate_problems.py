@@ -34,7 +34,8 @@ def finish_problems(tx: Transaction) -> Iterator[Problem]:
         late_by = tx.now - (first.finish_by or tx.now)
         kind, text = "at_risk", first.at_risk
         if late_by > 0:
-            kind, text = "late", f"{job} is {roughly(late_by)} past its `finish_by`, and still {first.state}."
+            state = "running" if first.state == "sending" else first.state
+            kind, text = "late", f"{job} is {roughly(late_by)} past its `finish_by`, and still {state}."
         more = f" It has {counts[job] - 1} more that are behind." * (counts[job] > 1)
         when = json.loads(first.body)["scheduled_at"]
         yield Problem(kind=kind, text=f"{text}{more} See `stipt why {job} {when}`.", job=job)
