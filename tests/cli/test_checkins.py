@@ -47,6 +47,20 @@ def test_exec_passes_a_signal_on_and_records_how_that_ended():
     assert last() == ("failed", 9, "ready\nbye\n")
 
 
+def test_a_child_in_the_background_outlives_exec_and_is_still_heard():
+    script = "(while [ ! -e go ]; do sleep 0.05; done; echo later) & echo now"
+    with subprocess.Popen([*STIPT, "exec", "backup", "--", "sh", "-c", script], stdout=subprocess.PIPE) as it:
+        assert it.wait() == 0
+        Path("go").touch()
+        assert it.stdout.read() == b"now\nlater\n"
+
+
+def test_output_that_cannot_be_written_fails_the_run():
+    with Path("/dev/full").open("w") as full:
+        assert subprocess.run([*STIPT, "exec", "backup", "--", "echo", "x"], stdout=full).returncode == 1
+    assert last()[:2] == ("failed", 1) and "No space left" in last()[2]
+
+
 def test_a_command_that_cannot_start_is_a_failed_run(folder):
     assert command(folder, "exec", "backup", "--", "./absent").returncode == 127
     assert last()[:2] == ("failed", 127)

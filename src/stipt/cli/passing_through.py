@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import NamedTuple, TextIO
 
 KEPT = 9000
@@ -37,15 +38,21 @@ def pass_through(command: Sequence[str]) -> Ended:
     handlers = {number: signal.signal(number, pass_on) for number in _PASSED_ON}
     try:
         with child:
-            tail = _copy_output(child)
+            tail, lost = _copy_output(child)
     finally:
         for number, handler in handlers.items():
             signal.signal(number, handler)
-    return Ended(child.returncode if child.returncode >= 0 else 128 - child.returncode, tail)
+    code = child.returncode if child.returncode >= 0 else 128 - child.returncode
+    if lost is None or isinstance(lost, BrokenPipeError):
+        return Ended(code, tail)
+    with suppress(OSError):
+        print(text := f"stipt: cannot write the output of {command[0]}: {lost.strerror}", file=sys.stderr)
+    return Ended(code or 1, tail + text)
 
 
-def _copy_output(child: "subprocess.Popen[bytes]") -> str:
-    tail, stop_at = b"", None
+def _copy_output(child: "subprocess.Popen[bytes]") -> tuple[str, OSError | None]:
+    """Give the end of the output, and the first error in passing it on."""
+    tail, stop_at, lost = b"", None, None
     with selectors.DefaultSelector() as pipes:
         for pipe, ours in ((child.stdout, sys.stdout), (child.stderr, sys.stderr)):
             assert pipe is not None
@@ -57,29 +64,33 @@ def _copy_output(child: "subprocess.Popen[bytes]") -> str:
                 (pipe, ours), began = ready.data, time.monotonic()
                 chunk = os.read(ready.fd, 1 << 20)
                 tail = (tail + chunk)[-2 * KEPT :]
-                if not (chunk and _written(chunk, ours)):
+                error = _write(chunk, ours)
+                lost = lost or error
+                if error or not chunk:
                     pipes.unregister(pipe)
                     pipe.close()  # Whoever read us has gone, so the command is to find that out too.
                 stop_at = stop_at and stop_at + time.monotonic() - began
+        for pipe, ours in (each.data for each in pipes.get_map().values()):
+            with suppress(OSError):  # Without a reader, a child in the background dies when it next writes.
+                subprocess.Popen(["/bin/cat"], stdin=pipe, stdout=ours, stderr=subprocess.DEVNULL)
     # A line that is cut may hold half of a secret, which could not be recognised.
     kept = tail if len(tail) <= KEPT else b"[earlier output cut]\n" + _whole_lines(tail[-KEPT:])
-    return kept.decode(errors="replace")
+    return kept.decode(errors="replace"), lost
 
 
 def _whole_lines(text: bytes) -> bytes:
     return text.partition(b"\n")[2] or text
 
 
-def _written(chunk: bytes, ours: TextIO) -> bool:
+def _write(chunk: bytes, ours: TextIO) -> OSError | None:
     try:
         ours.buffer.write(chunk)
         ours.flush()
-    except OSError:
-        os.dup2(
-            os.open(os.devnull, os.O_WRONLY), ours.fileno()
-        )  # So that Python has nothing to flush at exit.
-        return False
-    return True
+    except OSError as error:
+        nowhere = os.open(os.devnull, os.O_WRONLY)
+        os.dup2(nowhere, ours.fileno())  # So that Python has nothing to flush at exit.
+        return error
+    return None
 
 
 def _is_in_the_foreground() -> bool:

@@ -33,7 +33,7 @@ def test_the_job_is_blamed_only_if_stipt_was_listening():
     ]
 
 
-@pytest.mark.parametrize(("others", "more"), [(0, ""), (2, " Nor has it of 2 more.")])
+@pytest.mark.parametrize(("others", "more"), [(0, ""), (2, " The same goes for 2 more.")])
 def test_one_alert_tells_of_all_the_missed_points_of_a_job(others, more):
     alert = silence.missed(JobPoint("job", POINT), "why", ZONE, others)
     assert (alert.event, alert.cause, alert.job) == ("missed", f"no word job {POINT}", "job")

@@ -28,6 +28,6 @@ def no_word(point: Instant, finish_by: Instant, zone: Zone, *, listening: bool) 
 
 
 def missed(at: JobPoint, why: str, zone: Zone, others: int) -> Alert:
-    when, more = format_instant(at.point, zone.tzinfo), f" Nor has it of {others} more." * bool(others)
+    when, more = format_instant(at.point, zone.tzinfo), f" The same goes for {others} more." * bool(others)
     text = f"Job {at.job}: Stipt has not heard of its run at {when}: {why}.{more}"
     return Alert("missed", f"no word {at.job} {at.point}", text, at.job)
