@@ -71,7 +71,7 @@ def test_up_to_twelve_names_are_listed_and_the_rest_of_more_are_counted(names, s
     [
         (State.FAILED, ["exit code 2"], "failed (exit code 2)"),
         (State.UNKNOWN, [None, 2], "started and never ended, and so did 2 more"),
-        (State.MISSED, [None], "was missed"),
+        (State.MISSED, [None, 2], "was missed, and so were 2 more"),
     ],
 )
 def test_a_run_that_something_else_makes_is_alerted_by_how_it_ended(state, more, told):

@@ -28,7 +28,7 @@ def busy(retry_after, result=Result.NOT_TAKEN):
 
 
 def test_origins_and_results_keep_the_names_that_are_stored_and_shown():
-    assert list(Origin) == ["plan", "backfill", "manual", "report", "alert", "seal"]
+    assert list(Origin) == ["plan", "backfill", "manual", "unplanned", "report", "alert", "seal"]
     assert list(Result) == ["accepted", "not_taken", "error", "unknown"]
 
 

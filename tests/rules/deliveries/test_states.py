@@ -32,6 +32,7 @@ def test_states_keep_the_names_that_are_stored_and_shown():
         "expired",
         "skipped",
         "unknown",
+        "missed",
     ]
 
 
@@ -54,10 +55,12 @@ def test_a_pending_delivery_is_taken_or_passed_over_or_runs_out_of_time():
     }
 
 
-def test_a_waiting_delivery_cannot_be_taken_until_its_gate_has_opened():
+def test_a_waiting_delivery_cannot_be_taken_but_waits_for_its_gate_or_its_check_in():
     assert ways_out(State.WAITING) == {
         Change.GATE_OPENED: "pending",
         Change.GATE_FAILED: "failed",
+        Change.HEARD: "sending",
+        Change.NO_WORD: "missed",
         Change.PASSED_OVER: "skipped",
         Change.TIME_UP: "expired",
     }
@@ -73,8 +76,9 @@ def test_only_its_outcome_ends_a_call_that_is_being_made():
 
 
 @pytest.mark.parametrize("ending", ENDINGS)
-def test_only_a_resend_opens_a_delivery_that_has_ended(ending):
-    assert ways_out(ending) == {Change.RESENT: "pending", Change.RESENT_TO_THE_GATE: "waiting"}
+def test_only_a_resend_opens_a_delivery_that_has_ended_or_a_check_in_if_it_was_not_delivered(ending):
+    heard = {} if ending is State.DELIVERED else {Change.HEARD: "sending"}
+    assert ways_out(ending) == {Change.RESENT: "pending", Change.RESENT_TO_THE_GATE: "waiting", **heard}
 
 
 def test_nothing_is_delivered_without_a_call():
