@@ -102,7 +102,7 @@ def test_next_exits_2_with_what_it_found_before_the_horizon():
         (("list", *MONDAYS, "--frm", "x"), "usage", "--frm"),
         (("list", *MONDAYS, "-e", "everyDay"), "usage", "both give a schedule"),
         (("list", *MONDAYS, "--tsv", "--ics"), "usage", "exclude each other"),
-        (("list", *MONDAYS, "--calendar", "holidays:NL"), "usage", "does not go with --cron"),
+        (("list", *MONDAYS, "--supply", "tables.json"), "usage", "does not go with --cron"),
         (("list", *MONDAYS, "--from", "2027-02-30"), "usage", "--from"),
         (("list", *MONDAYS, "--to", "2020-01-01"), "static", "before it starts"),
         (("list", "--cron", "@daily", "--tz", "Mars/Olympus"), "static", "Mars/Olympus"),

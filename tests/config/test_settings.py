@@ -52,7 +52,6 @@ def test_dumped_settings_validate_to_the_same(mode):
         ({"tz": None}, "no time zone"),
         ({"tz": None, "cron": None, "kairos": "everyDay"}, "no time zone"),
         ({"to": []}, "no destination"),
-        ({"calendar": "holidays:NL"}, "calendar: this key only goes with a Kairos schedule"),
         ({"cwd": "/srv"}, "cwd: this key only goes with `run`"),
         ({"run": []}, "run: a command is"),
         ({"run": "true", "env": {"A=B": "c"}}, "environment variable"),
