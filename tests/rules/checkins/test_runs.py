@@ -108,3 +108,11 @@ def test_an_ending_has_an_outcome():
     assert Ping("job", Signal.SUCCESS, body="out").outcome == Outcome(Result.ACCEPTED, None, "out")
     assert Ping("job", Signal.FAILURE).outcome == Outcome(Result.ERROR, "it said that it failed")
     assert Ping("job", Signal.FAILURE, exit_code=2).outcome == Outcome(Result.ERROR, "exit code 2", None, 2)
+
+
+def test_a_day_off_begins_after_a_stated_finish_by_also_on_the_eve_of_a_working_day():
+    plan = Schedule.cron("50 23 * * 1-5", tz="UTC", calendar="holidays:NL?through=2099")._plan
+    friday, sunday = at("2027-05-07T23:50"), at("2027-05-09T06:00")
+    for finish_by, last in (("06:00", at("2027-05-08T06:00")), ("30h10m", sunday)):
+        off = [runs.is_day_off(now, friday, policy(finish_by=finish_by), plan) for now in (last, last + 1)]
+        assert off == [False, True]

@@ -3,7 +3,15 @@ import subprocess
 import pytest
 
 from stipt.errors import StiptError
-from stipt.rules.watches.parameters import check_values, fill, names_in, variable, with_variables
+from stipt.rules.watches.parameters import (
+    check_values,
+    fields_in,
+    fill,
+    names_in,
+    variable,
+    with_names,
+    with_variables,
+)
 
 VALUE_HINT = "use up to 200 letters, digits, `_`, `-` and `.`, not starting with `-` or `.`"
 
@@ -79,3 +87,16 @@ def test_a_value_reaches_a_shell_as_one_word_of_text_however_its_place_is_quoted
     script = with_variables(f"printf '<%s>' {word}")
     output = subprocess.check_output(["/bin/sh", "-c", script], env={variable("id"): value}, text=True)
     assert output == f"<{printed.replace('%', value)}>"
+
+
+@pytest.mark.parametrize(
+    ("template", "fields", "named"),
+    [
+        ("{job}/{date}.csv", {"job", "date"}, "{job}/{date}.csv"),
+        ("{date:%Y-%m}", {"date:%Y-%m"}, "{date_3a_25Y_2d_25m}"),
+        ("{previous_date:%d日}", {"previous_date:%d日"}, "{previous_date_3a_25d_65e5}"),
+        ("{{date}} ${HOME} {a: 1} {été} {né}", set(), "{{date}} ${HOME} {a: 1} {été} {né}"),
+    ],
+)
+def test_each_placeholder_of_a_job_s_probe_becomes_a_parameter_with_a_plain_name(template, fields, named):
+    assert (fields_in([template]), with_names(template)) == (fields, named)
