@@ -200,3 +200,7 @@ def test_a_change_that_its_state_does_not_allow_is_a_conflict():
 def test_a_request_requires_a_runner_in_its_place_that_runs_its_commands():
     required = watch(place="me@here", commands=True).request.requirements
     assert (required.place, required.commands) == ("me@here", True)
+
+
+def test_a_watch_that_a_job_s_gate_owns_has_no_inbox():
+    assert [watch(requester=each).request.has_inbox for each in ("job", "job:report")] == [True, False]
