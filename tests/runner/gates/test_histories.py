@@ -63,8 +63,9 @@ async def live(world, chains, random):
             case "mend":
                 for each in world.app.logs(random.choice([*AFTER])):
                     if each.state in ("failed", "unknown"):
-                        world.app.resend(each.key)
-                        asked[each.job, each.scheduled_at] += 1
+                        with suppress(Conflict):  # A trigger has made it good.
+                            world.app.resend(each.key)
+                            asked[each.job, each.scheduled_at] += 1
             case "again":
                 with suppress(Conflict, IndexError):
                     point = random.choice(world.app.logs("top")).scheduled_at

@@ -53,7 +53,7 @@ def refuse_if_made_good(tx: Transaction, delivery: Delivery) -> None:
     if delivery.job and delivery.state in WENT_WRONG:
         for each in deliveries.at_point(tx, delivery.job, delivery.scheduled_at):
             since = each.claimed_at > delivery.claimed_at and each.destination == delivery.destination
-            if since and each.state in (*OPEN, State.DELIVERED):
+            if since and each.origin is Origin.MANUAL and each.state in (*OPEN, State.DELIVERED):
                 raise Conflict(
                     f"the point of {delivery.key} has been fired again as {each.key}, which is {each.state}",
                     f"`stipt logs {each.key}` shows that firing",
