@@ -58,6 +58,10 @@ class NotFound(StiptError):
     """
 
 
+class TakenOver(NotFound):
+    """A check-in names a job that Stipt runs itself."""
+
+
 class Forbidden(StiptError):
     """The caller is known, but may not do this."""
 

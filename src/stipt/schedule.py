@@ -26,8 +26,7 @@ _BATCH = 2048
 _SHOWN = 120
 """The most characters of a text, or of a list of tables, that a `repr` shows."""
 
-Names = str | Sequence[str]
-Excluded = str | Sequence[date | str]
+Days = str | Sequence[date | str]
 
 
 class Annotation(NamedTuple):
@@ -203,9 +202,9 @@ class Schedule:
         text: str,
         *,
         tz: str | None = None,
-        calendar: Names = (),
+        calendar: Days = (),
         on_closed: OnClosed | None = None,
-        exclude: Excluded = (),
+        exclude: Days = (),
     ) -> Self:
         """Make one from a Kairos program, or from a bare expression in the zone `tz`.
 
@@ -225,9 +224,9 @@ class Schedule:
         text: str,
         *,
         tz: str | None = None,
-        calendar: Names = (),
+        calendar: Days = (),
         on_closed: OnClosed | None = None,
-        exclude: Excluded = (),
+        exclude: Days = (),
     ) -> Self:
         """Make one from a cron expression, as Debian's cron would run it in the zone `tz`.
 
@@ -247,9 +246,9 @@ class Schedule:
         text: str,
         *,
         tz: str | None = None,
-        calendar: Names = (),
+        calendar: Days = (),
         on_closed: OnClosed | None = None,
-        exclude: Excluded = (),
+        exclude: Days = (),
     ) -> Self:
         """Make one from the DTSTART, RRULE, RDATE and EXDATE lines of RFC 5545.
 
@@ -269,9 +268,9 @@ class Schedule:
         when: date | str,
         *,
         tz: str | None = None,
-        calendar: Names = (),
+        calendar: Days = (),
         on_closed: OnClosed | None = None,
-        exclude: Excluded = (),
+        exclude: Days = (),
     ) -> Self:
         """Make one that has a single point.
 
@@ -291,9 +290,9 @@ class Schedule:
         *,
         start: date | str | None = None,
         tz: str | None = None,
-        calendar: Names = (),
+        calendar: Days = (),
         on_closed: OnClosed | None = None,
-        exclude: Excluded = (),
+        exclude: Days = (),
     ) -> Self:
         """Make one with points a fixed time apart, whatever the clock does: from `start`, or else from 1970.
 
@@ -425,7 +424,7 @@ def _zone_of(when: object) -> str | None:
     return getattr(getattr(when, "tzinfo", None), "key", None)
 
 
-def _built(definition: Definition, calendar: Names, on_closed: OnClosed | None, exclude: Excluded) -> Plan:
+def _built(definition: Definition, calendar: Days, on_closed: OnClosed | None, exclude: Days) -> Plan:
     if on_closed not in (None, *get_args(OnClosed)):
         raise ScheduleError(f"`on_closed` cannot be {on_closed!r}", 'use "skip", "preceding" or "following"')
     if not isinstance(definition.tz, str | None):
@@ -448,7 +447,7 @@ def warned(plan: Plan, stacklevel: int) -> Plan:
     return plan
 
 
-def _texts(given: Excluded | None) -> list[str]:
+def _texts(given: Days | None) -> list[str]:
     return [_as_text(each) for each in ([given] if isinstance(given, str | date) else given or ())]
 
 

@@ -85,3 +85,39 @@ def test_status_says_to_start_the_program_where_the_command_would_lack_its_desti
     assert app.status().problems[0].text.endswith("Start one with `stipt run`.")
     with App(app.name, database=database) as bare:
         assert "Start the program that has the jobs' destinations" in bare.status().problems[0].text
+
+
+def test_a_job_gives_back_its_data(app):
+    app.put_job("a", DAILY, to="out", data={"customer": 17})
+    assert [each.data for each in app.jobs()] == [{"customer": 17}, None]
+
+
+@pytest.mark.parametrize("slip", [{"to": print}, {"after": [print]}])
+def test_a_function_in_place_of_a_name_is_refused_with_the_cure(app, slip):
+    with pytest.raises(StiptError, match=r"not a function\n.*@app.destination"):
+        app.put_job("a", DAILY, **slip)
+
+
+def test_no_calendar_may_be_given_as_none(app):
+    assert app.schedule(cron="0 9 * * *", tz="UTC", calendar=None) == DAILY
+
+
+def test_a_runner_says_once_that_it_lacks_a_destination(app, database, caplog):
+    with App(app.name, database=database) as program:
+        program.put_job("a", DAILY, to="mail")
+        program.trigger("a"), program.trigger("a")
+    with caplog.at_level("INFO", "stipt"):
+        app.run(once=True)
+    assert caplog.text.count("there is no destination `mail` here") == 1
+
+
+@pytest.mark.parametrize("command", ["status", "watches"])
+def test_a_command_with_no_config_points_to_the_ledger_that_it_does_not_use(tmp_path, monkeypatch, command):
+    monkeypatch.chdir(tmp_path)
+    assert "--database" not in stipt(command).err
+    with App("shop", database="stipt.db") as program:
+        program.watches()
+    assert "add --database stipt.db" in stipt(command).err
+    assert "--database stipt.db" not in stipt(command, "--database", "stipt.db").err
+    (tmp_path / "stipt.toml").touch()
+    assert "--database" not in stipt(command).err

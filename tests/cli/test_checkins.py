@@ -104,6 +104,12 @@ def test_exec_says_once_that_stipt_has_taken_the_job_over(folder):
     assert done.stderr.count("may now run twice (take it out of the other scheduler") == 1
 
 
+def test_if_due_leaves_a_job_that_stipt_has_taken_over_to_stipt():
+    Path("stipt.toml").write_text(JOB + 'run = "true"')
+    done = stipt("exec", "backup", "--if-due", "--", "touch", "ran")
+    assert (done.code, Path("ran").exists()) == (0, False) and "Stipt runs it itself" in done.err
+
+
 def test_exec_needs_no_key_and_runs_nothing_before_the_jobs_start(folder):
     Path("stipt.toml").write_text(JOB + 'checkin = "${NOT_SET}"')
     assert command(folder, "exec", "backup", "--", "echo", "ran").stderr == "" and last()[0] == "delivered"

@@ -130,9 +130,10 @@ class Choice:
             raise usage("--job needs a config, and there is no stipt.toml here", "name one with --config")
         config = load_config(path)
         if (job := config.jobs.get(name)) is None:
-            raise usage(
-                f"{path} has no job `{name}`", nearest(name, config.jobs) or "`stipt jobs` lists them"
+            hint = (
+                "--job reads only the config; `stipt jobs` also has a program's jobs, with their next firings"
             )
+            raise usage(f"{path} has no job `{name}`", nearest(name, config.jobs) or hint)
         plan = plan_of_job(name, job, path.parent, self._supplied(catalog_of(config, path.parent)))
         edges = {"before": job.starts_at, "from": job.ends_at}
         remarks = [f"the job does not fire {word} {edge.isoformat()}" for word, edge in edges.items() if edge]

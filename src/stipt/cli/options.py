@@ -63,8 +63,11 @@ def pass_app(command: Callable[..., None]) -> Callable[..., None]:
         with importing():
             from stipt.app import App, open_app
 
-        own = click.get_current_context().obj
-        opened = nullcontext(App._of(own._context)) if own else open_app(config, database)
+        if own := click.get_current_context().obj:
+            opened = nullcontext(App._of(own._context))
+        else:
+            opened = open_app(config, database)
+            _mention_the_ledger_here(config, database)
         with opened as app, _runnable_hints():
             command(app, **arguments)
 
@@ -88,10 +91,19 @@ def pass_app_context(command: Callable[..., None]) -> Callable[..., None]:
 
             command(context_of(own), **arguments)
         else:
+            _mention_the_ledger_here(config, database)
             with closing(open_context(config, database)) as context, _runnable_hints():
                 command(context, **arguments)
 
     return with_context
+
+
+def _mention_the_ledger_here(config: Path | None, database: str | None) -> None:
+    """A program's `App(database="stipt.db")` leaves a ledger that commands with no config do not use."""
+    from stipt.config.load import unused_ledger_here
+
+    if not database and (here := unused_ledger_here(config)):
+        note(f"note: with no config, the {here} in this folder is not used. To use it, add --database {here}")
 
 
 def runnable(text: str) -> str:

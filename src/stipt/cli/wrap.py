@@ -16,7 +16,7 @@ from stipt.cli.logs import keep_quiet
 from stipt.cli.options import config_option, database_option, note, one_line, reason_option
 from stipt.cli.passing_through import pass_through
 from stipt.cli.starting import importing
-from stipt.errors import NotFound, StiptError
+from stipt.errors import NotFound, StiptError, TakenOver
 
 BEFORE_SECONDS, AFTER_SECONDS = 3, 5
 """How long Stipt may hold up the start of the command, and its end."""
@@ -61,6 +61,9 @@ def wrap(
     if is_answered and not start.exception() and (not_due := start.result()):
         if sys.stderr.isatty():
             note(one_line(f"{job} is not due: {not_due}"))
+        return
+    if is_answered and if_due and isinstance(start.exception(), TakenOver):
+        note(one_line(f"stipt: {job} was not run here, since Stipt runs it itself. This line can go."))
         return
     may_answer_later = not (is_answered or if_due)
     if not may_answer_later:

@@ -217,7 +217,10 @@ def _data(value: object) -> object:
 
 
 def _as_list(value: object) -> object:
-    return _dates_as_text([value] if isinstance(value, str | date) else value)
+    if any(map(callable, value if isinstance(value, list | tuple) else [value])):
+        hint = 'a job is named after its function, and @app.destination("NAME") names any other'
+        raise Refusal("expected a name in quotes, not a function", hint)
+    return [] if value is None else _dates_as_text([value] if isinstance(value, str | date) else value)
 
 
 Name = Annotated[str, AfterValidator(refusing(check_name))]

@@ -17,7 +17,7 @@ from stipt.config.settings import Config, DestinationSettings
 from stipt.config.toml_limits import check_depth, find_excess
 from stipt.errors import StiptError
 
-__all__ = ["database_url", "find_config", "load_config"]
+__all__ = ["database_url", "find_config", "load_config", "unused_ledger_here"]
 
 _LEDGER_NAME = "stipt.db"
 _KEY = r"""\s*(?:[\w-]+|"[^"]*"|'[^']*')\s*"""
@@ -49,6 +49,13 @@ def database_url(given: str | None, config: Config, folder: Path | None) -> str:
     if given:
         return _absolute_url(expand(given), Path.cwd())
     return _absolute_url(expand(config.database or _LEDGER_NAME), folder or _data_folder())
+
+
+def unused_ledger_here(config: Path | None) -> Path | None:
+    """The ledger in the current folder, if for want of a config the one in the user's data folder is used."""
+    here = Path(_LEDGER_NAME)
+    is_unused = here.is_file() and not find_config(config) and Path.cwd() != _data_folder().resolve()
+    return here if is_unused else None
 
 
 def _absolute_url(text: str, folder: Path) -> str:

@@ -84,6 +84,6 @@ class TimingKeywords(TypedDict, total=False):
     at: date | time | str | None
     every: str | timedelta | None
     tz: str | None
-    calendar: str | Sequence[str]
+    calendar: str | Sequence[date | str] | None
     on_closed: OnClosed | None
     exclude: str | Sequence[date | str]

@@ -59,7 +59,7 @@ class WithReason(Reasoned, OneWatch):
 
 class Resolve(Reasoned, OneWatch):
     answer: str | None = None
-    """What the requester is told."""
+    """What the requester is told. It is text, so write any JSON out as a string."""
 
 
 class Page(Settings):

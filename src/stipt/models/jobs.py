@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+from pydantic import JsonValue
+
 from stipt.models.base import Moment, View
 from stipt.models.deliveries import DeliveryView
 
@@ -41,6 +43,8 @@ class JobView(View):
     paused_until: Moment | None = None
     failing_since: Moment | None = None
     """When it first failed, if it has not succeeded since."""
+    data: JsonValue = None
+    """What is sent along with each of its firings."""
 
     @property
     def gate(self) -> str:

@@ -11,7 +11,7 @@ from stipt.models.audits import Verified
 from stipt.plans.build import restore_plan
 from stipt.plans.plan import Plan
 from stipt.proof import document
-from stipt.proof.audit import JobAudit, Row
+from stipt.proof.audit import WRONG, JobAudit, Row
 from stipt.proof.document import JobPart, Proof
 from stipt.proof.evidence import Evidence
 from stipt.proof.findings import MOST_FAULTS
@@ -79,7 +79,7 @@ def check(
             mismatches += audit.notes
             break
         mismatches += _mismatches(audit, job, rows)
-        notes += [*audit.notes, *_lateness(audit, rows)]
+        notes += [*audit.notes, *_shortfalls(audit, rows)]
     vouched = vouch(proof, seals, keys)
     mismatches += [f"When it was made, the ledger had been tampered with. {text}" for text in proof.tampered]
     mismatches += vouched.mismatches[:MOST_FAULTS]
@@ -99,11 +99,19 @@ def check(
     )
 
 
-def _lateness(audit: JobAudit, rows: list[Row]) -> Iterator[str]:
-    """The verdicts alone would pass a night that missed its deadline for a good one."""
-    if late := points_of([row for row in rows if row.late]):
-        first = f"{'the first ' * bool(late[1:])}at {format_instant(late[0], audit.zone.tzinfo)}"
-        yield f"Job {audit.job} was not done by its `finish_by` for {counted(len(late), 'point')}, {first}."
+def _shortfalls(audit: JobAudit, rows: list[Row]) -> Iterator[str]:
+    """What went wrong with a job. The counts of verdicts name no job, and tell of no missed deadline."""
+    troubles = {
+        **{
+            f"has the verdict `{each}`": [row for row in rows if row.verdict == each]
+            for each in sorted(WRONG)
+        },
+        "was not done by its `finish_by`": [row for row in rows if row.late],
+    }
+    for trouble, its_rows in troubles.items():
+        if points := points_of(its_rows):
+            first = f"{'the first ' * bool(points[1:])}at {format_instant(points[0], audit.zone.tzinfo)}"
+            yield f"Job {audit.job} {trouble} for {counted(len(points), 'point')}, {first}."
 
 
 def _mismatches(audit: JobAudit, job: JobPart, rows: list[Row]) -> Iterator[str]:

@@ -266,6 +266,17 @@ def test_its_proof_tells_of_a_run_that_was_delivered_but_late(world, chains):
         ]
 
 
+def test_its_proof_names_the_job_that_failed(world, chains):
+    @world.story(EVE, BACKUP)
+    async def _():
+        async with world.running():
+            await ping(world, "02:30", fail=True)
+        world.app.prove(world.folder / "proof.json", start="2027-05-04", end="2027-05-05")
+        assert verify(world.folder / "proof.json").notes == [
+            "Job backup has the verdict `failed` for 1 point, at 2027-05-04T02:30:00+00:00."
+        ]
+
+
 def test_the_alert_of_a_changed_plan_advises_no_backfill(world, chains):
     @world.story(EVE, BACKUP)
     async def _():

@@ -58,13 +58,17 @@ def test_a_file_as_people_save_it_gives_the_table_of_a_clean_one(tmp_path, conte
     assert replace(read(tmp_path, content), warnings=()) == read(tmp_path, CLEAN)
 
 
+def test_the_line_that_tells_excel_the_separator_is_no_row(tmp_path):
+    assert read(tmp_path, SAVED_OTHERWISE["sep line"]) == read(tmp_path, CLEAN)
+
+
 @pytest.mark.parametrize("content", [text for text in SAVED_OTHERWISE.values() if isinstance(text, str)])
 def test_every_line_is_read_or_is_the_headings_or_is_named_as_left_out(tmp_path, content):
     named = {int(re.match(r"left out row (\d+)", note)[1]) for note in notes(read(tmp_path, content))}
     lines = {number: line for number, line in enumerate(content.splitlines(), 1) if line.strip(", ")}
     rows = {number for number, line in lines.items() if re.search("Bridge|King|Eve", line)}
     assert not named & rows
-    silent = [lines[number] for number in lines.keys() - named - rows]
+    silent = [lines[number] for number in lines.keys() - named - rows if lines[number] != "sep=;"]
     assert [line for line in silent if not re.search("name|When", line)] == []
     assert len(silent) <= 1
 

@@ -163,6 +163,8 @@ class DeliveryLoop(Loop):
         self._in_doubt = True
         result, taken = await self.ledger.write_async(work)
         self._in_doubt, self._more_at = False, taken.more_at
+        for name in sorted(taken.foreign - self._foreign):
+            log.info("there is no destination `%s` here, so its deliveries wait for another runner", name)
         self._foreign |= taken.foreign
         batch = []
         for sending, timeout in taken.started:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from stipt.errors import NotFound, StiptError
+from stipt.errors import NotFound, StiptError, TakenOver
 from stipt.ledger.checkins import runs
 from stipt.ledger.db.transaction import Transaction
 from stipt.ledger.deliveries import alerts, lanes
@@ -80,7 +80,7 @@ class _Round:
                 f"there is no check-in job `{job}`", "give the job checkin = true, in place of `run`"
             )
         if not history[-1].policy.checkin:
-            return NotFound(
+            return TakenOver(
                 f"there is no check-in job `{job}`: Stipt runs that job itself, so it may now run twice",
                 "take it out of the other scheduler, or give it checkin = true in place of `run`",
             )

@@ -112,7 +112,7 @@ def _facts(tx: Transaction, chain: Chain, revision: Revision, plan: Plan) -> dic
         outlook = _outlook(tx, chain, revision, plan)
     except ScheduleError as fault:
         outlook = {"state": "broken", "error": fault.message}
-    plain = ("to", "after", "wait_until", "finish_by", "checkin", "tags", "alerts")
+    plain = ("to", "after", "wait_until", "finish_by", "checkin", "tags", "alerts", "data")
     return {
         **outlook,
         **{name: getattr(policy, name) for name in plain},

@@ -16,9 +16,12 @@ from stipt.tables.source import TableSource
 
 _SEPARATORS = ",;\t|"
 _SAMPLE_LINES = 100
+_EXCELS_HINT = re.compile(r'\A"?sep=."?(?=[\r\n])')
 
 
 def delimited_table(text: str, source: TableSource) -> Table:
+    text = _EXCELS_HINT.sub("", text)
+
     def merit(separator: str) -> tuple[int, int]:
         records = list(islice(_records(text, separator), _SAMPLE_LINES))
         cells = [cell for _, record in records for cell in record]
