@@ -26,7 +26,8 @@ __all__ = [
     "JobFindings",
     "JobView",
     "LedgerUnavailable",
-    "Measured",
+    "Measurement",
+    "Measurements",
     "Message",
     "Moved",
     "NotFound",
@@ -35,7 +36,6 @@ __all__ = [
     "Problem",
     "Proved",
     "Pruned",
-    "Record",
     "Reminder",
     "Report",
     "ReportMessage",
@@ -76,7 +76,7 @@ if TYPE_CHECKING:
     from stipt.models.jobs import JobView
     from stipt.models.messages import AlertMessage, Firing, Message, ReportMessage, SealMessage
     from stipt.models.status import Problem, RunnerStatus, Status, WaitingFiring
-    from stipt.models.watches import Extension, Measured, Record, Reminder, Report, Watch
+    from stipt.models.watches import Extension, Measurement, Measurements, Reminder, Report, Watch
     from stipt.rules.deliveries.delivery import Origin
     from stipt.rules.deliveries.states import DeliveryState
     from stipt.rules.watches.states import WatchState
@@ -94,7 +94,7 @@ else:
         "models.jobs": "JobView",
         "models.messages": "AlertMessage Firing Message ReportMessage SealMessage",
         "models.status": "Problem RunnerStatus Status WaitingFiring",
-        "models.watches": "Extension Measured Record Reminder Report Watch",
+        "models.watches": "Extension Measurement Measurements Reminder Report Watch",
         "rules.deliveries.delivery": "Origin",
         "rules.deliveries.states": "DeliveryState",
         "rules.watches.states": "WatchState",

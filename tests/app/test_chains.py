@@ -69,7 +69,7 @@ def test_a_job_that_was_put_follows_the_schedule_of_its_leader(app):
     app.put_job("mail", after=["report"], to=["x"])
     app.put_job("load", Schedule.cron("0 6 * * *", tz="UTC"), to=["x"])
     assert {job.schedule for job in app.jobs()} == {"0 6 * * *"}
-    assert app.jobs()[2].gate == "after load"
+    assert app.jobs()[2].after == ("load",)
 
 
 def test_what_cannot_be_waited_for_is_refused(app):

@@ -23,7 +23,7 @@ from stipt.models.deliveries import Backfilled, DeliveryView, Sealed, Tested
 from stipt.models.history import EventView
 from stipt.models.jobs import JobView
 from stipt.models.status import Status
-from stipt.models.watches import Record, Reminder, Report, Watch
+from stipt.models.watches import Measurements, Reminder, Report, Watch
 from stipt.rules.watches.states import StateName, WatchState
 from stipt.schedule import Schedule
 from stipt.services import admin, audits, deliveries, watch_or_reminder
@@ -254,7 +254,7 @@ class App(AppBase):
         dry_run: bool = False,
         reason: str | None = None,
     ) -> list[Backfilled]:
-        """Fire the past points of the job's current schedule in a window, but none that may have arrived.
+        """Fire the past points of the job's current schedule in a window, except any that may have run.
 
         :returns: The deliveries that were made, or with `dry_run` those that would be.
         :raises StiptError: If the job is unknown or checks in, or the window is backwards, holds too many
@@ -544,7 +544,7 @@ class App(AppBase):
         size: float | None = None,
         took: str | timedelta | None = None,
         reason: str | None = None,
-    ) -> Record:
+    ) -> Measurements:
         """Record how long some work `took`, so that a watch of that `kind` can get its deadline from it.
 
         :returns: The kind's measurements, and the time that a watch would now get. Without `took` it only

@@ -45,7 +45,7 @@ def audit(
     seals: tuple[str, ...],
     keys: tuple[str, ...],
 ) -> None:
-    """Set the recomputed plan against the ledger.
+    """Compare what should have run with what did.
 
     It exits 1 if a point was missed, a delivery went wrong or was late, a row is not in the plan, or the
     record has been tampered with. With --seal it checks the whole ledger against that, whatever the job and

@@ -154,7 +154,9 @@ def release(app: App, job_or_key: str, reason: str | None, as_json: bool) -> Non
 def backfill(
     app: App, job: str, start: str, end: str, dry_run: bool, reason: str | None, as_json: bool
 ) -> None:
-    """Fire a job's past points, but none that may have arrived.
+    """Fire the points of the past that a job has not run.
+
+    A point whose call may have taken effect is left out.
 
     \b
     Example:

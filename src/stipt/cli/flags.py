@@ -10,7 +10,7 @@ import click
 
 from stipt.errors import StiptError
 
-_FLAGS_OF = {"headers": "header", "choices": "choice", "params": "param", "kairos": "expression"}
+_FLAGS_OF = {"headers": "header", "choices": "choice", "params": "param"}
 
 
 class _Json(click.ParamType[object]):

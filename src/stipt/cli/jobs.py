@@ -12,10 +12,10 @@ import click
 from stipt.app import App
 from stipt.app.base import context_of
 from stipt.cli.options import json_option, note, one_line, pass_app, print_views
-from stipt.cli.story import story
+from stipt.cli.story import is_eventful, story
 from stipt.cli.table import print_table
 from stipt.models.deliveries import DeliveryView
-from stipt.models.jobs import JobView
+from stipt.models.jobs import JobView, gate_in_words
 from stipt.services import log_files
 from stipt.services.following import Follower
 from stipt.timeline.durations import roughly
@@ -26,7 +26,7 @@ _PAGE = 1000
 @click.command()
 @click.option("--tag", metavar="TAG", help="Only those that have this tag.")
 @click.option("--failing", is_flag=True, help="Only those that have failed, and not succeeded since.")
-@click.option("-n", "limit", type=click.IntRange(1), help="How many. Default: all.")
+@click.option("-n", "--limit", type=click.IntRange(1), help="How many. Default: all.")
 @click.option("--after", metavar="JOB", default="", help="Only those whose names sort after this.")
 @json_option
 @pass_app
@@ -80,7 +80,7 @@ def _print_jobs(page: list[JobView]) -> None:
 
 @click.command()
 @click.argument("job_or_key")
-@click.option("-n", "limit", type=click.IntRange(1, 100_000), default=20, help="How many. Default: 20.")
+@click.option("-n", "--limit", type=click.IntRange(1, 100_000), default=20, help="How many. Default: 20.")
 @click.option(
     "-f", "--follow", is_flag=True, help="Print the output of its running call until that has ended."
 )
@@ -104,12 +104,12 @@ def logs(app: App, job_or_key: str, limit: int, follow: bool, as_json: bool) -> 
         note(f"{job_or_key} has not fired yet.")
     for delivery in reversed(found):
         click.echo(_delivery_line(delivery))
-        if delivery.gate not in (None, delivery.detail) and not delivery.is_eventful:
+        if delivery.gate not in (None, delivery.detail) and not is_eventful(delivery):
             click.echo(one_line(f"    it {delivery.gate}"))
         plain = map(one_line, (delivery.output or "").splitlines())
-        for line in story(delivery, with_output=True) if delivery.is_eventful else plain:
+        for line in story(delivery, with_output=True) if is_eventful(delivery) else plain:
             click.echo(f"    {line}")
-        for line in plain if delivery.is_eventful and delivery.state == "sending" else ():
+        for line in plain if is_eventful(delivery) and delivery.state == "sending" else ():
             click.echo(f"    {line}")
         for path in log_files.of_delivery(
             context_of(app), delivery.job or delivery.destination, delivery.key
@@ -141,7 +141,7 @@ def _job_row(job: JobView) -> tuple[str, ...]:
     coming = f"{job.next_at:%a %Y-%m-%d %H:%M:%S %Z} {job.next_label or ''}" if job.next_at else ""
     last = f"{job.last.state} {job.last.scheduled_at:%Y-%m-%d %H:%M}" if job.last else ""
     lines = [line for line in (job.schedule or "").splitlines() if not line.lstrip().startswith("#")] or [""]
-    schedule = "; ".join(filter(None, (job.meaning or lines[-1], job.gate)))
+    schedule = "; ".join(filter(None, (job.meaning or lines[-1], gate_in_words(job))))
     return (
         job.name,
         f"paused until {job.paused_until:%Y-%m-%d %H:%M}" if job.paused_until else job.state,

@@ -63,11 +63,9 @@ def pass_app(command: Callable[..., None]) -> Callable[..., None]:
         with importing():
             from stipt.app import App, open_app
 
-        if own := click.get_current_context().obj:
-            opened = nullcontext(App._of(own._context))
-        else:
-            opened = open_app(config, database)
+        if not (own := click.get_current_context().obj):
             _mention_the_ledger_here(config, database)
+        opened = nullcontext(App._of(own._context)) if own else open_app(config, database)
         with opened as app, _runnable_hints():
             command(app, **arguments)
 

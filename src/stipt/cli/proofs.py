@@ -30,7 +30,9 @@ if TYPE_CHECKING:
 @json_option
 @pass_app
 def prove(app: "App", job: str | None, start: str, end: str, output: str, as_json: bool) -> None:
-    """Write snapshots, points, rows and their events to one JSON file.
+    """Write a file from which an auditor can check what ran.
+
+    It holds the snapshots, the points, the deliveries and their events, as JSON.
 
     \b
     Example:

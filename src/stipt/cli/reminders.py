@@ -34,7 +34,7 @@ _SHOWN = 100
     "--at", metavar="WHEN", help="When: once, at an instant. With --tz, 17:00 is the next such time."
 )
 @click.option("--cron", metavar="EXPR", help="When: a cron expression.")
-@click.option("-e", "--expression", "kairos", metavar="EXPR", help="When: a Kairos expression.")
+@click.option("-e", "--expression", "--kairos", "kairos", metavar="EXPR", help="When: a Kairos expression.")
 @click.option("--rrule", metavar="TEXT", help="When: DTSTART and RRULE lines, as in RFC 5545.")
 @click.option("--every", metavar="D", help="When: every so long, such as 90m, counted from 1970.")
 @click.option("--job", metavar="NAME", help="When: the schedule that a job of the config has now.")
@@ -86,7 +86,7 @@ def remind(
 
 @click.command()
 @click.option("--requester", metavar="NAME", help="Only this requester's.")
-@click.option("-n", "limit", type=click.IntRange(1), help=f"How many. Default: {_SHOWN}, or all as JSON.")
+@click.option("-n", "--limit", type=click.IntRange(1), help=f"How many. Default: {_SHOWN}, or all as JSON.")
 @json_option
 @pass_app_context
 def reminders(context: Context, requester: str | None, limit: int | None, as_json: bool) -> None:

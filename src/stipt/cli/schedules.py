@@ -62,7 +62,7 @@ class _KairosCommand(click.Command):
 
 naming_options = stacked(
     click.argument("file", type=_PATH, required=False),
-    click.option("-e", "--expression", metavar="EXPR", help="A bare Kairos expression."),
+    click.option("-e", "--expression", "--kairos", metavar="EXPR", help="A bare Kairos expression."),
     click.option(
         "--calendar",
         multiple=True,

@@ -24,3 +24,9 @@ def story(delivery: "DeliveryView", *, with_output: bool) -> Iterator[str]:
         yield one_line("  ".join(filter(None, words)))
         if with_output and "output_sha256" in event.facts and event.event != "late_outcome":
             yield from (f"    {one_line(line)}" for line in (output or "").splitlines())
+
+
+def is_eventful(delivery: "DeliveryView") -> bool:
+    """Whether there is more to tell than its last state: it took several calls, or somebody acted."""
+    notable = ("late_outcome", "reopened", "late", "at_risk", "missed")
+    return len(delivery.calls) > 1 or any(each.actor or each.event in notable for each in delivery.events)

@@ -47,10 +47,30 @@ _deadline_options = stacked(
 )
 
 
-class _TakingLists(click.Command):
-    """Lets `--all-of` and `--any-of` be followed by several ids, as well as be repeated."""
+_HEADINGS = {
+    "file": "What to wait for (give one)",
+    "question": "More about that",
+    "expires_at": "Until when (give one deadline)",
+    "requester": "Who is told",
+    "every": "How to look",
+    "name": "Other options",
+}
+"""The sections of `stipt watch --help`, by the option that each starts with."""
+
+
+class _WatchCommand(click.Command):
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        sections: dict[str, list[tuple[str, str]]] = {}
+        for option in self.get_params(ctx):
+            if heading := _HEADINGS.get(option.name or ""):
+                rows = sections[heading] = []
+            rows += filter(None, [option.get_help_record(ctx)])
+        for heading, rows in sections.items():
+            with formatter.section(heading):
+                formatter.write_dl(rows)
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """Let `--all-of` and `--any-of` be followed by several ids, as well as be repeated."""
         spread: list[str] = []
         for word in args:
             follows_an_id = len(spread) > 1 and spread[-2] in ("--all-of", "--any-of")
@@ -63,21 +83,17 @@ _or_warning = click.option(
 )
 
 
-@click.command(cls=_TakingLists)
-@click.option("--file", metavar="PATH", help="Probe: ready when it exists and has stopped changing.")
-@click.option("--glob", metavar="PATTERN", help="Probe: ready when paths match, and have stopped changing.")
-@click.option("--run", metavar="COMMAND", help='Probe: ready when it exits 0. 1 and 75 are "not yet".')
-@click.option("--http", metavar="URL", help='Probe: ready on a 2xx. 202 and 404 are "not yet".')
-@click.option("--probe", metavar="NAME", help="Probe: one that the config names.")
-@click.option("--signal", is_flag=True, help="Probe: none. Wait for `stipt resolve`.")
-@click.option("--ask", metavar="TO", help="Probe: none. Ask inbox:NAME, or a person at a destination.")
-@click.option("--callback", is_flag=True, help="Probe: none. Wait for a POST to the URL that this prints.")
-@click.option(
-    "--all-of", metavar="ID…", multiple=True, help="Probe: none. Wait until all of these have completed."
-)
-@click.option(
-    "--any-of", metavar="ID…", multiple=True, help="Probe: none. Wait until one of these has completed."
-)
+@click.command(cls=_WatchCommand)
+@click.option("--file", metavar="PATH", help="Ready when it exists and has stopped changing.")
+@click.option("--glob", metavar="PATTERN", help="Ready when paths match, and have stopped changing.")
+@click.option("--run", metavar="COMMAND", help='Ready when it exits 0. 1 and 75 are "not yet".')
+@click.option("--http", metavar="URL", help='Ready on a 2xx. 202 and 404 are "not yet".')
+@click.option("--probe", metavar="NAME", help="A probe that the config names.")
+@click.option("--signal", is_flag=True, help="Wait for `stipt resolve`.")
+@click.option("--ask", metavar="TO", help="Ask inbox:NAME, or a person at a destination.")
+@click.option("--callback", is_flag=True, help="Wait for a POST to the URL that this prints.")
+@click.option("--all-of", metavar="ID…", multiple=True, help="Wait until all of these have completed.")
+@click.option("--any-of", metavar="ID…", multiple=True, help="Wait until one of these has completed.")
 @click.option("--question", metavar="TEXT", help="For --ask.")
 @click.option(
     "--choice", metavar="TEXT", multiple=True, help="For --ask: an answer that is allowed. Repeatable."

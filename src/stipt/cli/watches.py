@@ -30,7 +30,7 @@ _watch_id = click.argument("watch_id", metavar="ID")
 @click.command()
 @click.option("--requester", metavar="NAME", help="Only this requester's.")
 @click.option("--state", metavar="STATE", help="Only those waiting, completed, failed, expired or cancelled.")
-@click.option("-n", "limit", type=click.IntRange(1), help=f"How many. Default: {_SHOWN}, or all as JSON.")
+@click.option("-n", "--limit", type=click.IntRange(1), help=f"How many. Default: {_SHOWN}, or all as JSON.")
 @json_option
 @pass_app_context
 def watches(context: Context, requester: str | None, state: Any, limit: int | None, as_json: bool) -> None:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from stipt.cli.options import json_option, one_line, pass_app, print_view, styled
-from stipt.cli.story import story
+from stipt.cli.story import is_eventful, story
 from stipt.timeline.durations import format_duration
 from stipt.wording import counted
 
@@ -84,5 +84,5 @@ def _print_row(row: "AuditRow", delivery: "DeliveryView | None") -> None:
                     else moment
                 )
                 click.echo(f"  {name:<10}{moment.isoformat(timespec='milliseconds')}  +{after}")
-        for line in story(delivery, with_output=False) if delivery.is_eventful else ():
+        for line in story(delivery, with_output=False) if is_eventful(delivery) else ():
             click.echo(f"    {line}")

@@ -173,7 +173,9 @@ class Questioning(Reporting):
     @model_validator(mode="before")
     @classmethod
     def _take_the_choice_flag(cls, data: object) -> object:
-        if isinstance(data, dict) and "choice" in data and "choices" not in data:
+        if isinstance(data, dict) and "choice" in data:
+            if "choices" in data:
+                raise Refusal("it has both `choice` and `choices`", "keep `choices`")
             return {"choices" if key == "choice" else key: value for key, value in data.items()}
         return data
 

@@ -43,12 +43,6 @@ class DeliveryView(View):
     """When its gate first opened."""
     finish_by: Moment | None = None
 
-    @property
-    def is_eventful(self) -> bool:
-        """Whether there is more to tell than its last state: it took several calls, or somebody acted."""
-        notable = ("late_outcome", "reopened", "late", "at_risk", "missed")
-        return len(self.calls) > 1 or any(each.actor or each.event in notable for each in self.events)
-
 
 def is_backfilled(delivery: DeliveryView) -> bool:
     """Whether someone backfilled it. A ping for a point from before its job was added has that origin too."""

@@ -46,16 +46,13 @@ class JobView(View):
     data: JsonValue = None
     """What is sent along with each of its firings."""
 
-    @property
-    def gate(self) -> str:
-        """What it waits for and when it has to be done, in words. Empty for a job that has neither."""
-        parts = (
-            f"after {', '.join(self.after)}" if self.after else None,
-            self.wait_for and f"waits for {self.wait_for}",
-            self.wait_until
-            and f"{'for up to' if self.wait_until[-1].isalpha() else 'until'} {self.wait_until}",
-            self.finish_by and f"finish by {self.finish_by}",
-        )
-        return (
-            "; ".join(filter(None, parts)).replace("; until ", " until ").replace("; for up to ", ", up to ")
-        )
+
+def gate_in_words(job: JobView) -> str:
+    """What a job waits for and when it has to be done. Empty for a job that has neither."""
+    parts = (
+        f"after {', '.join(job.after)}" if job.after else None,
+        job.wait_for and f"waits for {job.wait_for}",
+        job.wait_until and f"{'for up to' if job.wait_until[-1].isalpha() else 'until'} {job.wait_until}",
+        job.finish_by and f"finish by {job.finish_by}",
+    )
+    return "; ".join(filter(None, parts)).replace("; until ", " until ").replace("; for up to ", ", up to ")

@@ -110,7 +110,7 @@ class Reminder(View):
     warnings: list[str] = Field(default_factory=list)
 
 
-class Measured(View):
+class Measurement(View):
     """How long one piece of work took."""
 
     at: Moment
@@ -120,11 +120,11 @@ class Measured(View):
     size: float | None
 
 
-class Record(View):
+class Measurements(View):
     """The measurements of a kind of work, and the deadline that they give."""
 
     kind: str
-    measurements: list[Measured]
+    measurements: list[Measurement]
     allow_ms: int | None
     """The time that a watch of this kind, and of the size given, would now get."""
     reason: str | None

@@ -25,7 +25,7 @@ def build_plan(
             f"the schedule has text that is not valid Unicode: {broken[0]!a}", "write it in UTF-8"
         )
     if definition.on_closed and calendar is None:
-        raise ScheduleError("`on_closed` needs a calendar", "give one, as in --calendar holidays:NL")
+        raise ScheduleError("`on_closed` needs a calendar", "give one, such as holidays:NL")
     if definition.on_closed == "skip" and definition.language != "kairos":
         definition = replace(definition, on_closed=None)
     plan = _times(definition, tables or FixedTables({}), calendar, zones)

@@ -1,5 +1,6 @@
 """A calendar in a zone: which days are open, and how far that is known."""
 
+import re
 from functools import lru_cache
 
 import numpy as np
@@ -71,6 +72,8 @@ class Days:
     def listing(self, day: Day) -> str | None:
         """The row that closes a day, in words."""
         for table in (each for each in self.calendar.closed if day in each.rows):
+            if re.match(r"[0-9]{4}-[0-9]+-", table.source):
+                return f"the calendar lists {table.source} as closed"
             label = table.labels and table.labels[table.rows.index(day)]
             return f"it is {label + ' ' if label else ''}in {source_name(table.source)}"
         return None

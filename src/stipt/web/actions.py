@@ -213,7 +213,7 @@ ACTIONS: Mapping[str, Action] = {
         "Backfill",
         "job",
         _backfill,
-        "It fires the past points in a window, but none that may have arrived.",
+        "It fires the past points in a window, except those that have run or may have run.",
         asks=_always,
         any_state=True,
     ),

@@ -7,6 +7,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from starlette.responses import HTMLResponse, Response
 
 from stipt.models.deliveries import is_backfilled
+from stipt.models.jobs import gate_in_words
 from stipt.services.following import without_colour
 from stipt.timeline.durations import SECOND, roughly
 from stipt.web import wording
@@ -41,6 +42,7 @@ _templates.filters |= {
     "firing_name": wording.firing_name,
     "is_dismissed": wording.is_dismissed,
     "is_backfilled": is_backfilled,
+    "gate_in_words": gate_in_words,
 }
 _templates.globals["ACTIONS"] = ACTIONS
 

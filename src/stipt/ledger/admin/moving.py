@@ -168,7 +168,7 @@ def _copy(source: Ledger, source_id: str, target: Ledger) -> None:
 
 
 def _batches(tx: Transaction, table: Table) -> Iterable[Sequence[Row[Any]]]:
-    return tx.execute(select(table).execution_options(yield_per=_BATCH)).partitions()
+    return tx.stream(select(table), _BATCH)
 
 
 def _checksum(ledger: Ledger, table: Table) -> int:

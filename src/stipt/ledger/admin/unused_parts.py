@@ -71,7 +71,7 @@ def _used_after(tx: Transaction, places: Sequence[_Place]) -> Iterator[str]:
         is_there = tx.execute(select(exists().where(numbers == number, dates == date))).scalar()
         named = select(numbers.table.c.fingerprint).where(numbers > (number if is_there else 0))
         query = select(_p.digest, _p.content).where(_p.digest.in_(named))
-        with tx.execute(query.execution_options(yield_per=_BATCH)) as manifests:
+        for manifests in tx.stream(query, _BATCH):
             for fingerprint, manifest in manifests:
                 yield fingerprint
                 yield from _DIGEST.findall(manifest)

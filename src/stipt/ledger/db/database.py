@@ -5,7 +5,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, ThreadPoolExecutor
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import closing, contextmanager, nullcontext, suppress
 from functools import cached_property
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
@@ -82,7 +82,7 @@ class Ledger:
         with self._failures_explained(), self._turn():
             begin = self._beginnings.write_alone if alone else self._beginnings.write
             tx, retired = self._begin(begin, act)
-            with tx.connection:
+            with closing(tx):
                 if retired and not even_if_retired:
                     raise LedgerRetired(f"the ledger {self.name} takes no more writes: {retired}")
                 if act:
@@ -102,7 +102,7 @@ class Ledger:
         """One consistent view, which holds up no writer."""
         with self._failures_explained():
             tx, _ = self._begin(self._beginnings.read)
-            with tx.connection:
+            with closing(tx):
                 yield tx
 
     def now(self) -> Instant:

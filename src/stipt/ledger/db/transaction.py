@@ -6,7 +6,7 @@ from enum import StrEnum
 from functools import cache
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, CursorResult, Executable, Insert, Table
+from sqlalchemy import ColumnElement, Connection, CursorResult, Executable, Insert, Row, Table
 from sqlalchemy.dialects import sqlite
 
 from stipt.rules.history.events import Act
@@ -45,6 +45,13 @@ class Transaction:
         self.commits_at: Instant | None = None
         self.topics: set[Topic] = set()
         self.after_commit: list[Callable[[], None]] = []
+        self._streams: set[CursorResult[*tuple[Any, ...]]] = set()
+
+    def close(self) -> None:
+        """Give the connection back, and first end each stream that its reader has left unfinished."""
+        with self.connection:
+            for result in [*self._streams]:
+                result.close()
 
     def execute(self, statement: Executable, **values: object) -> CursorResult[*tuple[Any, ...]]:
         return self.connection.execute(statement, values)
@@ -52,6 +59,15 @@ class Transaction:
     def execute_many(self, statement: Executable, rows: Sequence[Mapping[str, object]]) -> None:
         if rows:
             self.connection.execute(statement, rows)
+
+    def stream(self, query: Executable, at_once: int) -> Iterator[Sequence[Row[*tuple[Any, ...]]]]:
+        """A query's rows in batches, of which only one is in memory at a time."""
+        with self.execute(query.execution_options(yield_per=at_once)) as result:
+            self._streams.add(result)
+            try:
+                yield from result.partitions()
+            finally:
+                self._streams.remove(result)
 
     def insert_new(self, table: Table, returning: ColumnElement[Any] | None = None) -> Insert:
         """An INSERT that passes over rows which break a unique constraint."""

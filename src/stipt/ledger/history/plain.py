@@ -45,12 +45,11 @@ def are_plain(tx: Transaction, where: Sequence[ColumnElement[bool]]) -> Iterator
     )
     story = select(joined).where(DELIVERY.owns).correlate(deliveries).scalar_subquery()
     query = select(_d.key, _NEVER_TOUCHED, story, *_TOLD, *_TIMES).where(*where)
-    with tx.execute(query.execution_options(yield_per=_AT_ONCE)) as result:
-        for key, untouched, stored, *row in chain.from_iterable(result.partitions()):
-            try:
-                yield None if untouched and _is_told_by(stored, *row) else key
-            except (AttributeError, TypeError, ValueError):  # A column has been given another type.
-                yield key
+    for key, untouched, stored, *row in chain.from_iterable(tx.stream(query, _AT_ONCE)):
+        try:
+            yield None if untouched and _is_told_by(stored, *row) else key
+        except (AttributeError, TypeError, ValueError):  # A column has been given another type.
+            yield key
 
 
 def _is_told_by(

@@ -25,8 +25,7 @@ _event = partial(tuple.__new__, Event)
 
 def stream(tx: Transaction, query: Select[*tuple[Any, ...]]) -> Iterator[Event]:
     """The events of a query on `EVENTS`, of which only some are in memory at a time."""
-    with tx.execute(query.execution_options(yield_per=_AT_ONCE)) as result:
-        yield from map(_event, chain.from_iterable(result.partitions()))
+    return map(_event, chain.from_iterable(tx.stream(query, _AT_ONCE)))
 
 
 def in_order(tx: Transaction, *where: ColumnElement[bool], limit: int | None = None) -> Iterator[Event]:

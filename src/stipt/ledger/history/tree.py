@@ -138,8 +138,7 @@ def roots(tx: Transaction) -> list[bytes]:
 def all_tiles(tx: Transaction) -> Iterator[tuple[bytes, bytes]]:
     """The root and the entries of each tile, in order."""
     query = select(tiles.c.root, tiles.c.entries).where(tiles.c.app == tx.app).order_by(tiles.c.number)
-    with tx.execute(query.execution_options(yield_per=64)) as result:
-        yield from ((_octets(root), _octets(entries)) for root, entries in result)
+    return ((_octets(root), _octets(entries)) for batch in tx.stream(query, 64) for root, entries in batch)
 
 
 def damaged() -> StiptError:

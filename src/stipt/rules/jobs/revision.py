@@ -11,7 +11,7 @@ from stipt.plans.plan import EVALUATOR_VERSION, Plan
 from stipt.plans.table import canonical
 from stipt.rules.deliveries.alerts import Alert
 from stipt.rules.deliveries.delivery import CLOCK_WAS_WRONG, Retry
-from stipt.timeline.durations import DAY, HOUR, Duration
+from stipt.timeline.durations import DAY, HOUR, SECOND, Duration
 from stipt.timeline.instants import Instant, format_instant
 
 END_OF_TIME: Instant = 253_402_214_400_000
@@ -169,12 +169,19 @@ def backfill_command(job: str, lo: Instant, hi: Instant) -> str:
 
 
 def plan_changed(
-    job: str, old: Plan, new: Plan, now: Instant, starts_at: Instant | None = None, *, checkin: bool = False
+    job: str,
+    old: Plan,
+    new: Plan,
+    now: Instant,
+    starts_at: Instant | None = None,
+    *,
+    began: Instant = 0,
+    checkin: bool = False,
 ) -> Alert | None:
     """The alert for a new plan that adds or removes a point in the past month, if it does.
 
     Such a point may be paid twice or not at all, so someone has to know. A job that checks in cannot be
-    backfilled, so its alert has no such advice.
+    backfilled, so its alert has no such advice. `began` is when the job's first revision started.
     """
     for span in (RECENT_PAST, HOUR):  # A month of a very dense schedule is past the evaluator's limits.
         try:
@@ -185,6 +192,9 @@ def plan_changed(
             continue
         if how and removed:
             how += " Do not backfill what has only moved and has already run, or it may run twice."
+        if how and added[0] < began:
+            start = format_instant(began - began % SECOND, new.zone.tzinfo)
+            how += f" The job only began at {start}, so you may not want the points before that."
         changes = [
             f"{verb} {format_instant(points[-1], plan.zone.tzinfo)}"
             + (f" and {len(points) - 1} more" if len(points) > 1 else "")

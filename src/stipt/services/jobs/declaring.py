@@ -183,7 +183,18 @@ def _compare(context: Context, current: Revision, job: Declared, now: Instant) -
         )
     except ScheduleError as error:
         log.info("job %s: a new snapshot, whose coming points were not counted: %s", job.name, error.message)
-    return plan_changed(job.name, old, job.plan, now, job.policy.starts_at, checkin=job.policy.checkin)
+    with context.ledger.read() as tx:
+        began = revisions.history(tx, job.name)[0].starts_at
+    since = job.policy.starts_at
+    # New data may move a coming point to before the job began. A program's edit is not meant for that time.
+    if since is None and job.source is DeclaredIn.PUT and _was_edited(old, job.plan):
+        since = began
+    return plan_changed(job.name, old, job.plan, now, since, began=began, checkin=job.policy.checkin)
+
+
+def _was_edited(old: Plan, new: Plan) -> bool:
+    before, after = old.snapshot.definition, new.snapshot.definition
+    return (before.text, before.tz) != (after.text, after.tz)
 
 
 def declared_job(context: Context, name: str) -> Declared | None:
