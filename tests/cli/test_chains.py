@@ -1,6 +1,7 @@
 """Jobs that wait, on the command line: `check`, `diff`, `previous`, the controls and proofs."""
 
 import json
+import re
 import shlex
 from pathlib import Path
 
@@ -148,3 +149,37 @@ def test_why_says_that_a_trigger_waits_at_its_gate_and_that_nothing_is_published
     stipt("trigger", "load", "--at", "2020-01-02")
     told = stipt("why", "load", "2020-01-02").out
     assert told.startswith("load is waiting to fire on 2020-01-02.") and ", published" in told
+
+
+NIGHTLY = 'cron = "0 5 * * *"\ntz = "UTC"\n'
+
+
+@pytest.mark.parametrize(
+    ("of_load", "of_report", "warned"),
+    [
+        ("", 'lookback = "2m"', True),
+        ("", 'lookback = "3m"', False),
+        ("", 'lookback = "2m"\nwait_until = "1h"', False),
+        ("", 'lookback = "1h"\nfinish_by = "07:30"', True),
+        ("", 'lookback = "1h"\nfinish_by = "measured"', False),
+        ('wait_for = { signal = true }\nwait_until = "06:01"', 'lookback = "1h"', True),
+        ('wait_for = { signal = true }\nwait_until = "06:00"', 'lookback = "1h"', False),
+    ],
+)
+def test_check_warns_of_a_lookback_that_cuts_a_wait_short(of_load, of_report, warned):
+    Path("stipt.toml").write_text(
+        f'[jobs.load]\n{NIGHTLY}run = "true"\n{of_load}\n'
+        f'[jobs.report]\nafter = "load"\nrun = "true"\n{of_report}'
+    )
+    done = stipt("check")
+    assert done.code == 0 and ("it waits for only" in done.out + done.err) == warned
+
+
+def test_dismissing_a_failure_says_what_still_waits_for_it():
+    Path("stipt.toml").write_text(
+        f'[jobs.load]\n{NIGHTLY}run = "false"\n[jobs.report]\nafter = "load"\nrun = "touch reported"'
+    )
+    stipt("trigger", "load", "--at", "2026-05-26", "--downstream"), stipt("run", "--once")
+    (hint,) = re.findall("`stipt (.*)`", stipt("dismiss", "load").err)
+    stipt(*hint.split()), stipt("run", "--once")
+    assert Path("reported").exists() and stipt("dismiss", "load").err == ""

@@ -19,6 +19,8 @@ def test_an_unset_variable_is_named():
 @pytest.mark.parametrize(
     ("name", "value", "secret"),
     [
+        ("APP_STAGE", "production", False),
+        ("TOKEN_ENV", "production", True),
         ("DRY_RUN", "false", False),
         ("BATCH", "1000", False),
         ("CARD_PIN", "1000", True),

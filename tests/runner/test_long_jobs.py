@@ -8,8 +8,10 @@ import subprocess
 from contextlib import ExitStack
 
 import pytest
+from sqlalchemy import text
 
 from stipt import App
+from stipt.app.base import context_of
 from tests.support.runners import STIPT, command, is_gone, logged, runner
 from tests.support.servers import ROOT, eventually, free_port, process, program
 
@@ -150,3 +152,14 @@ def test_systemd_takes_the_unit(tmp_path):
         [program("systemd-analyze"), "verify", tmp_path / "stipt.service"], capture_output=True, text=True
     )
     assert (checked.returncode, checked.stderr) == (0, "")
+
+
+def test_what_a_call_had_printed_outlasts_its_runner(tmp_path):
+    with configure(tmp_path, f"echo posted batch 1; {UNTIL_TOLD}") as app:
+        app.trigger("long")
+        with runner(tmp_path):
+            eventually(lambda: app.logs("long")[0].output)
+        with context_of(app).ledger.write() as tx:
+            tx.execute(text("update stipt_runners set alive_until = 0"))
+        app.run(once=True)
+        assert (ended(app).state, ended(app).output) == ("unknown", "posted batch 1\n")

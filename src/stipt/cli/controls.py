@@ -19,6 +19,7 @@ from stipt.cli.options import (
 )
 from stipt.models.deliveries import DeliveryView
 from stipt.services.deliveries import jobs_that_a_test_runs
+from stipt.services.dismissing import still_held_up
 from stipt.services.jobs.listing import find_job
 from stipt.wording import counted
 
@@ -209,6 +210,8 @@ def dismiss(app: App, key: str, reason: str | None, as_json: bool) -> None:
     """
     count = app.dismiss(key, reason=reason)
     _say(as_json, f"Dismissed {count}." if count else "There was nothing to dismiss.", dismissed=count)
+    for job in still_held_up(context_of(app), key):
+        note(f"{job} still waits for it. To let it start all the same, run `stipt release {job}`.")
 
 
 @click.command()

@@ -10,7 +10,7 @@ from stipt.rules.jobs.after import comes_too_early, with_nothing_to_wait_for
 from stipt.rules.jobs.firing import leading
 from stipt.rules.jobs.limits import MEASURED, clock_time, limit_at
 from stipt.rules.jobs.revision import END_OF_TIME
-from stipt.timeline.durations import DAY, HOUR, roughly
+from stipt.timeline.durations import DAY, HOUR, MINUTE, format_duration, roughly
 from stipt.timeline.instants import Instant, format_instant, parse_instant
 
 _YEAR = 366 * DAY
@@ -18,6 +18,8 @@ _POINTS_TRIED = 2000
 _SHOWN = 3
 _FEW = 40
 _NEARLY_A_DAY = 23 * HOUR
+_BRIEF = 2 * MINUTE
+"""The `lookback` of a job that was imported from a crontab."""
 
 
 def gate_warnings(
@@ -42,12 +44,31 @@ def gate_warnings(
                 "several of its firings can wait at once, and one answer would start them all: "
                 "put the point in `wait_for`, as with {date} and {time}, or shorten `wait_until`"
             )
+        if len(points) > 1 and _gives_up_early(name, jobs, plans, points[0], points[1]):
+            yield (
+                f"it waits for only {format_duration(job.lookback)}, which is its `lookback`: "
+                "remove that, or set `wait_until`"
+            )
         for key in ("wait_until", "finish_by") if points else ():
             limit = getattr(job, key)
             if limit not in (None, MEASURED) and ":" in limit:
                 length = limit_at(limit, points[0], plan.zone) - points[0]
                 if length >= _NEARLY_A_DAY:
                     yield f"its `{key}` is just before its point, so it comes {roughly(length)} later"
+
+
+def _gives_up_early(
+    name: str, jobs: Mapping[str, JobSettings], plans: Mapping[str, Plan], point: Instant, following: Instant
+) -> bool:
+    """Whether it has no `wait_until`, and a `lookback` that was probably not meant to end its waiting."""
+    job, zone = jobs[name], plans[name].zone
+    if job.wait_until or not (job.after or job.wait_for):
+        return False
+    alike = (each for each in job.after if each in plans and _alike(name, each, jobs, plans))
+    limits = {job.finish_by, *(jobs[each].wait_until for each in alike)} - {MEASURED}
+    return (job.lookback <= _BRIEF and following - point >= HOUR) or any(
+        point + job.lookback < limit_at(limit, point, zone) for limit in limits if limit
+    )
 
 
 def _share_an_answer(job: JobSettings, plan: Plan, point: Instant, following: Instant) -> bool:

@@ -18,6 +18,7 @@ _PLACES = (
 """Keys that say where something is. What they take from the environment is ordinary text."""
 _URLS = ("database", "heartbeat", "webhook", "notify", "broker", "http", "source")
 _ORDINARY = re.compile(r"HOME|PATH|PWD|USER|LOGNAME|SHELL|TMPDIR|LANG|TZ|HOSTNAME")
+_SETTING = re.compile(r"(\w+_)?(STAGE|ENV|ENVIRONMENT|REGION)")
 _SWITCH = re.compile(r"(?i)true|false|null|none|[0-9.]{1,6}")
 _PIN = re.compile(r"(?i)pin|pass|code")
 _SECRET_NAME = re.compile(r"(?i)authorization|cookie|credential|password|secret|token|(?:api|[_-])key$")
@@ -58,7 +59,8 @@ def secrets_in(setting: object, key: str = "") -> Iterator[str]:
 def _is_ordinary(key: str, variable: str, value: str) -> bool:
     """Whether a value from the environment is plainly no secret, and blanking it would only spoil text."""
     named_secret = _SECRET_NAME.search(key) or _SECRET_NAME.search(variable) or _PIN.search(variable)
-    return bool(_ORDINARY.fullmatch(variable) or (_SWITCH.fullmatch(value) and not named_secret))
+    is_plain = _SWITCH.fullmatch(value) or _SETTING.fullmatch(variable)
+    return bool(_ORDINARY.fullmatch(variable) or (is_plain and not named_secret))
 
 
 def _with_its_parts(secret: str) -> Iterator[str]:

@@ -31,7 +31,7 @@ class Firing(_Message):
     title: str | None = None
     data: Any = None
     """The job's `data` setting."""
-    previous_at: datetime | None = None
+    previous_at: datetime | None = field(default=None, compare=False)
     """The plan's point before this one, whether or not it ran."""
     waited_for: dict[str, Any] | None = None
     """With `wait_for`, the `id` of the watch, and the `paths` that it found."""

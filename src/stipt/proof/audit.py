@@ -51,6 +51,8 @@ class Row(NamedTuple):
     """The key of a delivery of which nothing else can be believed."""
     late: bool = False
     """Whether it was not done by its `finish_by`."""
+    made_good: bool = False
+    """Whether it went wrong, but a trigger of its point has succeeded."""
 
     @property
     def key(self) -> str | None:
@@ -121,10 +123,13 @@ class JobAudit:
         if self.evidence.suspects.all:
             claims, rows = self._set_aside_tampered(claims, planned, lo, hi)
         why: str | None
+        remedies: dict[tuple[Instant, str], str] = {}
         for claim in claims:
             place, revision = claim[:2], self._by_id.get(claim.revision)
             if claim.origin == "manual":
                 verdict, why = "manual", f"triggered by hand: {claim.state}"
+                if claim.state == DeliveryState.DELIVERED:
+                    remedies.setdefault(place, claim.key)
             elif claim.origin == Origin.UNPLANNED:
                 verdict, why = "unplanned", f"it ran outside the plan: {claim.state}"
             elif doubt := self._doubt(claim, revision, place in planned):
@@ -132,7 +137,19 @@ class JobAudit:
             else:
                 planned.pop(place, None)
                 rows.append(
-                    _row((*place, claim.state, revision, bool(claim.uncovered), claim, None, None, False))
+                    _row(
+                        (
+                            *place,
+                            claim.state,
+                            revision,
+                            bool(claim.uncovered),
+                            claim,
+                            None,
+                            None,
+                            False,
+                            False,
+                        )
+                    )
                 )
                 continue
             rows.append(Row(*place, verdict, revision, bool(claim.uncovered), claim, why))
@@ -145,6 +162,8 @@ class JobAudit:
                 why = (skip := self._outlook.why_skipped(point, uncovered)) and f"it will be skipped: {skip}"
             rows.append(Row(point, to, verdict, revision, uncovered, None, why))
         rows.sort(key=_ORDER)
+        if remedies:
+            rows = [_made_good(row, remedies.get(row[:2])) for row in rows]
         return self._with_lateness(rows) if self._has_finish_by else rows
 
     def _with_lateness(self, rows: list[Row]) -> list[Row]:
@@ -292,6 +311,15 @@ class JobAudit:
             return load_zone("UTC")
 
 
+def _made_good(row: Row, remedy: str | None) -> Row:
+    """`remedy` is the key of a trigger of the row's point that has succeeded, if there is one."""
+    if remedy is None or row.verdict not in _MENDABLE:
+        return row
+    said = f"made good by {remedy}, which was triggered by hand"
+    return row._replace(why=f"{row.why}; {said}" if row.why else said, made_good=True)
+
+
+_MENDABLE = WRONG - {"unplanned", "tampered"}
 _row = partial(tuple.__new__, Row)
 """`Row._make`, at a third of the cost."""
 _ORDER = itemgetter(0, 1)

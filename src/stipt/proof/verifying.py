@@ -1,8 +1,8 @@
 """Recomputing a proof from nothing but itself."""
 
 from bisect import bisect_left
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from operator import attrgetter
 
 from stipt.errors import ScheduleError
@@ -59,6 +59,7 @@ class ProofEvidence(Evidence):
         return rows[bisect_left(rows, lo, key=_SCHEDULED) : bisect_left(rows, hi, key=_SCHEDULED)]
 
 
+_NAMED = 20
 _SCHEDULED = attrgetter("scheduled_at")
 
 
@@ -70,8 +71,11 @@ def check(
 ) -> Verified:
     evidence, mismatches, notes = ProofEvidence(proof), [], []
     room, summary = document.MOST_ROWS, Counter[str]()
+    windows = defaultdict[str, list[str]](list)
     for job in proof.jobs:
         audit = JobAudit(evidence, job.name, to_datetime(job.start), to_datetime(job.end))
+        start, end = (format_instant(each, audit.zone.tzinfo) for each in (job.start, job.end))
+        windows[f"from {start} to {end}"].append(job.name)
         rows = all_rows(audit, room)
         room -= len(rows)
         summary.update(job.summary)
@@ -95,7 +99,7 @@ def check(
         points=sum(len(job.points) for job in proof.jobs),
         summary=summary,
         sealed=vouched.sealed and not mismatches,
-        checked=["Its points were recomputed from its snapshots.", *vouched.checked],
+        checked=["Its points were recomputed from its snapshots.", *_extent(windows), *vouched.checked],
     )
 
 
@@ -112,6 +116,14 @@ def _shortfalls(audit: JobAudit, rows: list[Row]) -> Iterator[str]:
         if points := points_of(its_rows):
             first = f"{'the first ' * bool(points[1:])}at {format_instant(points[0], audit.zone.tzinfo)}"
             yield f"Job {audit.job} {trouble} for {counted(len(points), 'point')}, {first}."
+    if points := points_of([row for row in rows if row.made_good]):
+        yield f"Job {audit.job} was then run by hand, with success, for {counted(len(points), 'such point')}."
+
+
+def _extent(jobs_by_window: Mapping[str, Sequence[str]]) -> Iterator[str]:
+    for window, jobs in jobs_by_window.items():
+        more = f" and {len(jobs) - _NAMED:,} more" * (len(jobs) > _NAMED)
+        yield f"It covers {', '.join(jobs[:_NAMED])}{more}, {window}."
 
 
 def _mismatches(audit: JobAudit, job: JobPart, rows: list[Row]) -> Iterator[str]:

@@ -65,7 +65,8 @@ def vouch(proof: Proof, given: Sequence[Checkpoint] | None, keys: Sequence[Verif
     if mismatches:
         return Vouched(mismatches, checked)
     checked.append(
-        f"All {len(proof.events):,} are under the seal of the first {best.size:,} of {best.origin}."
+        f"All {len(proof.events):,} are under the seal that signs the first {best.size:,} events "
+        f"of the history {best.origin}."
     )
     if not keys:
         checked.append("No verifier key was given, so the seal's signature was not checked.")

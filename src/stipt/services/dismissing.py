@@ -1,9 +1,14 @@
 """Taking failures and gaps out of `status`, by a key, a job or a destination."""
 
+from contextlib import suppress
+
+from stipt.errors import NotFound
 from stipt.ledger.deliveries import alerts
 from stipt.ledger.deliveries import store as deliveries
-from stipt.ledger.jobs import revisions
+from stipt.ledger.jobs import gates, revisions
+from stipt.rules.deliveries.states import WENT_WRONG
 from stipt.rules.history.events import Act
+from stipt.rules.jobs.after import JobPoint
 from stipt.services.context import Context
 
 
@@ -20,3 +25,14 @@ def dismiss(context: Context, key: str, act: Act) -> int:
         ):
             deliveries.find(tx, key)  # Raises `NotFound`, unless it is a delivery with nothing to dismiss.
     return dismissed
+
+
+def still_held_up(context: Context, key: str) -> list[str]:
+    """The jobs that wait right behind a delivery that went wrong, or behind a job's last one."""
+    with context.ledger.read() as tx, suppress(NotFound):
+        delivery = deliveries.last(tx, key) or deliveries.find(tx, key)
+        if delivery.job and delivery.state in WENT_WRONG:
+            return sorted(
+                {each.job for each in gates.shut_for(tx, JobPoint(delivery.job, delivery.scheduled_at))}
+            )
+    return []

@@ -7,6 +7,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import pytest
 from alembic import command
@@ -150,3 +151,14 @@ def test_a_role_that_does_not_own_the_tables_is_told_who_can_upgrade_them(postgr
         opened_at(url)
     stipt(*shlex.split(refusal.value.hint.partition(": stipt ")[2]))
     assert opened_at(url)
+
+
+def test_a_role_has_the_rights_on_the_new_tables_that_it_had_on_all_of_the_old(postgres, postgres_url):
+    FirstFormat(postgres_url).engine.dispose()
+    worker, reader = postgres.new_role(postgres_url), postgres.new_role(postgres_url)
+    for things in ("TABLES", "SEQUENCES"):
+        sql(postgres_url, f"GRANT ALL ON ALL {things} IN SCHEMA public TO {urlsplit(worker).username}")
+    sql(postgres_url, f"GRANT SELECT ON stipt_deliveries TO {urlsplit(reader).username}")
+    opened_at(postgres_url)
+    assert stipt("remind", "hi", "--delay", "1h", "--requester", "r", "--database", worker).code == 0
+    assert sql(reader, "SELECT has_table_privilege('stipt_reminders', 'SELECT')") == [(False,)]

@@ -148,8 +148,9 @@ def test_the_hint_for_added_points_takes_in_no_other_and_none_from_before_the_jo
 
 def test_the_hint_says_so_if_it_would_fire_points_from_before_the_job_began():
     old, new = Listed([]), Listed([at("01:00"), at("04:00")])
-    assert plan_changed("j", old, new, NOON, began=at("02:00") + 1).text.endswith(
-        " The job only began at 2026-07-01T02:00:00+00:00, so you may not want the points before that."
+    assert (
+        "The job only began at 2026-07-01T02:00:00+00:00, so you may not want the points before that. The"
+        in plan_changed("j", old, new, NOON, began=at("02:00") + 1).text
     )
     assert "began" not in plan_changed("j", old, new, NOON, began=at("01:00")).text
 

@@ -9,6 +9,7 @@ from stipt.errors import Conflict, StiptError
 from stipt.rules.deliveries.delivery import Result
 from stipt.rules.runners import Role
 from stipt.runner.runner import Runner
+from stipt.services.audits import verify
 from tests.support.chains import FILE, LOAD, after, daily
 
 EVE = "2027-05-04T04:00"
@@ -108,6 +109,17 @@ def test_the_load_fails_and_is_mended_after_half_past_seven(world, chains, night
         assert len(chains.alerts()) == 2 and chains.starts("report") == ["08:21"]
         first, second = (each.message for each in chains["load"].arrivals)
         assert (first == second) == (mend == "resend") and second["date"] == "2027-05-04"
+        world.app.prove(proof := world.folder / "proof.json", start="2027-05-04", end="2027-05-05")
+        verified, planned = verify(proof), world.app.audit("load").rows[0]
+        assert (planned.verdict, planned.reason) == {
+            "resend": ("delivered", None),
+            "trigger": ("failed", f"made good by {second['key']}, which was triggered by hand"),
+        }[mend]
+        said = "Job load was then run by hand, with success, for 1 such point."
+        assert (said in verified.notes) == (mend == "trigger")
+        assert verified.checked[1] == (
+            "It covers load, report, from 2027-05-04T00:00:00+00:00 to 2027-05-05T00:00:00+00:00."
+        )
         audit = world.app.audit("report")
         assert (audit.ok, audit.late, [(row.verdict, row.late) for row in audit.rows]) == (
             False,

@@ -67,7 +67,7 @@ def test_a_key_stands_for_one_request(world, first, second):
         watch = world.watch(key="k", expires_in="1h", **first)
         world.app.resolve(watch, answer="yes")
         assert world.watch(key="k", expires_in="2h", every="1s", **first) == watch
-        with pytest.raises(Conflict, match="waits for something else"):
+        with pytest.raises(Conflict, match=r"waits for something else|has another name"):
             world.watch(key="k", expires_in="1h", **second)
 
 

@@ -42,7 +42,8 @@ _HEADER = """\
 # the runner's environment, with its PATH and its locale."""
 _CHECKIN_HEADER = """\
 # Imported from a crontab, which goes on running these jobs. Put the line that stands above each job
-# in place of its own there. Stipt then alerts a run that fails, is late or never comes."""
+# in place of its own there. Stipt then alerts a run that fails, is late or never comes.
+# To hear of that, add a destination and name it in `alerts`."""
 
 
 class Account(NamedTuple):

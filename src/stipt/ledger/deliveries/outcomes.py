@@ -12,7 +12,7 @@ from stipt.ledger.db import isolation
 from stipt.ledger.db.bulk import among_bound
 from stipt.ledger.db.schema.firing import ACTIVE, PENDING, SENDING, deliveries, of_app_unindexed
 from stipt.ledger.db.transaction import Topic, Transaction
-from stipt.ledger.deliveries import aftermath, alerts, changes, health, lanes, news, notices, store
+from stipt.ledger.deliveries import aftermath, alerts, changes, health, lanes, news, notices, output, store
 from stipt.ledger.deliveries.changes import Finished, Lane
 from stipt.ledger.deliveries.recovery import Counted, count_calls
 from stipt.rules.deliveries import alerts as alerting
@@ -152,7 +152,9 @@ def return_unstarted(tx: Transaction, runner: str, known: Collection[int]) -> No
 def _abandon(tx: Transaction, which: ColumnElement[bool], outcome: Outcome, held_up: HeldUp) -> None:
     query = store.CALLS.where(of_app_unindexed(tx.app), ACTIVE, SENDING, which).limit(_MOST_EXPIRED_AT_ONCE)
     if held := store.calls_in(tx.execute(query)):
-        record(tx, [Finished(each, outcome, None, tx.now, tells_of_health=False) for each in held], held_up)
+        printed = output.so_far(tx, [each.key for each in held])
+        ends = ((each, replace(outcome, output=printed.get((each.key, each.fence)))) for each in held)
+        record(tx, [Finished(*end, None, tx.now, tells_of_health=False) for end in ends], held_up)
         tx.wake(Topic.DELIVERIES)
 
 

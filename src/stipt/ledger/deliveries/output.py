@@ -13,6 +13,7 @@ from stipt.timeline.durations import MINUTE
 
 KEPT_PIECES = 30
 KEPT_AFTER_THE_END = MINUTE
+_SHOWN = 8 * 1024
 _o = output.c
 _OLD = delete(output).where(
     _o.key == bindparam("key"), _o.call == bindparam("call"), _o.piece <= bindparam("up_to")
@@ -33,9 +34,13 @@ def add(tx: Transaction, pieces: Sequence[Piece]) -> None:
     tx.execute_many(_OLD, [each for each, it in zip(old, pieces, strict=True) if it.piece > KEPT_PIECES])
 
 
-def read(tx: Transaction, keys: Collection[str]) -> list[Piece]:
-    query = select(*(_o[name] for name in Piece._fields)).where(among(_o.key, keys))
-    return [Piece(*row) for row in tx.execute(query.order_by(_o.key, _o.call, _o.piece))] if keys else []
+def so_far(tx: Transaction, keys: Collection[str]) -> dict[tuple[str, int], str]:
+    """The end of what the calls of these deliveries have printed until now, by key and call."""
+    query = select(_o.key, _o.call, _o.text).where(among(_o.key, keys)).order_by(_o.key, _o.call, _o.piece)
+    texts: dict[tuple[str, int], str] = {}
+    for key, call, text in tx.execute(query) if keys else ():
+        texts[key, call] = (texts.get((key, call), "") + text)[-_SHOWN:]
+    return texts
 
 
 def after(tx: Transaction, key: str, call: int, piece: int) -> list[Piece]:

@@ -17,7 +17,6 @@ from stipt.rules.deliveries.health import holding_back
 from stipt.rules.deliveries.states import DeliveryState
 from stipt.rules.history.events import Event
 
-_SHOWN = 8 * 1024
 _TIMES = ("scheduled_at", "woken_at", "claimed_at", "started_at", "finished_at", "opened_at", "finish_by")
 
 
@@ -25,7 +24,7 @@ def delivery_views(tx: Transaction, found: Sequence[Delivery]) -> list[DeliveryV
     """Deliveries as `logs` gives them. Their times are in the offset of the message's `scheduled_at`."""
     stories = reading.of_rows(tx, DELIVERY, [each.key for each in found])
     gates = store.stories(tx, found)
-    pieces = output.read(tx, [each.key for each in found if each.state is DeliveryState.SENDING])
+    printed = output.so_far(tx, [each.key for each in found if each.state is DeliveryState.SENDING])
     uncalled = {
         it.key for it in found if it.state is DeliveryState.PENDING and not it.calls and it.due_at <= tx.now
     }
@@ -36,13 +35,8 @@ def delivery_views(tx: Transaction, found: Sequence[Delivery]) -> list[DeliveryV
             else it
             for it in found
         ]
-    return [_view(_so_far(each, pieces), stories[each.key], gates.get(each.gate)) for each in found]
-
-
-def _so_far(delivery: Delivery, pieces: Sequence[output.Piece]) -> Delivery:
-    """With the end of its output until now, if a call of it is under way."""
-    text = "".join(it.text for it in pieces if (it.key, it.call) == (delivery.key, delivery.fence))
-    return replace(delivery, output=text[-_SHOWN:]) if text else delivery
+    found = [replace(it, output=text) if (text := printed.get((it.key, it.fence))) else it for it in found]
+    return [_view(each, stories[each.key], gates.get(each.gate)) for each in found]
 
 
 def _view(delivery: Delivery, events: Sequence[Event], gate: str | None) -> DeliveryView:

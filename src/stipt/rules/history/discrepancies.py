@@ -76,7 +76,7 @@ def _difference(name: str, actual: object, expected: object) -> str:
         stem = name.removesuffix("_sha256")
         what = {"body": "message", "content": "message, title or data"}.get(stem, stem)
         return f"its {what} has been changed"
-    show = when if name.endswith(("_at", "cursor")) else _text
+    show = when if name.endswith(("_at", "cursor", "finish_by", "wait_until")) else _text
     actual, expected = ("empty" if each is None else show(each) for each in (actual, expected))
     return f"its {name} is {actual}, but its events say {expected}"
 

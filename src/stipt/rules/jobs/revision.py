@@ -194,7 +194,7 @@ def plan_changed(
             how += " Do not backfill what has only moved and has already run, or it may run twice."
         if how and added[0] < began:
             start = format_instant(began - began % SECOND, new.zone.tzinfo)
-            how += f" The job only began at {start}, so you may not want the points before that."
+            how = f" The job only began at {start}, so you may not want the points before that.{how}"
         changes = [
             f"{verb} {format_instant(points[-1], plan.zone.tzinfo)}"
             + (f" and {len(points) - 1} more" if len(points) > 1 else "")

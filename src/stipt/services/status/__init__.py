@@ -63,9 +63,8 @@ def status(context: Context) -> Status:
             waiting = waiting_firings(tx, context.chain(tx))
         problems += overdue_jobs(behind, context.plans, tx.now)
     except LedgerUnavailable as error:
-        problem = Problem(
-            kind="ledger", text=f"Nothing fires: {error.message}. Runners resume when it is back."
-        )
+        remedy = f"Hint: {error.hint}" if error.hint else "Runners resume when it is back."
+        problem = Problem(kind="ledger", text=f"Nothing fires: {error.message}. {remedy}")
         return Status(ok=False, problems=[problem], runners=[])
     live = [_view(runner) for runner in known if runner.is_alive(tx.now)]
     return Status(ok=not problems, problems=problems, runners=live, waiting=waiting)

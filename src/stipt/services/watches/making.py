@@ -130,7 +130,8 @@ def _repeat(tx: Transaction, asked: WatchRequest, request: Request) -> rules.Wat
     ours, theirs = _meaning(request, named), _meaning(watch.request, named)
     if differing := next((what for what in ours if ours[what] != theirs[what]), None):
         raise Conflict(
-            f"the key {asked.key!r} belongs to the watch {watch.id}, which {differing}", "use another key"
+            f"the key {asked.key!r} belongs to the watch {watch.id}, which {differing}",
+            "repeat that request exactly, or use another key for another watch",
         )
     return watch
 
@@ -139,7 +140,8 @@ def _meaning(request: Request, named: bool) -> dict[str, object]:
     """What a key stands for, by the words for a difference in it."""
     subject = (request.awaits, StoredProbe.decode(request.probe).meaning, sorted(request.member_ids))
     return {
-        "waits for something else": (*subject, named and request.name),
+        "waits for something else, or in another folder": subject,
+        "has another name": named and request.name,
         "asks someone else": request.ask,
         "asks another question": (request.question, request.choices),
         "has other data": json.dumps(json.loads(request.data or "null"), sort_keys=True),

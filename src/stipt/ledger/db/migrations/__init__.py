@@ -10,6 +10,7 @@ from sqlalchemy.exc import OperationalError
 
 from stipt.errors import Conflict, StiptError
 from stipt.ledger.db import engines
+from stipt.ledger.db.migrations import grants
 from stipt.ledger.db.migrations.older_runners import OlderRunners
 from stipt.progress import progress_bar
 
@@ -74,7 +75,7 @@ def _migrate(engine: Engine, name: str, older: OlderRunners) -> bool:
             if older.hold_leases(connection):
                 return False
             log.warning("upgrading the ledger %s from format %s to %s", name, found, FORMAT)
-        with _ALEMBIC, progress_bar("Upgrading the ledger") as progress:
+        with _ALEMBIC, progress_bar("Upgrading the ledger") as progress, grants.carried_over(connection):
             config.attributes.update(connection=connection, progress=progress)
             command.upgrade(config, FORMAT)
     return True
