@@ -14,7 +14,7 @@ test: $(UV)
 	@$(SYNC) --all-extras
 	$(PYTEST) -m "not slow"
 
-# The tests that need an outside server or a browser, or that wait on the real clock.
+# The tests that need an outside server or a browser, start many programs, or wait on the real clock.
 test-slow: $(UV)
 	@$(SYNC) --all-extras
 	$(PYTEST) -m slow

@@ -1,3 +1,4 @@
+import gc
 import logging
 import os
 import sys
@@ -15,6 +16,12 @@ pytest_plugins = [
     "tests.support.chains",
     "tests.support.slow",
 ]
+
+
+def pytest_collection_finish():
+    """Keep the garbage collector away from the thousands of modules and tests, which stay to the end."""
+    gc.freeze()
+    gc.set_threshold(20_000, 10, 10)
 
 
 @pytest.fixture(params=["sqlite", "postgresql"])

@@ -21,10 +21,10 @@ def run(command, folder):
     return done.returncode, re.sub(r" +$", "", done.stdout, flags=re.MULTILINE)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_its_examples_run_and_its_links_lead_somewhere(page, tmp_path):
-    text = page.read_text(encoding="utf-8")
-    for language, title, content in BLOCK.findall(text):
+def test_its_examples_run(page, tmp_path):
+    for language, title, content in BLOCK.findall(page.read_text(encoding="utf-8")):
         if title:
             (tmp_path / title).write_text(content, encoding="utf-8")
         elif language == "python":
@@ -35,7 +35,11 @@ def test_its_examples_run_and_its_links_lead_somewhere(page, tmp_path):
                 _, output = run(["sh", "-c", command], tmp_path)
                 pattern = ".*".join(map(re.escape, expected.split("...")))
                 assert re.fullmatch(pattern, output, re.DOTALL), f"$ {command}\n{output}"
-    for path, anchor in re.findall(r"\]\(([\w./-]+)(?:#([\w-]+))?\)", text):
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_its_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\(([\w./-]+)(?:#([\w-]+))?\)", page.read_text(encoding="utf-8")):
         target = page.parent / path
         assert target.exists(), path
         if anchor:

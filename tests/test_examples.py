@@ -27,6 +27,8 @@ from tests.support.served import serve
 from tests.support.servers import ROOT, eventually, free_port, listens, process, program
 from tests.support.world import at
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def example(tmp_path, monkeypatch):

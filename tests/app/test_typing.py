@@ -71,6 +71,7 @@ async def main() -> None:
 """
 
 
+@pytest.mark.slow
 @pytest.mark.timeout(600)
 def test_strict_mypy_refuses_the_slips_in_a_user_s_file_and_nothing_else(tmp_path):
     subprocess.run(

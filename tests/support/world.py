@@ -2,8 +2,9 @@
 
 import asyncio
 import json
+import shutil
 from collections import defaultdict
-from contextlib import asynccontextmanager, contextmanager, suppress
+from contextlib import asynccontextmanager, closing, contextmanager, suppress
 from datetime import UTC
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ from stipt.app.base import context_of
 from stipt.calls.call import Destination
 from stipt.config.load import load_config
 from stipt.errors import LedgerUnavailable, ScheduleError
+from stipt.ledger.db.database import Ledger
 from stipt.ledger.jobs import revisions
 from stipt.rules.deliveries.delivery import Outcome, Result
 from stipt.rules.runners import Role
@@ -259,7 +261,18 @@ def job(name, cron, extra=""):
     return f'[jobs.{name}]\ncron = "{cron}"\ntz = "UTC"\nto = ["out"]\n{extra}\n'
 
 
+@pytest.fixture(scope="session")
+def empty_ledger(tmp_path_factory):
+    """A SQLite ledger to copy, since running the migrations takes longer than many a story."""
+    path = tmp_path_factory.mktemp("empty") / "stipt.db"
+    with closing(Ledger(f"sqlite:///{path}", "stipt")) as ledger:
+        ledger.now()
+    return path
+
+
 @pytest.fixture
-def world(tmp_path, database, monkeypatch):
+def world(tmp_path, database, empty_ledger, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    if database == f"sqlite:///{tmp_path}/stipt.db":
+        shutil.copy(empty_ledger, tmp_path)
     return World(tmp_path, database)

@@ -69,6 +69,7 @@ def test_a_target_that_is_in_use_or_out_of_reach_changes_nothing(tmp_path):
     assert is_live(source)
 
 
+@pytest.mark.slow
 def test_interrupted_at_any_commit_it_leaves_at_most_one_live_and_can_be_run_again(tmp_path, monkeypatch):
     write = Ledger.write
     for commits in itertools.count(1):
