@@ -1,5 +1,6 @@
 from stipt.errors import ScheduleError
-from stipt.rules.reminders import Reminder, break_off, cancel, letter_of, next_due, take_turn
+from stipt.plans.snapshot import Definition
+from stipt.rules.reminders import Reminder, break_off, cancel, letter_of, next_due, next_point, take_turn
 from tests.support.rules import Listed, at, cron, minutes
 
 HOURLY = cron("0 * * * *")
@@ -99,3 +100,47 @@ def test_the_entry_that_it_should_have_is_its_next_point_from_the_cursor():
 def test_one_with_no_point_left_keeps_its_turn_or_gets_one_now():
     assert next_due(reminder(), Listed([]), at("08:45")) == at("09:00")
     assert next_due(reminder(due_at=None), Listed([]), at("08:45")) == at("08:45")
+
+
+def test_its_schedule_is_read_in_its_own_language_and_zone():
+    assert reminder(tz="Asia/Tokyo").definition == Definition("cron", "0 * * * *", "Asia/Tokyo")
+
+
+def test_a_point_just_after_the_cursor_is_reported():
+    assert take_turn(reminder(cursor=at("09:00") - 1), HOURLY, at("09:00")).after.point == at("09:00")
+
+
+def test_a_late_one_says_when_it_was_due_in_its_own_zone():
+    text = take_turn(reminder(), Listed([at("09:00")], tz="Asia/Tokyo"), at("09:20")).text
+    assert "2026-07-01T18:00:00+09:00" in text
+
+
+def test_only_the_point_that_is_reported_can_be_past_the_calendar():
+    plan = Listed([at("09:00"), at("09:00") + 1], uncovered=[at("09:00") + 1])
+    assert "calendar" not in take_turn(reminder(), plan, at("09:00")).text
+
+
+def test_it_ends_before_the_last_two_days_of_9999():
+    daily = cron("0 0 * * *")
+    assert next_point(daily, at("9999-12-28")) == at("9999-12-29")
+    assert next_point(daily, at("9999-12-29")) is None
+
+
+def test_breaking_off_is_a_turn_that_reports_all_up_to_now():
+    before, after, _ = break_off(reminder(), ScheduleError("too much work"), at("09:01"))
+    assert (before, after.cursor, after.told_at) == (reminder(), at("09:01"), at("09:01"))
+
+
+def test_a_report_is_about_its_reminder_and_from_its_requester():
+    letter = letter_of(reminder(), "stand up", None, at("09:00"))
+    assert (letter.about, letter.sender, letter.event, letter.text) == (
+        "m_1",
+        "agent",
+        "reminder",
+        "stand up",
+    )
+
+
+def test_a_new_report_does_not_put_off_the_alert_for_one_that_is_unread():
+    letter = letter_of(reminder(), "text", (at("09:15"), False), at("09:10"))
+    assert (letter.read_by, letter.alerted) == (at("09:15"), False)

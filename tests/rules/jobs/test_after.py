@@ -103,3 +103,14 @@ def test_a_point_of_the_other_serves_the_first_firing_at_or_after_it(other, idle
 def test_a_chain_is_all_the_jobs_that_after_connects_in_either_direction():
     awaited = {"report": ["load"], "alone": [], "mail": ["report", "fetch"], "archive": ["load"]}
     assert list(after.chains_in(awaited)) == [["archive", "fetch", "load", "mail", "report"], ["alone"]]
+
+
+def test_a_firing_is_too_early_for_a_point_a_moment_after_it_and_never_for_one_before_it():
+    just_after = Listed([at("2026-06-30T05:00"), at("05:00") + 1])
+    assert after.comes_too_early(at("05:00"), just_after.zone, just_after) == at("05:00") + 1
+    just_before = Listed([at("00:00") - 1])
+    assert after.comes_too_early(at("00:00"), just_before.zone, just_before) is None
+
+
+def test_a_revision_owns_its_period_to_the_last_moment():
+    assert after.owner_of(EDITED, at("06:10") - 1) == EDITED[0]

@@ -2,6 +2,9 @@ import json
 
 import pytest
 
+from stipt.plans.build import build_plan
+from stipt.plans.snapshot import Definition
+from stipt.plans.table import Calendar
 from stipt.rules.deliveries.delivery import Origin
 from stipt.rules.jobs.claim import claims_for, firing_key, slot_of, with_answer
 from stipt.timeline.zones import load_zone
@@ -191,3 +194,10 @@ def test_a_time_of_day_to_wait_until_or_to_finish_by_is_in_the_job_s_zone():
 
 def test_a_date_is_formatted_in_the_job_s_zone():
     assert message(policy(message="{date:%H:%M %z}"), LABELLED)["text"] == "18:00 +0900"
+
+
+def test_a_moved_point_uses_up_the_day_that_it_lands_on_but_the_week_and_month_that_it_came_from():
+    plan = build_plan(Definition("cron", "0 9 31 * *", "UTC", on_closed="following"), None, Calendar())
+    monday = at("2026-11-02T09:00")
+    slots = [slot_of(once_per, monday, plan) for once_per in ("day", "week", "month")]
+    assert slots == ["2026-11-02", "2026-W44", "2026-10"]

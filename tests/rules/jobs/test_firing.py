@@ -3,6 +3,8 @@ import json
 import pytest
 
 from stipt.errors import ScheduleError
+from stipt.plans.build import build_plan
+from stipt.plans.snapshot import Definition
 from stipt.rules.jobs.claim import claims_for
 from stipt.rules.jobs.firing import (
     EXPLANATIONS,
@@ -294,3 +296,10 @@ def test_the_missed_points_of_a_check_in_job_are_counted_and_not_said_to_have_fa
         "Job report: no runner was up to hear of 2 firings, from 2026-07-01T09:00:00+00:00 to "
         "2026-07-01T10:00:00+00:00, so Stipt cannot tell what ran."
     ]
+
+
+def test_the_latest_is_found_in_a_backlog_that_is_too_long_to_evaluate():
+    plan, now = build_plan(Definition("every", "1s", "UTC")), NINE + 365 * DAY
+    with pytest.raises(ScheduleError):
+        plan.firings(NINE, now)
+    assert claimed(decision(plan, now, catch_up="latest", lookback=365 * DAY)) == [now]

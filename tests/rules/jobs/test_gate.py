@@ -211,3 +211,8 @@ def test_of_the_points_that_keep_it_shut_the_most_hopeless_is_named():
 
 def test_a_gate_that_only_slow_jobs_have_held_remembers_no_cause():
     assert with_ruling(SHUT, ruled(standing("sending"))) == SHUT._replace(story="is waiting for load")
+
+
+def test_a_story_that_just_fits_is_told_whole():
+    own = "x" * (LONGEST_STORY - len("waited for load, which "))
+    assert ruled(standing(story=own)).story == f"waited for load, which {own}"

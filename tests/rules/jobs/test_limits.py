@@ -52,3 +52,8 @@ def test_a_time_and_its_day_are_those_of_the_job_s_zone():
 def test_a_time_of_day_follows_a_clock_that_goes_back_west_of_greenwich_too(limit, instant):
     point = at("2027-11-07T01:45-04:00")
     assert limit_at(limit, point, load_zone("America/New_York")) == at(f"2027-11-07T{instant}")
+
+
+def test_a_time_loses_its_seconds_at_five_minutes_from_the_point():
+    said = [clock_time(at(each), at("05:00:30"), UTC) for each in ("05:05:29", "05:05:30")]
+    assert said == ["05:05:29", "05:05"]

@@ -3,9 +3,12 @@ import re
 import pytest
 
 from stipt.errors import ScheduleError
+from stipt.plans.plan import EVALUATOR_VERSION
 from stipt.rules.deliveries.delivery import Retry
 from stipt.rules.jobs.revision import (
     END_OF_TIME,
+    backfill_command,
+    first_revision,
     moved_points,
     plan_changed,
     policy_from_stored,
@@ -186,6 +189,8 @@ def test_a_setting_that_has_a_default_is_stored_only_if_it_is_set():
         "wait_for": {"file": "a"},
         "wait_until": "1h",
         "finish_by": "2h",
+        "tags": ("money",),
+        "alerts": ("pager",),
     }
     settings = policy(**added, retry=Retry(3, 1000, (75,)))
     assert policy_from_stored(settings.stored()) == settings
@@ -195,3 +200,64 @@ def test_a_setting_that_has_a_default_is_stored_only_if_it_is_set():
 def test_a_job_has_a_gate_if_it_waits_for_other_jobs_or_for_a_probe():
     settings = ({"after": ("load",)}, {"wait_for": {"file": "a"}}, {"finish_by": "2h"})
     assert [policy(**each).is_gated for each in settings] == [True, True, False]
+
+
+def test_a_firing_can_be_waiting_or_late_if_its_job_has_a_gate_or_a_finish_by():
+    settings = ({"after": ("load",)}, {"finish_by": "2h"}, {})
+    assert [policy(**each).awaits for each in settings] == [True, True, False]
+
+
+def test_a_stored_policy_that_does_not_say_so_neither_follows_a_job_nor_checks_in():
+    plain = policy_from_stored(policy().stored())
+    assert not plain.follows and not plain.checkin
+
+
+def test_a_revision_is_finished_if_it_is_paused_or_its_cursor_has_reached_its_end():
+    assert revision(paused=True).is_finished and revision(ends_at=NOON, cursor=NOON).is_finished
+    assert not revision(ends_at=NOON, cursor=NOON - 1).is_finished
+    assert not revision(cursor=NOON).is_finished
+
+
+def test_a_pause_lasts_until_its_time_if_it_has_one():
+    timed = revision(paused=True, resume_at=NOON)
+    assert timed.is_paused_at(NOON - 1) and not timed.is_paused_at(NOON)
+    assert revision(paused=True).is_paused_at(NOON) and not revision().is_paused_at(NOON)
+
+
+@pytest.mark.parametrize(("asked", "start"), [(None, NOON), (at("09:00"), at("09:00"))])
+def test_a_job_s_first_revision_is_current_and_has_all_to_do_from_its_start(asked, start):
+    settings = policy(starts_at=asked)
+    assert first_revision("report", "f" * 64, settings, NOON) == revision(
+        id=0, policy=settings, evaluator=EVALUATOR_VERSION, published_at=NOON, starts_at=start, cursor=start
+    )
+
+
+def test_no_backfill_is_advised_if_nothing_was_added_or_the_job_checks_in():
+    none, one = Listed([]), Listed([at("09:00")])
+    assert plan_changed("j", one, none, NOON).text.endswith("it removes 2026-07-01T09:00:00+00:00.")
+    assert plan_changed("j", none, one, NOON, checkin=True).text.endswith(
+        "it adds 2026-07-01T09:00:00+00:00."
+    )
+
+
+def test_a_backfill_comes_with_no_warning_of_a_second_run_if_nothing_was_removed():
+    first, last = at("01:00"), at("03:00")
+    text = plan_changed("j", Listed([at("02:00")]), Listed([first, at("02:00"), last]), NOON).text
+    assert text.endswith(
+        f"`{backfill_command('j', first, first + 1)}` and `{backfill_command('j', last, last + 1)}` do that."
+    )
+
+
+def test_up_to_five_backfills_are_spelled_out_and_more_give_way_to_one_dry_run():
+    def commands(added):
+        kept = [point + 1 for point in added]
+        return re.findall("`(.+?)`", plan_changed("j", Listed(kept), Listed(kept + added), NOON).text)
+
+    five = [at(f"0{hour}:00") for hour in range(1, 6)]
+    assert commands(five) == [backfill_command("j", point, point + 1) for point in five]
+    assert commands([*five, at("06:00")]) == [f"{backfill_command('j', five[0], at('06:00') + 1)} --dry-run"]
+
+
+def test_the_time_when_the_job_began_is_told_in_its_zone():
+    text = plan_changed("j", Listed([]), Listed([at("01:00")], tz="Asia/Tokyo"), NOON, began=at("02:00")).text
+    assert "began at 2026-07-01T11:00:00+09:00" in text

@@ -173,9 +173,15 @@ def test_a_warning_needs_a_fiftieth_of_the_time_as_notice_between_half_a_second_
 
 
 @pytest.mark.parametrize(
-    ("slack", "left", "pause"), [(0, 10, 1), (0, 1010, 50), (minutes(8) + 1, minutes(9), minutes(2))]
+    ("slack", "left", "pause"),
+    [(0, 10, 1), (-5, 10, 1), (0, 1010, 50), (minutes(8) + 1, minutes(9), minutes(2))],
 )
 def test_the_pause_between_judgements_is_whole_milliseconds_and_never_none(slack, left, pause):
     finish_by = at("07:30")
     now = finish_by - left
     assert risk.judge_again_at(Forecast(finish_by - slack, at("05:00")), finish_by, now) == now + pause
+
+
+def test_of_steps_that_end_together_the_first_is_on_the_path():
+    other = standing("pending", job="other")
+    assert forecast(REPORT, forecast(WAITING), forecast(other)).path == (WAITING, REPORT)

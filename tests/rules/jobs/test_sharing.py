@@ -1,6 +1,6 @@
 from dataclasses import replace
 
-from stipt.rules.jobs.sharing import EVERYTHING, Share, share_of
+from stipt.rules.jobs.sharing import Share, share_of
 from stipt.rules.runners import Role, Runner
 
 
@@ -24,4 +24,4 @@ def test_nobody_counts_on_one_that_does_no_planning_or_will_not_stay():
 
 
 def test_one_that_the_others_do_not_count_on_takes_everything():
-    assert share_of("c", [runner("a"), runner("b"), runner("c", role=Role.ONCE)]) == EVERYTHING
+    assert share_of("c", [runner("a"), runner("b"), runner("c", role=Role.ONCE)]) == Share(part=0, parts=1)

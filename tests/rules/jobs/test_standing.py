@@ -111,3 +111,10 @@ def test_only_a_point_that_awaits_a_retry_has_a_time_for_it():
     again = standing("pending", called_at=1, due_at=at("06:00"))
     others = (standing("pending"), standing("sending"), rules.of_no_point(POINT))
     assert again.retry_at == at("06:00") and [each.retry_at for each in others] == [None] * 3
+
+
+def test_a_timed_pause_holds_only_the_points_before_its_end():
+    def stands(resume_at):
+        return rules.of_unclaimed(POINT, revision(paused=True, resume_at=resume_at), None, False).stands
+
+    assert (stands(at("05:01")), stands(at("05:00"))) == (Stands.PAUSED, Stands.COMING)
