@@ -4,9 +4,7 @@ from pathlib import Path
 import pytest
 
 from stipt import App, Schedule, StiptError
-from stipt.app.base import context_of
 from stipt.errors import Conflict
-from stipt.services.history import events
 from tests.support.cli import stipt
 
 DAILY = Schedule.cron("0 9 * * *", tz="UTC")
@@ -114,18 +112,6 @@ def test_a_runner_says_once_that_it_lacks_a_destination(app, database, caplog):
     assert caplog.text.count("there is no destination `mail` here") == 1
 
 
-@pytest.mark.parametrize("command", ["status", "watches"])
-def test_a_command_with_no_config_points_to_the_ledger_that_it_does_not_use(tmp_path, monkeypatch, command):
-    monkeypatch.chdir(tmp_path)
-    assert "--database" not in stipt(command).err
-    with App("shop", database="stipt.db") as program:
-        program.watches()
-    assert "add --database stipt.db" in stipt(command).err
-    assert "--database stipt.db" not in stipt(command, "--database", "stipt.db").err
-    (tmp_path / "stipt.toml").touch()
-    assert "--database" not in stipt(command).err
-
-
 def test_an_edit_of_a_job_that_was_put_has_no_bearing_on_the_time_before_it_began(app, caplog):
     app.put_job("a", DAILY, to="out")
     app.put_job("a", Schedule.cron("0 10 * * *", tz="UTC"), to="out")
@@ -135,12 +121,3 @@ def test_an_edit_of_a_job_that_was_put_has_no_bearing_on_the_time_before_it_bega
     with App.from_file("stipt.toml") as edited:
         edited.run(once=True)
     assert "changes the past month" in caplog.text and "The job only began at" in caplog.text
-
-
-def test_a_reader_that_stops_early_leaves_no_cursor_to_be_closed_later(app, caplog):
-    app.put_jobs([job("a"), job("b")])
-    with events(context_of(app), None, None, None) as found:
-        next(found)
-    app.close()
-    del found
-    assert caplog.text == ""

@@ -8,6 +8,7 @@ import subprocess
 
 import pytest
 
+from stipt import App
 from stipt.app.base import context_of
 from stipt.rules.deliveries.delivery import Result
 from tests.support.cli import stipt
@@ -167,3 +168,15 @@ def test_a_terminal_is_asked_before_a_test_runs_a_real_job_and_a_script_is_only_
     os.close(keyboard), os.close(terminal)
     assert "does the work of pay" in done.stderr
     assert ((tmp_path / "paid").exists(), done.returncode) == (ran, 0 if ran else 1)
+
+
+@pytest.mark.parametrize("name", ["status", "watches"])
+def test_a_command_with_no_config_points_to_the_ledger_that_it_does_not_use(tmp_path, monkeypatch, name):
+    monkeypatch.chdir(tmp_path)
+    assert "--database" not in stipt(name).err
+    with App("shop", database="stipt.db") as program:
+        program.watches()
+    assert "add --database stipt.db" in stipt(name).err
+    assert "--database stipt.db" not in stipt(name, "--database", "stipt.db").err
+    (tmp_path / "stipt.toml").touch()
+    assert "--database" not in stipt(name).err

@@ -8,6 +8,8 @@ from pathlib import Path
 import pytest
 
 from stipt import App, Schedule, StiptError
+from stipt.app.base import context_of
+from stipt.services import history
 from tests.support.cli import stipt
 from tests.support.history import KEY, against, tampering
 
@@ -170,3 +172,12 @@ def test_a_new_pair_of_keys_seals_a_program_s_history(database):
         Path("seal.txt").write_text(app.seal().text)
         assert [(each.type, each.text) for each in received] == [("seal", Path("seal.txt").read_text())]
         assert app.audit(seal="seal.txt", verifier_key=keys["verifier_key"]).ok
+
+
+def test_a_reader_that_stops_early_leaves_no_cursor_to_be_closed_later(caplog):
+    with App.from_file("stipt.toml") as app:
+        app.pause("pay"), app.resume("pay")
+        with history.events(context_of(app), None, None, None) as found:
+            next(found)
+    del found
+    assert caplog.text == ""

@@ -121,6 +121,7 @@ def test_a_runner_that_is_connected_rides_out_an_outage(server, tmp_path):
         assert workflow(server.address, newest().key).workflow_type == "Pay"
 
 
+@pytest.mark.slow
 def test_silence_spends_one_attempt_which_records_the_doubt_and_no_more(server):
     settings = DestinationSettings(temporal="Pay", address=server.address, task_queue="q", unlimited=True)
     destination, clock = TemporalDestination(settings), Clock()

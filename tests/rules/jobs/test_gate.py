@@ -156,7 +156,7 @@ def test_it_listens_for_as_long_as_other_jobs_can_change_anything():
 def test_the_story_of_a_very_long_chain_keeps_its_first_cause():
     story = ruled(standing(story="waited for x, which " * 200 + "waited for the file")).story
     assert story.startswith("waited for load") and story.endswith("for the file") and " … " in story
-    assert LONGEST_STORY - 5 < len(story) <= LONGEST_STORY + 1
+    assert LONGEST_STORY - 5 < len(story) <= LONGEST_STORY
 
 
 def test_it_remembers_the_failure_that_held_it_and_tells_that_once_it_is_mended():

@@ -212,4 +212,4 @@ _TENSES = (
 
 def _shortened(story: str) -> str:
     half = LONGEST_STORY // 2
-    return story if len(story) <= LONGEST_STORY else f"{story[:half]} … {story[2 - half :]}"
+    return story if len(story) <= LONGEST_STORY else f"{story[:half]} … {story[3 - half :]}"
