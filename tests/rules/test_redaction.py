@@ -131,6 +131,10 @@ def test_a_long_secret_is_recognised_far_beyond_a_cut_in_a_long_text():
     assert long.end(text, 200_010, "…") == f"…***{'b' * 200_000}"
 
 
+def test_a_stretch_from_deep_in_a_long_text_ends_where_it_was_asked_to():
+    assert redact.between(f"{'a' * 200_000}(hunter22) and more", 200_000, 200_010) == "(***)"
+
+
 def test_a_line_is_short_and_has_no_breaks_and_no_secrets():
     assert redact.line(" refused:\n\thunter22  is wrong\n") == "refused: *** is wrong"
     assert Redactor(["open sesame"]).line("open\n\tsesame") == "***"
@@ -159,6 +163,37 @@ def test_a_stream_gives_no_secret_away_however_it_is_cut(seed):
 def test_a_stream_holds_back_no_finished_line_and_with_no_secrets_nothing():
     assert StreamRedactor(Redactor(["hunter2"])).feed(b"one\ntwo\rhunt") == "one\ntwo\r"
     assert StreamRedactor(Redactor()).feed(b"working\0") == "working\ufffd"
+
+
+def fed(stream, data, size=1):
+    """All that a stream gives for data that comes `size` bytes at a time."""
+    given = [stream.feed(data[at : at + size]) for at in range(0, len(data), size)]
+    return "".join(given) + stream.feed(b"", last=True)
+
+
+@pytest.mark.parametrize("end", ["\n", "\r"])
+def test_a_stream_gives_all_of_its_finished_lines_at_once(end):
+    assert StreamRedactor(redact).feed(f"one{end}two{end}hunt".encode()) == f"one{end}two{end}"
+
+
+def test_a_stream_holds_back_enough_for_its_longest_secret():
+    long = "".join(map(str, range(200)))
+    assert set(fed(StreamRedactor(Redactor(["abcd", long])), long.encode())) == {"*"}
+
+
+def test_a_stream_replaces_bytes_that_are_no_text_and_a_last_character_that_is_cut_short():
+    assert fed(StreamRedactor(redact), b"a\xffb\xc3") == "a\ufffdb\ufffd"
+
+
+@pytest.mark.parametrize("size", [1, 1000])
+def test_a_stream_that_is_joined_in_the_middle_drops_the_rest_of_that_line_and_no_more(size):
+    assert fed(StreamRedactor(redact, in_the_middle=True), b"ter22 was it\none\ntwo", size) == "one\ntwo"
+
+
+@pytest.mark.parametrize("size", [1, 1000])
+def test_of_a_long_line_it_drops_only_as_much_as_a_secret_may_take_up(size):
+    line = b"x" * redact.reach + b"the rest"
+    assert fed(StreamRedactor(redact, in_the_middle=True), line, size) == "the rest"
 
 
 def test_colour_is_taken_out():

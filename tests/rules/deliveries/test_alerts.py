@@ -2,7 +2,8 @@ import pytest
 
 from stipt.rules.deliveries import alerts
 from stipt.rules.deliveries.alerts import Alert, last_lines, message_of
-from stipt.rules.deliveries.states import DeliveryState
+from stipt.rules.deliveries.states import WENT_WRONG, DeliveryState
+from tests.support.rules import at
 
 
 def went_wrong(state=DeliveryState.FAILED, key="f_1", fence=1, job="report", detail=None, **more):
@@ -97,3 +98,24 @@ def test_an_alert_s_text_has_the_job_s_description_its_page_and_its_last_lines()
     }
     assert message_of(Alert("unread", "", "Unread."), None, "https://x")["url"] == "https://x/"
     assert last_lines("x" * 1000) == "x" * 1000 and last_lines("a" + "x" * 1000) == "…" + "x" * 1000
+
+
+def test_a_job_is_failing_after_any_way_in_which_a_delivery_goes_wrong_and_after_nothing_else():
+    assert set(alerts.FAILURES) == {went_wrong(state).event for state in WENT_WRONG}
+
+
+def mended(key="f_2", now="11:30"):
+    return alerts.mended("report", key, since=at("09:00"), now=at(now))
+
+
+def test_a_job_that_succeeds_again_says_for_how_long_it_had_failed():
+    text = "Job report has succeeded (f_2), after failing for 2h30m."
+    assert (mended().event, mended().job, mended().text) == ("mended", "report", text)
+
+
+def test_a_clock_that_was_set_back_makes_no_job_fail_for_less_than_no_time():
+    assert mended(now="08:00").text.endswith("after failing for 0s.")
+
+
+def test_each_mending_is_a_new_cause_even_by_the_same_delivery():
+    assert len({mended().cause, mended(key="f_3").cause, mended(now="12:00").cause}) == 3

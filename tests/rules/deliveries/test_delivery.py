@@ -143,6 +143,7 @@ def test_a_delivery_whose_time_is_up_has_expired_only_if_no_call_can_have_taken_
 
 def test_an_outcome_claims_nothing_that_its_destination_did_not_say():
     assert {ERROR.detail, ERROR.output, ERROR.exit_code, ERROR.retry_after} == {None}
+    assert not ERROR.was_stopped
 
 
 def test_a_rejection_is_an_answer_but_silence_and_overload_are_none():
@@ -244,3 +245,7 @@ def test_a_call_that_someone_killed_is_never_repeated(result, state, detail):
         sending(idempotent=True, retry="3 1000"), Outcome(result, "why", exit_code=1), "ann"
     )
     assert (settle(call, outcome, at("09:01")).state, outcome.detail) == (state, detail)
+
+
+def test_a_killed_call_with_no_detail_of_its_own_says_only_who_killed_it():
+    assert after_a_kill(sending(), ERROR, "ann")[1].detail == "killed by ann"

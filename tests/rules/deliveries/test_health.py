@@ -237,3 +237,14 @@ def test_long_after_the_outage_the_pace_holds_for_as_long_as_calls_use_it_up(qui
 def test_an_answer_to_a_trial_ends_the_outage_at_that_instant():
     health = rules.after_answer(after_trial_starts(down(), NOON), at("12:01"), accepted=False, repeated=False)
     assert (health.unhealthy, health.recovered_at) == (False, at("12:01"))
+
+
+def test_a_delivery_is_said_to_be_held_back_only_during_an_outage_or_the_catching_up():
+    assert "out failed 3 times in a row" in rules.holding_back(down(), "out")
+    assert "out is catching up" in rules.holding_back(recovered(), "out")
+    assert rules.holding_back(after(SILENCE, SILENCE), "out") is None
+    assert rules.holding_back(None, "out") is None
+
+
+def test_no_job_is_blamed_for_the_silence_of_a_destination_that_has_never_answered():
+    assert not rules.is_its_own_fault(rules.after_silence(None, NOON), down())

@@ -269,3 +269,23 @@ def test_a_check_in_starts_from_its_wait_and_one_that_comes_after_a_miss_counts_
     assert part(gated(missed), state="missed", detail="no word", finished_at=1001)
     row = gated(missed, "dismissed", heard)
     assert part(row, state="sending", resent_at=1003, dismissed_at=None, finished_at=None)
+
+
+@pytest.mark.parametrize("told", [[started(1)], [started(1), ended("failed", 1, again_at=1950)]])
+def test_asking_to_kill_a_call_or_its_repeat_changes_nothing_by_itself(told):
+    assert delivery(*told, "killed") == delivery(*told)
+
+
+def test_a_delivery_that_has_ended_cannot_have_been_killed():
+    with pytest.raises(Impossible):
+        delivery(started(1), ended("delivered", 1), "killed")
+
+
+def test_a_question_keeps_whom_it_asks_and_the_digest_of_what():
+    asked = {"ask": "inbox:bob", "question_sha256": "q"}
+    assert part(replayed(About.WATCH, ("created", CREATED[1] | asked)), **asked)
+
+
+@pytest.mark.parametrize("name", ["at_risk", "degraded", "silent", "progress"])
+def test_a_warning_or_progress_leaves_a_watch_as_it_was(name):
+    assert replayed(About.WATCH, CREATED, name) == replayed(About.WATCH, CREATED)

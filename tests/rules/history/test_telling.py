@@ -65,7 +65,8 @@ FACTS = {
     "watch": {"name": "import", "requester": "ann", "expires_at": "22:00", "report": "r_1"},
     "pruning": {"before_at": "09:00", "events": 5},
     "app": {"size": 42, "source": "a.db", "target": "b.db", "kind": "build", "took_ms": 30}
-    | {"destination": "out", "outcome": "failed"},
+    | {"destination": "out", "outcome": "failed"}
+    | {"requester": "ann", "next_at": "09:00", "scheduled_at": "10:00", "report": "r_2"},
 }
 
 
@@ -80,6 +81,7 @@ FACTS = {
         ("delivery", "given_up", "its time ran out after a call that may have taken effect"),
         ("delivery", "reopened", "what it had waited for was mended"),
         ("delivery", "released", "its gate was opened by hand"),
+        ("delivery", "killed", "its runner was asked to stop the call, and not to repeat it"),
         ("delivery", "late", "it had to be done by 10:00"),
         (
             "delivery",
@@ -100,6 +102,9 @@ FACTS = {
         ("app", "sealed", "42 events"),
         ("app", "moved", "from a.db to b.db"),
         ("app", "measured", "build took 30 ms"),
+        ("app", "reminder_set", "for ann, first at 09:00"),
+        ("app", "reminded", "for 10:00"),
+        ("app", "acknowledged", "the report r_2"),
         ("app", "tested", "out: failed"),
         ("app", "upgraded", "the rows from before there was a history have been imported"),
     ],
@@ -127,6 +132,19 @@ def test_the_detail_is_the_line_of_an_expired_gate_and_of_an_event_that_has_no_o
 def test_a_claim_behind_a_gate_says_how_long_it_may_wait():
     line = line_about("delivery", "claimed", FACTS["delivery"] | {"wait_until": "09:30"})
     assert line == "for 09:00, to out, waiting until 09:30 at most"
+
+
+@pytest.mark.parametrize(
+    ("name", "origin", "waits"),
+    [
+        ("claimed", "unplanned", False),
+        ("claimed", "backfill", False),
+        ("claimed", "plan", True),
+        ("backfilled", "backfill", True),
+    ],
+)
+def test_only_a_claim_that_a_ping_made_is_not_said_to_wait(name, origin, waits):
+    assert ("waiting" in line_about("delivery", name, {"origin": origin, "wait_until": "09:30"})) is waits
 
 
 def test_a_line_keeps_braces_in_a_name_as_text_and_bears_with_facts_that_are_missing():

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from stipt.rules.history.discrepancies import Discrepancy, when
-from stipt.rules.history.events import Event, entry_of
+from stipt.rules.history.events import ENTRY, Event, entry_of
 from stipt.rules.history.merkle import Peaks, root_of
 from stipt.rules.history.seals import Checkpoint
 from stipt.rules.history.tiles import TILE, leaves_of
@@ -112,10 +112,11 @@ def test_a_history_that_was_cut_short_is_found():
     [
         lambda first, *others: [(bytes(32), first[1]), *others],
         lambda first, *others: [(first[0], first[1] + b"!"), *others],
+        lambda first, *others: [(first[0], first[1] + bytes(ENTRY.size - 1)), *others],
         lambda *tiles: [*tiles, (bytes(32), b"")],
         lambda *tiles: tiles[:-1],
     ],
-    ids=["a wrong root", "a stray byte", "a tile after the last", "a tile too few"],
+    ids=["a wrong root", "a stray byte", "most of an entry", "a tile after the last", "a tile too few"],
 )
 def test_a_tree_that_is_damaged_is_found(spoil):
     found = walked(EVENTS, sealed=[1], spoil=spoil, last=0)[1]

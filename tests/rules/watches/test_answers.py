@@ -125,3 +125,17 @@ def test_nothing_is_sent_to_a_group(send):
     with pytest.raises(Conflict, match="is a group, which its members end") as refused:
         send(watch(every=None, members='["w_2", "w_3"]'))
     assert refused.value.hint == "one of those is w_2"
+
+
+def test_a_remark_on_an_answer_is_told_with_who_gave_it():
+    done = resolve(question(), Answer("yes", "bob", "by phone"), at("20:30")).watch
+    assert (done.answer, done.reason) == ("yes", "bob answered (by phone) after 30m")
+
+
+def test_a_rejected_watch_ends_when_it_is_rejected():
+    assert reject(question(), "bob", None, at("20:30")).watch.ended_at == at("20:30")
+
+
+def test_progress_that_comes_once_time_is_up_is_still_kept():
+    after = progress(question(), 0.9, "nearly", at("22:00")).watch
+    assert (after.progress, after.note) == (0.9, "nearly")

@@ -1,5 +1,6 @@
 import pytest
 
+from stipt.rules.messages import make_key
 from stipt.rules.watches.letters import asking, inboxes_among, telling
 from stipt.rules.watches.states import WatchState
 from tests.support.rules import at, ended, question, watch
@@ -25,7 +26,6 @@ def test_only_a_question_sends_anything_when_it_is_made():
         "agent asks: Ship it?\nChoices: yes | no\n"
         "The answer to w_1 is due in 2h, by 2026-07-01T22:00:00+00:00."
     )
-    assert "Choices" not in asking(question())[0].text
 
 
 def test_a_report_goes_to_its_requester_its_reply_to_and_the_route_of_its_event_once_each():
@@ -74,3 +74,23 @@ def test_whoever_was_asked_hears_of_another_s_answer_and_not_of_their_own():
 def test_nobody_is_told_the_same_thing_twice():
     assert len(told("completed", answered_by="boss", reply_to='["inbox:bob"]')) == 1
     assert len(told("expired", "late_answer", answered_by="boss")) == 1
+
+
+def test_a_report_has_the_text_that_it_was_given_and_has_not_been_alerted():
+    (letter,) = telling(ended("failed"), "failed", "It failed.", NOW)
+    assert (letter.text, letter.alerted) == ("It failed.", False)
+
+
+def test_every_letter_is_about_its_watch_and_from_its_requester():
+    letters = [*asking(question()), *told("cancelled")]
+    assert [(each.about, each.sender) for each in letters] == [("w_1", "agent")] * 3
+
+
+def test_a_report_s_id_comes_of_its_watch_its_event_its_occasion_and_its_reader():
+    (letter,) = telling(ended("failed", reply_to='["inbox:boss"]'), "failed", "text", NOW)
+    assert letter.id == make_key("r", "w_1", "failed", at("22:00"), "agent")
+    assert letter.id_in("inbox:boss") == make_key("r", "w_1", "failed", at("22:00"), "boss")
+
+
+def test_a_question_without_choices_goes_straight_on_to_when_it_is_due():
+    assert asking(question())[0].text.startswith("agent asks: Ship it?\nThe answer")

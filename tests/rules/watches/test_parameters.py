@@ -102,7 +102,7 @@ def test_each_placeholder_of_a_job_s_probe_becomes_a_parameter_with_a_plain_name
     assert (fields_in([template]), with_names(template)) == (fields, named)
 
 
-@pytest.mark.parametrize("value", ["feature/login", "a..b/c", "v1.2"])
+@pytest.mark.parametrize("value", ["feature/login", "a..b/c", "v1.2", "a/" * 100])
 def test_a_probe_s_own_pattern_allows_more(value):
     check_values("ci", ["branch"], {"branch": value}, {"branch": r"[\w./-]+"})
 

@@ -5,7 +5,7 @@ import pytest
 
 from stipt.errors import StiptError
 from stipt.rules.watches import patterns
-from stipt.rules.watches.patterns import check_pattern, occurs_in
+from stipt.rules.watches.patterns import check_pattern, matches, occurs_in
 
 
 def refusal(pattern):
@@ -80,3 +80,12 @@ def test_a_search_that_would_never_end_lets_other_threads_run_and_is_broken_off(
         for _ in range(10):
             assert not wait([search], timeout=0.002).done
         assert isinstance(search.exception(), TimeoutError)
+
+
+def test_a_value_matches_only_as_a_whole():
+    assert matches(r"v\d+", "v12")
+    assert not any(matches(r"v\d+", value) for value in ("v12a", "av12", "v12\n"))
+
+
+def test_a_value_that_would_take_for_ever_to_match_does_not_match():
+    assert not matches("(a|aa)+$|a+!", "a" * 100 + "!")

@@ -38,22 +38,20 @@ def test_a_requester_with_a_destination_s_name_was_not_asked_what_that_was():
     assert rights(question(ask="chat"), "link:chat", False) == "see answer"
 
 
+WITHDRAW = "to withdraw it, use `stipt cancel`"
+DECLINE = "to say how far you are use `stipt progress`, and to decline `stipt reject`"
+
+
 @pytest.mark.parametrize(
     ("ask", "name", "right", "message", "hint"),
     [
-        (
-            "inbox:bob",
-            "agent",
-            Right.ANSWER,
-            "`agent` asked this question, so it is for `bob`",
-            "stipt cancel",
-        ),
-        ("chat", "agent", Right.ANSWER, "so it is for `chat` to answer", "stipt cancel"),
-        ("inbox:bob", "bob", Right.STEER, "only `agent`, who asked it", "stipt reject"),
+        ("inbox:bob", "agent", Right.ANSWER, "`agent` asked this question, so it is for `bob`", WITHDRAW),
+        ("chat", "agent", Right.ANSWER, "so it is for `chat` to answer", WITHDRAW),
+        ("inbox:bob", "bob", Right.STEER, "only `agent`, who asked it", DECLINE),
     ],
 )
 def test_a_refusal_says_what_can_be_done_instead(ask, name, right, message, hint):
     request = question(ask=ask).request
     with pytest.raises(Forbidden, match=message) as refused:
         require(role_of(request, name, admin=False), right, request)
-    assert hint in refused.value.hint
+    assert refused.value.hint == hint

@@ -130,3 +130,30 @@ def test_a_question_that_is_out_of_time_with_its_parent_expires_and_so_takes_a_l
     assert let_go(question(parent="w_p"), over, at("22:00")).watch.state == "expired"
     assert let_go(question(parent="w_p"), over, at("22:00") - 1).watch.state == "cancelled"
     assert let_go(watch(parent="w_p"), over, at("22:00")).watch.state == "cancelled"
+
+
+def test_any_of_is_failed_by_the_last_of_however_many_members():
+    reason = decide(group("any_of"), members("expired", "failed", "cancelled"), NOW).watch.reason
+    assert "the last, w_0, ended as expired" in reason
+
+
+def test_a_watch_that_another_s_ending_ends_does_so_when_that_is_noticed():
+    assert decide(group("all_of"), members("failed", "waiting"), NOW).watch.ended_at == NOW
+    assert let_go(watch(), ended("failed"), NOW).watch.ended_at == NOW
+
+
+def test_a_group_that_was_extended_to_the_end_of_its_wait_for_last_looks_waits_again():
+    extended = group("any_of", expires_at=at("22:00:11"), resume_at=at("22:00:11"))
+    assert put_off(extended, members("waiting"), at("22:00:11")).watch.resume_at == at("22:00:22")
+
+
+def test_a_group_s_late_answer_names_its_member_and_its_giver():
+    expired = group("any_of", state=WatchState.EXPIRED, ended_at=at("22:00"))
+    late, (_, text), _ = decide(expired, members("completed", "waiting"), at("23:00"))
+    assert late.answered_by == "giver 0" and "w_0 completed 1h after the deadline" in text
+
+
+def test_a_group_s_answer_keeps_its_letters_and_is_whole_if_it_just_fits():
+    text = "語" + "a" * (MOST_KEPT - len('{"w_1": "語"}'.encode()))
+    done = decide(group("any_of"), [ended("completed", answer=text)], NOW).watch
+    assert done.answer == f'{{"w_1": "{text}"}}'

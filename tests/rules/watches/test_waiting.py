@@ -131,6 +131,12 @@ def test_an_answer_found_late_says_so_and_measures_nothing():
     )
 
 
+@pytest.mark.parametrize(("answer", "kept"), [("12\0", "12\ufffd"), (None, None)])
+def test_an_answer_found_late_is_made_fit_to_store_and_may_have_no_text(answer, kept):
+    after = look(watch(), "22:30", observed("ready", answer)).watch
+    assert (after.state, after.answer) == ("completed", kept)
+
+
 def test_after_downtime_a_last_look_is_late_however_soon_it_comes():
     assert look(watch(), "22:00:00.500", DONE, after_downtime=True).watch.late
 
@@ -227,6 +233,20 @@ def test_a_signal_that_never_came_is_known_not_to_have_come_by_the_deadline():
     after, _, measurement = look(watch(every=None), "22:30", None)
     assert after.reason == f"it did not happen: no signal came by {DEADLINE}"
     assert measurement == Measurement(hours(2), finished=False)
+
+
+@pytest.mark.parametrize(
+    ("awaits", "lacking"),
+    [
+        ("question", "no answer came"),
+        ("callback", "no callback came"),
+        ("all_of", "not all of its members had completed"),
+        ("any_of", "none of its members had completed"),
+    ],
+)
+def test_an_expiry_names_what_was_awaited(awaits, lacking):
+    after = look(watch(every=None, awaits=awaits), "22:00", None).watch
+    assert after.reason == f"it did not happen: {lacking} by {DEADLINE}"
 
 
 @pytest.mark.parametrize(("linger", "lingers"), [(0, False), (1, True)])

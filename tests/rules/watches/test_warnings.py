@@ -49,3 +49,26 @@ def test_a_question_that_did_not_get_through_is_reported_once_and_until_it_does(
     assert standing(after_sending(failed, None).watch) == []
     assert after_sending(question(), None) == (question(), None, None)
     assert after_sending(question(state=WatchState.CANCELLED), "HTTP 500").report is None
+
+
+def test_the_third_error_in_a_row_is_reported_once_with_its_cause_and_the_deadline():
+    assert warn(watch(errors=2), at("21:00")) == (watch(errors=2), None, None)
+    told, report, _ = warn(watch(errors=3, error="HTTP 401"), at("21:00"))
+    assert report == (
+        "degraded",
+        "Watch w_1 (import) could not look 3 times in a row: HTTP 401. "
+        "It keeps trying until 2026-07-01T22:00:00+00:00.",
+    )
+    assert warn(told, at("21:20")).report is None
+
+
+def test_a_risk_is_reported_once_with_the_likely_finish_to_the_second():
+    told, (event, text), _ = warn(with_progress(question(), 0.35, at("21:00")), at("21:00"))
+    assert event == "at_risk" and "would finish at about 2026-07-01T22:51:25+00:00." in text
+    assert warn(told, at("21:20")).report is None
+
+
+def test_a_question_keeps_the_latest_fault_in_sending_it_but_only_while_it_waits():
+    assert after_sending(question(error="HTTP 500"), "HTTP 502").watch.error == "HTTP 502"
+    withdrawn = question(state=WatchState.CANCELLED)
+    assert after_sending(withdrawn, "HTTP 500").watch == withdrawn

@@ -4,6 +4,7 @@ from stipt.errors import Conflict
 from stipt.rules.watches import watch as rules
 from stipt.rules.watches.states import Change
 from stipt.rules.watches.watch import (
+    at_risk_from,
     check_is_due,
     estimated_finish,
     is_last_look,
@@ -13,7 +14,7 @@ from stipt.rules.watches.watch import (
     waits_for_a_place_until,
     with_tally,
 )
-from tests.support.rules import at, changed, hours, lingering, minutes, observed, seconds, watch
+from tests.support.rules import at, changed, hours, lingering, minutes, observed, question, seconds, watch
 
 DEADLINE = at("22:00")
 
@@ -199,3 +200,22 @@ def test_a_request_requires_a_runner_in_its_place_that_runs_its_commands():
 
 def test_a_watch_that_a_job_s_gate_owns_has_no_inbox():
     assert [watch(requester=each).request.has_inbox for each in ("job", "job:report")] == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("ask", "addressee", "asked"),
+    [("inbox:bob", "bob", "bob"), ("chat", None, "link:chat"), (None, None, None)],
+)
+def test_a_question_is_put_to_an_inbox_s_owner_or_to_whoever_has_a_destination_s_link(ask, addressee, asked):
+    request = question(ask=ask).request
+    assert (request.addressee, request.asked) == (addressee, asked)
+
+
+def test_a_request_has_the_choices_and_members_that_it_was_given_in_their_order():
+    assert question(choices='["yes", "no"]').request.choice_list == ["yes", "no"]
+    assert watch(members='["w_3", "w_2"]').request.member_ids == ["w_3", "w_2"]
+    assert watch().request.choice_list == watch().request.member_ids == []
+
+
+def test_work_that_has_not_begun_is_at_risk_from_the_first_whole_millisecond_past_half_time():
+    assert at_risk_from(watch(progress=0.0, expires_at=DEADLINE + 1)) == at("21:00") + 1
