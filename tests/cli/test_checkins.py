@@ -68,6 +68,7 @@ def test_a_command_that_cannot_start_is_a_failed_run(folder):
     assert last()[:2] == ("failed", 127)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fault", ["refused", "silent", "config", "ledger"])
 def test_the_command_runs_when_stipt_is_out_of_reach(folder, fault):
     with socket.create_server(("127.0.0.1", 0)) as silent:

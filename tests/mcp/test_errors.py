@@ -31,7 +31,7 @@ def test_no_hint_names_a_command_or_a_flag(served):
         async with connect(served, "http") as ann, connect(served, "http", "bob") as bob:
             asked = (await use(ann, "ask", ask="inbox:bob", question="?", expires_in="1h"))["id"]
             return [
-                await use(ann, "resolve", id=asked),
+                await use(ann, "resolve", id=asked, answer="yes"),
                 await use(bob, "cancel", id=asked),
                 await use(ann, "show", id="w_0"),
                 await use(ann, "cancel", id="m_0"),
@@ -64,11 +64,12 @@ def test_a_ledger_that_has_been_moved_does_not_say_where_it_is(tmp_path):
     assert "has been moved" in refusal and ".db" not in refusal
 
 
-def test_an_id_of_the_wrong_kind_is_named_as_such(tmp_path):
+def test_a_wrong_kind_of_id_or_a_forgotten_answer_is_named_as_such(tmp_path):
     async def story(app, question, report, reminder):
         remote = Remote(Remotes(app, Limits()), "bob")
         async with Client(make_server(lambda _: remote)) as bob:
             assert "that is a report's id" in await use(bob, "resolve", id=report)
+            assert "a question needs an `answer`" in await use(bob, "resolve", id=question, answer=" ")
             assert "that is a reminder's id" in await use(bob, "wait", id=reminder)
             assert await use(bob, "ack", ids=[report, question]) == (
                 f"there is no report '{question}', so none was marked as read\n"

@@ -125,7 +125,7 @@ def test_too_many_events_are_left_out_only_of_a_proof_that_no_seal_could_cover(w
     config = '[jobs.pay]\ncron = "0 9 * * *"\ntz = "UTC"\nrun = "true"\n'
     Path("stipt.toml").write_text(config)
     stipt("pause", "pay")
-    assert "events" not in prove() and "too many rows" in verify()["checked"][1]
+    assert "events" not in prove() and "too many rows" in verify()["checked"][-1]
     Path("stipt.toml").write_text(f'{config}[seal]\nsigning_key = "{KEY.text}"')
     assert "shorter window" in stipt("prove", *WINDOW, "-o", "proof.json").err
 

@@ -15,6 +15,8 @@ from stipt.app.base import context_of
 from tests.support.runners import STIPT, command, is_gone, logged, runner
 from tests.support.servers import ROOT, eventually, free_port, process, program
 
+pytestmark = pytest.mark.slow
+
 UNTIL_TOLD = "touch began; while ! test -e go; do sleep 0.05; done"
 
 

@@ -50,6 +50,7 @@ def test_it_says_that_all_is_silent_and_stops_when_told(tmp_path, receiver, prox
     assert "Traceback" not in logged(tmp_path)
 
 
+@pytest.mark.slow
 def test_it_says_that_sqlite_is_locked_and_stops_when_told(tmp_path, receiver):
     (tmp_path / "stipt.toml").write_text(EVERY_SECOND.format(url=receiver.url))
     with runner(tmp_path, stipt=IMPATIENT_STIPT) as running:

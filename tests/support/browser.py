@@ -1,5 +1,8 @@
 """Headless Chromium."""
 
+import asyncio
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 from tests.support.servers import program
@@ -19,3 +22,9 @@ def browser():
 def page(browser):
     with browser.new_context() as context:
         yield context.new_page()
+
+
+def run_beside_it(coroutine):
+    """`asyncio.run` for a module that uses the browser, whose event loop occupies the main thread."""
+    with ThreadPoolExecutor() as thread:
+        return thread.submit(asyncio.run, coroutine).result()

@@ -1,8 +1,17 @@
-"""Marks as `slow` each test that needs an outside server or a browser. `make test` leaves those out."""
+"""Marks as `slow` each test that needs a server of its own or a browser. `make test` leaves those out."""
 
 import pytest
 
-_SERVERS = {"postgres", "redis_url", "rabbitmq_url", "temporal_address", "browser"}
+_SERVERS = {
+    "postgres",
+    "redis_url",
+    "rabbitmq_url",
+    "temporal_address",
+    "browser",
+    "served",
+    "bare",
+    "mounted",
+}
 
 
 @pytest.hookimpl(tryfirst=True)

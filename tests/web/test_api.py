@@ -151,6 +151,7 @@ def test_jobs_controls_feed_and_metrics(served):
     assert served.call("boss", "POST", f"deliveries/{key}/dismiss").json() == {"dismissed": 1}
 
 
+@pytest.mark.slow
 def test_healthz_fails_while_the_loops_cannot_work(bare):
     with closing(sqlite3.connect(bare.folder / "stipt.db", isolation_level=None)) as connection:
         connection.execute("BEGIN IMMEDIATE")

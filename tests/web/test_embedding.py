@@ -15,6 +15,7 @@ from starlette.testclient import TestClient
 
 from stipt import App, AsyncApp, StiptError
 from tests.mcp.test_tools import connect, use
+from tests.support.browser import run_beside_it
 from tests.support.dashboard import form_of, new_job, post_at_once
 from tests.support.served import CONFIG, SECRETS, TOKENS, Served, serve
 from tests.support.servers import eventually, free_port, listens, process
@@ -121,7 +122,7 @@ def test_the_mcp_client_waits_and_previews(mounted):
             mounted.app.resolve(made["id"], answer="yes")
             return await waiting
 
-    assert asyncio.run(story())["answer"] == "yes"
+    assert run_beside_it(story())["answer"] == "yes"
 
 
 def test_a_session_and_a_feed_key_open_every_worker_and_a_later_server(mounted, monkeypatch):
@@ -228,6 +229,7 @@ def test_the_host_s_own_user_is_nobody_here(app):
     assert refused.status_code == 401 and "Playground" not in refused.text
 
 
+@pytest.mark.slow
 def test_a_feed_outlives_a_runner_that_made_its_own_token(tmp_path):
     with serve(tmp_path, BACKUP) as first:
         token = first.process.stdout.readline().strip().rpartition("=")[2]
@@ -236,6 +238,7 @@ def test_a_feed_outlives_a_runner_that_made_its_own_token(tmp_path):
         assert second.call(None, "GET", feed).is_success
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("call", ["App.from_file().run({})", "asyncio.run(AsyncApp.from_file().run({}))"])
 def test_a_program_serves_while_it_runs(app, tmp_path, call):
     port = free_port()
@@ -262,10 +265,12 @@ def test_a_run_that_is_cancelled_or_refused_gives_its_address_back(app, tmp_path
             running.cancel()
             await asyncio.wait([running])
 
-    with ThreadPoolExecutor(1) as thread:  # The browser's driver may have an event loop on this one.
-        thread.submit(asyncio.run, story()).result()
-        with App("x", database=tmp_path / "x.db", alerts=["nobody"]) as broken:
-            assert "no destination" in str(thread.submit(broken.run, listen=listen).exception())
+    run_beside_it(story())
+    with (
+        App("x", database=tmp_path / "x.db", alerts=["nobody"]) as broken,
+        pytest.raises(StiptError, match="no destination"),
+    ):
+        run_beside_it(asyncio.to_thread(broken.run, listen=listen))
     assert not listens(port)
     with pytest.raises(StiptError, match="exclude each other"):
         app.run(once=True, listen=listen)

@@ -17,6 +17,8 @@ run = "test -e quick || sleep 600"
 run = "echo done >> reports"
 """
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def night(tmp_path):

@@ -1,6 +1,5 @@
 """A viewer reads what an admin reads, changes nothing, and sees no key."""
 
-import asyncio
 import json
 import re
 from urllib.parse import quote
@@ -10,6 +9,7 @@ from playwright.sync_api import expect
 
 from stipt import App, StiptError
 from tests.mcp.test_tools import connect
+from tests.support.browser import run_beside_it
 from tests.support.served import CONFIG, serve
 from tests.support.servers import eventually
 
@@ -92,7 +92,7 @@ def test_its_tools_show_no_key(served, leak):
             shown = await client.call_tool("show", {"id": names["called"]})
             return [why, await client.call_tool("watches"), await client.call_tool("inbox")], shown
 
-    results, shown = asyncio.run(story())
+    results, shown = run_beside_it(story())
     for text in (result.model_dump_json() for result in results):
         assert "marker" in text and [key for key in keys if key in text] == []
     assert json.loads(shown.content[0].text)["callback_url"] is None

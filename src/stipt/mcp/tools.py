@@ -14,6 +14,7 @@ from stipt.config.preview import Question
 from stipt.config.reasons import Reasoned
 from stipt.config.reminders import ReminderRequest
 from stipt.config.watches import Deadline, Progress, Questioning, QuestionText, RemoteRequest
+from stipt.errors import StiptError
 from stipt.models.audits import Audit, Why
 from stipt.models.watches import Acknowledged, Probes, Reminder, Reminders, Reports, StateName, Watch, Watches
 
@@ -122,6 +123,13 @@ def _reminders(remote: Remote, given: LaterPage) -> Reminders:
     return Reminders.page(remote.reminders.list(None, given.after, given.limit + 1), given.limit)
 
 
+def _resolve(remote: Remote, given: Resolve) -> Watch:
+    """A model that leaves the answer out has forgotten it, and could not give it afterwards."""
+    if not (given.answer or "").strip() and remote.show(given.id).ask:
+        raise StiptError("a question needs an `answer`", "give one, or decline with the tool `reject`")
+    return remote.watches.resolve(given.id, given.answer, given.reason)
+
+
 async def _inbox(remote: Remote, given: ReadInbox) -> Reports:
     return Reports.page(await remote.inbox(None, given.patience, given.limit + 1, given.after), given.limit)
 
@@ -213,7 +221,7 @@ TOOLS = (
         "Answer a question that you were asked, or a `signal`. After the deadline it is passed on as late.",
         Resolve,
         Watch,
-        _blocking(lambda remote, given: remote.watches.resolve(given.id, given.answer, given.reason)),
+        _blocking(_resolve),
     ),
     Tool(
         "reject",

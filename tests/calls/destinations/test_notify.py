@@ -98,6 +98,7 @@ def test_a_redirect_that_was_asked_for_and_leads_nowhere_is_not_repeated(receive
     assert notify(url(receiver, "?redirect=yes")).result is Result.ERROR
 
 
+@pytest.mark.slow
 def test_a_slow_answer_is_awaited_past_apprise_s_own_four_seconds(receiver):
     receiver.answer = lambda _: time.sleep(4.5) or 200
     assert notify(url(receiver)).result is Result.ACCEPTED

@@ -97,6 +97,7 @@ def test_check_tells_of_a_limit_that_nobody_chose(tmp_path, destination, job, wa
     assert (outcome.code, "after 24h" in outcome.err) == (0, warns)
 
 
+@pytest.mark.slow
 def test_a_runner_that_is_connected_rides_out_an_outage(server, tmp_path):
     (tmp_path / "stipt.toml").write_text(
         f'[jobs.j]\ncron = "@yearly"\ntz = "UTC"\nto = "d"\n[destinations.d]\n{to(server.address)}'

@@ -39,14 +39,6 @@ def test_the_same_answer_again_changes_nothing_and_another_is_refused():
     assert refused.value.hint == "an ending is final"
 
 
-@pytest.mark.parametrize("nothing", [None, "", " \n"])
-def test_a_question_needs_an_answer_and_a_signal_does_not(nothing):
-    with pytest.raises(StiptError, match="a question needs an answer") as refused:
-        resolve(question(), Answer(nothing, "bob"), at("20:30"))
-    assert refused.value.hint == "give one, or decline with `stipt reject w_1`"
-    assert resolve(watch(every=None), Answer(nothing, "bob"), at("20:30")).watch.state == "completed"
-
-
 def test_an_expired_question_takes_one_late_answer():
     late, report, took = resolve(question(**EXPIRED), YES, at("23:00"))
     assert (late.state, late.answered_by, took.took) == ("expired", "bob", hours(3))

@@ -17,3 +17,9 @@ from tests.support.rules import at, watch
 def test_an_ending_quotes_the_answer_or_else_the_last_observation_or_else_the_last_note(known, quoted):
     _, text = end(watch(**known), Change.WORK_FAILED, "it broke", at("21:00")).report
     assert text == f"Watch w_1 (import) failed: it broke.{quoted}"
+
+
+def test_a_quote_that_is_cut_says_so_however_much_white_space_it_had():
+    answer = "".join(f"\n        {number}," for number in range(100))
+    _, text = end(watch(answer=answer), Change.WORK_FAILED, "it broke", at("21:00")).report
+    assert text.endswith(" 50, 51, 52…")

@@ -38,8 +38,6 @@ def resolve(watch: Watch, answer: Answer, now: Instant, *, answered_late: bool =
         raise StiptError(
             "the answer is not one of the choices", f"give one of {', '.join(map(repr, choices))}"
         )
-    if watch.request.ask and not (answer.text or "").strip():
-        raise StiptError("a question needs an answer", f"give one, or decline with `stipt reject {watch.id}`")
     if watch.request.every is not None and answer.by == watch.request.requester:
         return take(watch, answer, now, "its own requester resolved it")._replace(measurement=None)
     remark = f" ({answer.remark})" if answer.remark else ""

@@ -67,5 +67,5 @@ def title(watch: Watch) -> str:
 def _quote(watch: Watch) -> str:
     texts = {"Answer": watch.answer, "Last observation": watch.observation, "Last note": watch.note}
     label = next((label for label, text in texts.items() if text), "Answer")
-    words = " ".join((texts[label] or "")[: 2 * _QUOTED].split())
+    words = " ".join((texts[label] or "").split(maxsplit=_QUOTED))
     return f" {label}: {words[:_QUOTED]}{'…' * (len(words) > _QUOTED)}" if words else ""
