@@ -1,8 +1,9 @@
 """How `make docs` builds the manual as a site."""
 
+import re
 import sys
 from types import SimpleNamespace
-from typing import get_type_hints, is_typeddict
+from typing import get_args, get_type_hints, is_typeddict
 
 from pydantic import BaseModel
 from pygments.lexers import TextLexer
@@ -59,8 +60,32 @@ def docstring(sphinx, what, name, thing, options, lines):
     elif name == "stipt.Message":
         kinds = ", ".join(f":py:class:`~stipt.{each.__name__}`" for each in thing.__args__)
         lines[:] = [f"One of {kinds}. Its `type` says which.", ""]
+    elif what == "class" and (methods := [name for name, gives in RESULTS.items() if thing in gives]):
+        links = ", ".join(f":py:meth:`~stipt.App.{each}`" for each in methods[:3])
+        lines += ["", f"For an example, see {links}.", ""]
+
+
+def parts(hint):
+    """A type, and all those that a value of it may hold."""
+    is_model = isinstance(hint, type) and issubclass(hint, BaseModel)
+    inner = [each.annotation for each in hint.model_fields.values()] if is_model else get_args(hint)
+    return [hint, *(part for each in inner for part in parts(each))]
+
+
+RESULTS = {
+    name: parts(get_type_hints(method)["return"])
+    for name, method in vars(App).items()
+    if callable(method) and not name.startswith("_")
+}
+
+
+def name_files(sphinx, page, source):
+    """Show the name of each example that is a file, as its caption."""
+    titled = re.compile(r'^```(\w+) title="(.+)"$', re.MULTILINE)
+    source[0] = titled.sub(r"```{code-block} \1\n:caption: \2", source[0])
 
 
 def setup(sphinx):
+    sphinx.connect("source-read", name_files)
     sphinx.connect("autodoc-process-signature", signature)
     sphinx.connect("autodoc-process-docstring", docstring)

@@ -47,7 +47,9 @@ class AppBase:
         log_dir: str | PathLike[str] | None = None,
         public_url: str | None = None,
     ) -> None:
-        """The arguments are the keys of `stipt.toml`. They may name destinations that are added later.
+        """The arguments are keys of `stipt.toml`, and may name destinations that are added later.
+
+        For the config's other keys, such as tokens and calendars, use `from_file`.
 
         :param database: The path of a SQLite file, or a database's URL. It is opened on first use.
         :param seal: A dict with the keys of `[seal]`.

@@ -44,7 +44,7 @@ from stipt.services.watches.service import WatchService
 
 @for_python
 class App(AppBase):
-    """Jobs and watches that share a name in a ledger, which is the database that records them.
+    """A named set of jobs and watches, kept in a ledger, which is the database that records them.
 
     It may be shared between threads, and its methods block while they wait for the ledger. `AsyncApp` has the
     same methods for code on an event loop. What a method changes goes into the history, with the name of the
@@ -108,7 +108,8 @@ class App(AppBase):
     ) -> None:
         """Add or change a job that lives in the ledger: every runner sees it, and no reload drops it.
 
-        It keeps the tables that it was put with, so put it again to renew them.
+        It keeps the tables that it was put with, so put it again to renew them. An app that has no
+        destinations at all takes it that a runner elsewhere has them, and does not check their names.
 
         :raises StiptError: If it has no destination or an unknown one, a job in `after` is not there yet, or
             a config or a decorator declares a job of that name.
@@ -297,7 +298,7 @@ class App(AppBase):
         """Read how a job's latest deliveries went, or one delivery by its key.
 
         :returns: The deliveries, newest first, each with its calls.
-        :raises StiptError: If there is no such job or key.
+        :raises NotFound: If there is no such job or key.
 
         >>> _ = app.trigger("pay")
         >>> app.run(once=True)
@@ -327,7 +328,7 @@ class App(AppBase):
 
         :param key: The `key` of a problem. The name of a job or a destination stands for all of its own.
         :returns: How many were dismissed.
-        :raises StiptError: If there is no such key, job or destination.
+        :raises NotFound: If there is no such key, job or destination.
 
         >>> app.put_job("backup", monthly, checkin=True)
         >>> failed = app.checkin("backup", fail=True)
@@ -337,7 +338,7 @@ class App(AppBase):
         return dismiss(self._context, key, self._act(reason))
 
     def test(self, destination: str, *, reason: str | None = None) -> Tested:
-        """Make one real call with a sample firing. It is no delivery, but success restores health.
+        """Make one real call with a sample firing. Success makes an unhealthy destination healthy.
 
         :returns: Whether the call succeeded, and what came back. A call that fails raises nothing.
         :raises StiptError: If there is no such destination, or an event loop is running here.
@@ -361,6 +362,7 @@ class App(AppBase):
         `package.module:function`.
 
         :returns: The new watch, or the one that its requester already has under that `key`.
+        :raises Conflict: If the `key` belongs to another request.
         :raises StiptError: If it has nothing to wait for, no deadline or no requester.
 
         >>> watch = app.watch(file="rates.csv", expires_in="2h", requester="billing")
@@ -392,7 +394,7 @@ class App(AppBase):
         """Read one watch by its id.
 
         :returns: The watch as it stands, or a reminder in the shape of one.
-        :raises StiptError: If there is no such watch or reminder.
+        :raises NotFound: If there is no such watch or reminder.
 
         >>> watch = app.watch(signal=True, expires_in="1h", requester="billing", data={"order": 17})
         >>> app.show(watch.id).data
@@ -434,7 +436,8 @@ class App(AppBase):
         """End a watch or a reminder that is no longer wanted.
 
         :returns: The watch, or the reminder in the shape of one.
-        :raises StiptError: If there is no such watch or reminder, or the watch has already ended.
+        :raises NotFound: If there is no such watch or reminder.
+        :raises Conflict: If the watch has already ended.
 
         >>> watch = app.watch(signal=True, expires_in="1h", requester="billing")
         >>> print(app.cancel(watch.id, reason="the order was withdrawn").state)
@@ -446,8 +449,9 @@ class App(AppBase):
         """Give a watch its answer, which is text.
 
         :returns: The watch. If it had expired, the answer is a late one, and `warnings` says so.
-        :raises StiptError: If the watch is unknown or takes no more answers, or the answer is not text or
-            not among its `choices`.
+        :raises NotFound: If there is no such watch.
+        :raises Conflict: If it takes no more answers.
+        :raises StiptError: If the answer is not text, or not among its `choices`.
 
         >>> watch = app.watch(signal=True, expires_in="1h", requester="billing")
         >>> watch = app.resolve(watch.id, answer="approved")
@@ -460,7 +464,8 @@ class App(AppBase):
         """End a watch as failed: there will be no answer. Its requester is told the `reason`.
 
         :returns: The watch.
-        :raises StiptError: If the watch is unknown or has already ended.
+        :raises NotFound: If there is no such watch.
+        :raises Conflict: If it has already ended.
 
         >>> watch = app.watch(signal=True, expires_in="1h", requester="billing")
         >>> print(app.reject(watch.id, reason="over budget").state)
@@ -474,7 +479,9 @@ class App(AppBase):
         """Say that the work goes on, and perhaps which `share` of it, from 0 to 1, is done.
 
         :returns: The watch.
-        :raises StiptError: If the watch is unknown or has ended, or `share` is not from 0 to 1.
+        :raises NotFound: If there is no such watch.
+        :raises Conflict: If it has ended.
+        :raises StiptError: If `share` is not from 0 to 1.
 
         >>> watch = app.watch(signal=True, expires_in="1h", requester="billing")
         >>> app.progress(watch.id, 0.4, note="4 of 10 files").progress
@@ -502,7 +509,7 @@ class App(AppBase):
     def ack(self, *report_ids: str, reason: str | None = None) -> None:
         """Mark reports as read, which takes them out of their inbox.
 
-        :raises StiptError: If one of the ids is unknown. Then none is marked.
+        :raises NotFound: If one of the ids is unknown. Then none is marked.
 
         >>> _ = app.resolve(app.watch(signal=True, expires_in="1h", requester="billing").id)
         >>> app.ack(*(report.id for report in app.inbox("billing")))
@@ -582,7 +589,7 @@ class App(AppBase):
         seal: str | PathLike[str] | Sequence[str | PathLike[str]] | None = None,
         verifier_key: str | Sequence[str] | None = None,
     ) -> Audit:
-        """Set what should have fired, recomputed, against the ledger: by default for all of the past.
+        """Compare what should have run with what did, by default for all of the past.
 
         `offset` and `limit` choose among the rows. The summary always counts all. With the file of a `seal`
         and its `verifier_key`, the whole ledger is checked against that too.
@@ -646,7 +653,7 @@ class App(AppBase):
         """Ask why a job fired at an instant or on a date, or why not.
 
         :returns: Whether it fired, with the steps of its schedule and all else that had a say.
-        :raises StiptError: If there is no such job.
+        :raises NotFound: If there is no such job.
 
         >>> app.run(once=True)
         >>> app.why("pay", "2025-01-24").fired
@@ -682,7 +689,9 @@ class App(AppBase):
         return admin.move(self._context, to, self._act(reason))
 
     def prune(self, before: date | timedelta | str, *, reason: str | None = None) -> Pruned:
-        """Delete what was settled before an instant or an age, but for its hashes. A date is in UTC.
+        """Delete what was settled before an instant or an age. A date is in UTC.
+
+        The hashes of its events stay, so seals can still be checked.
 
         :returns: How many deliveries, reports and watches were deleted.
         :raises StiptError: If `before` is in the future.

@@ -19,7 +19,17 @@ class _Message:
 
 @dataclass(frozen=True, kw_only=True)
 class Firing(_Message):
-    """One point of a job's schedule."""
+    """One point of a job's schedule.
+
+    >>> from stipt import App, Firing, Schedule
+    >>> app = App("shop", database="stipt.db")
+    >>> @app.job(Schedule.cron("0 9 25 * *", tz="Europe/London"))
+    ... def pay(firing: Firing) -> None:
+    ...     print(firing.date, "after", firing.previous_at.date())
+    >>> _ = app.trigger("pay", at="2025-02-25")
+    >>> app.run(once=True)
+    2025-02-25 after 2025-01-25
+    """
 
     type: Literal["firing"] = "firing"
     app: str
@@ -27,7 +37,9 @@ class Firing(_Message):
     scheduled_at: datetime
     """The point, in the job's zone."""
     label: str | None = None
+    """If its schedule reads a table with labels, the label of that day's row."""
     recovered: bool = False
+    """Whether it is made up for afterwards, as when no runner was up at its point."""
     title: str | None = None
     data: Any = None
     """The job's `data` setting."""

@@ -9,6 +9,7 @@ class Problem(View):
     """One reason why `status` is red."""
 
     kind: str
+    """What sort of problem it is, such as `failed`, `missed` or `stale_runner`."""
     text: str
     """What is wrong, and what to do about it."""
     job: str | None = None

@@ -52,8 +52,9 @@ class Watch(View):
     estimated_finish: Moment | None
     answer: str | None
     late: bool
-    """Whether the answer came after the deadline."""
+    """Whether it was answered after its deadline, before anything had expired it."""
     reason: str | None
+    """Why it ended, in words."""
     served: bool
     """Whether a live runner looks, or will."""
     warnings: list[str] = Field(default_factory=list)

@@ -57,7 +57,9 @@ def why(evidence: LedgerEvidence, job: str, when: date | str) -> Why:
         ],
         revisions=[_story(evidence.plan(each.fingerprint), each, lo, hi) for each in tellers.values()],
         rows=[AuditRow.model_validate(each) for each in rows_json(evidence, audit, rows)],
-        deliveries=delivery_views(evidence.tx, [deliveries.find(evidence.tx, claim.key) for claim in claims]),
+        deliveries=delivery_views(
+            evidence.tx, [deliveries.find(evidence.tx, claim.key) for claim in claims], zone.tzinfo
+        ),
     )
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
+from datetime import UTC, tzinfo
 from functools import cached_property
 from os import PathLike, environ
 from pathlib import Path
@@ -17,7 +18,7 @@ from stipt.config.load import database_url, find_config, load_config
 from stipt.config.schedules import catalog_of
 from stipt.config.secrets import secrets_of
 from stipt.config.settings import Config
-from stipt.errors import StiptError
+from stipt.errors import ScheduleError, StiptError
 from stipt.ledger import apps
 from stipt.ledger.db.database import Ledger
 from stipt.ledger.db.transaction import Transaction
@@ -75,6 +76,14 @@ class Context:
         from stipt.ledger.jobs.chain import Chain
 
         return Chain(tx, self.plans, self.simulated)
+
+    def zone_of(self, tx: Transaction, job: str) -> tzinfo:
+        """The zone of a job's latest revision, or UTC if it has none that can be read."""
+        from stipt.ledger.jobs import revisions
+
+        with suppress(KeyError, ScheduleError, TypeError, ValueError):  # The revision may have been altered.
+            return self.plans.get(revisions.latest(tx, [job])[job].fingerprint).zone.tzinfo
+        return UTC
 
     def now(self) -> Instant:
         """The time by the ledger's clock."""

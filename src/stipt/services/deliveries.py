@@ -38,7 +38,8 @@ def logs(
             except NotFound:
                 hint = nearest(job_or_key, context.declared_settings()) or "`stipt jobs` lists the jobs"
                 raise NotFound(f"there is no job or key `{job_or_key}`", hint) from None
-        return delivery_views(tx, found)
+        job = found[0].job if found else None
+        return delivery_views(tx, found, context.zone_of(tx, job) if job else UTC)
 
 
 def jobs_that_a_test_runs(context: Context, name: str) -> list[str]:

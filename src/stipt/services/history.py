@@ -1,17 +1,16 @@
 """Reading the history."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
-from datetime import UTC, date, tzinfo
+from contextlib import contextmanager
+from datetime import UTC, date
 from itertools import islice
 
-from stipt.errors import NotFound, ScheduleError, StiptError, nearest
+from stipt.errors import NotFound, StiptError, nearest
 from stipt.ledger.db.transaction import Transaction
 from stipt.ledger.deliveries.store import is_job
 from stipt.ledger.history import reading
 from stipt.ledger.history.subjects import DELIVERY, WATCH
 from stipt.ledger.history.views import event_json
-from stipt.ledger.jobs import revisions
 from stipt.models.history import EventView
 from stipt.rules.history.events import Event, Facts
 from stipt.rules.redaction import printable
@@ -49,7 +48,7 @@ def events(
     subject = subject and printable(subject)
     with context.ledger.read() as tx:
         job = subject if subject and (context.declares(subject) or is_job(tx, subject)) else None
-        zone = _zone(context, tx, job) if job else UTC
+        zone = context.zone_of(tx, job) if job else UTC
         lo, hi = (None if each is None else parse_instant(each, zone) for each in (start, end))
         if lo is not None and hi is not None and hi < lo:
             raise StiptError(f"the window ends ({end}) before it starts ({start})")
@@ -74,9 +73,3 @@ def _of_key(context: Context, tx: Transaction, key: str) -> list[Event]:
 
 def _within(found: list[Event], lo: Instant | None, hi: Instant | None, after: int) -> Iterator[Event]:
     return (e for e in found if e.number > after and (lo is None or lo <= e.at) and (hi is None or e.at < hi))
-
-
-def _zone(context: Context, tx: Transaction, job: str) -> tzinfo:
-    with suppress(KeyError, ScheduleError, TypeError, ValueError):  # The revision may have been altered.
-        return context.plans.get(revisions.latest(tx, [job])[job].fingerprint).zone.tzinfo
-    return UTC

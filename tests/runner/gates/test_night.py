@@ -288,3 +288,13 @@ def test_a_night_on_which_the_clocks_change(world, chains, eve, gives_up_at, lat
         async with world.running():
             await world.sleep("6h")
         assert (chains.alerted_at("expired"), chains.alerted_at("late")) == ([gives_up_at], [late_at])
+
+
+def test_a_summer_point_that_is_run_in_winter_is_told_of_in_winter_time(world, chains):
+    @world.story("2027-12-01T12:00", chains.jobs(load=daily("05:00", "Europe/London")))
+    async def _():
+        world.app.trigger("load", at="2027-07-01")
+        await world.run_once()
+        for (told,) in (world.app.logs("load"), world.app.why("load", "2027-07-01").deliveries):
+            times = (told.scheduled_at, told.started_at, told.events[0].at)
+            assert [f"{each:%H:%M%z}" for each in times] == ["05:00+0100", "12:00+0000", "12:00+0000"]

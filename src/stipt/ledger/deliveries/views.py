@@ -20,8 +20,11 @@ from stipt.rules.history.events import Event
 _TIMES = ("scheduled_at", "woken_at", "claimed_at", "started_at", "finished_at", "opened_at", "finish_by")
 
 
-def delivery_views(tx: Transaction, found: Sequence[Delivery]) -> list[DeliveryView]:
-    """Deliveries as `logs` gives them. Their times are in the offset of the message's `scheduled_at`."""
+def delivery_views(tx: Transaction, found: Sequence[Delivery], zone: tzinfo = UTC) -> list[DeliveryView]:
+    """Deliveries as `logs` gives them.
+
+    A firing's times are in `zone` if its message's `scheduled_at` fits that, and else in that one's offset.
+    """
     stories = reading.of_rows(tx, DELIVERY, [each.key for each in found])
     gates = store.stories(tx, found)
     printed = output.so_far(tx, [each.key for each in found if each.state is DeliveryState.SENDING])
@@ -36,12 +39,12 @@ def delivery_views(tx: Transaction, found: Sequence[Delivery]) -> list[DeliveryV
             for it in found
         ]
     found = [replace(it, output=text) if (text := printed.get((it.key, it.fence))) else it for it in found]
-    return [_view(each, stories[each.key], gates.get(each.gate)) for each in found]
+    return [_view(each, stories[each.key], gates.get(each.gate), zone) for each in found]
 
 
-def _view(delivery: Delivery, events: Sequence[Event], gate: str | None) -> DeliveryView:
+def _view(delivery: Delivery, events: Sequence[Event], gate: str | None, zone: tzinfo) -> DeliveryView:
     message = json.loads(delivery.body)
-    zone: tzinfo = datetime.fromisoformat(message["scheduled_at"]).tzinfo or UTC if delivery.job else UTC
+    zone = _zone_of(datetime.fromisoformat(message["scheduled_at"]), zone) if delivery.job else UTC
     started_at = delivery.started_at
     return DeliveryView.model_validate(
         {
@@ -55,3 +58,7 @@ def _view(delivery: Delivery, events: Sequence[Event], gate: str | None) -> Deli
             "events": [event_json(event, zone) for event in events],
         }
     )
+
+
+def _zone_of(point: datetime, likely: tzinfo) -> tzinfo:
+    return likely if point.astimezone(likely).utcoffset() == point.utcoffset() else point.tzinfo or UTC
