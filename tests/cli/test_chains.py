@@ -183,3 +183,9 @@ def test_dismissing_a_failure_says_what_still_waits_for_it():
     (hint,) = re.findall("`stipt (.*)`", stipt("dismiss", "load").err)
     stipt(*hint.split()), stipt("run", "--once")
     assert Path("reported").exists() and stipt("dismiss", "load").err == ""
+
+
+def test_a_proof_of_all_time_can_be_verified():
+    configure(once='at = "2027-01-01T00:00"\ntz = "Pacific/Kiritimati"')
+    assert stipt("prove", "--from", "0001-01-01", "--to", "9999-12-31T23:59", "-o", "all.json").code == 0
+    assert "It covers once, from 0001-01-01" in stipt("verify", "all.json").out

@@ -210,8 +210,8 @@ def dismiss(app: App, key: str, reason: str | None, as_json: bool) -> None:
     """
     count = app.dismiss(key, reason=reason)
     _say(as_json, f"Dismissed {count}." if count else "There was nothing to dismiss.", dismissed=count)
-    for job in still_held_up(context_of(app), key):
-        note(f"{job} still waits for it. To let it start all the same, run `stipt release {job}`.")
+    for job, waiting in still_held_up(context_of(app), key).items():
+        note(f"{job} still waits for it. To let it start all the same, run `stipt release {waiting}`.")
 
 
 @click.command()

@@ -63,7 +63,7 @@ def wrap(
             note(one_line(f"{job} is not due: {not_due}"))
         return
     if is_answered and if_due and isinstance(start.exception(), TakenOver):
-        note(one_line(f"stipt: {job} was not run here, since Stipt runs it itself. This line can go."))
+        note(one_line(f"stipt: {job} is not run: Stipt runs it itself, so take it out of this scheduler"))
         return
     may_answer_later = not (is_answered or if_due)
     if not may_answer_later:

@@ -17,7 +17,7 @@ from stipt.proof.evidence import Evidence
 from stipt.rules.checkins.runs import EARLIEST
 from stipt.rules.deliveries.delivery import Origin
 from stipt.rules.deliveries.states import WENT_WRONG, DeliveryState
-from stipt.rules.history.discrepancies import is_instant
+from stipt.rules.history.discrepancies import FIRST_INSTANT, is_instant
 from stipt.rules.history.events import About
 from stipt.rules.jobs.claim import USUAL_GRACE, firing_key, slot_of, stated_finish
 from stipt.rules.jobs.firing import EXPLANATIONS, Gap, Reason
@@ -77,7 +77,8 @@ class JobAudit:
         """Whether a future row says that it will be skipped, which nobody could check in a proof."""
         self.zone = self._zone()
         self.hi = evidence.now + 1 if end is None else min(parse_instant(end, self.zone.tzinfo), END_OF_TIME)
-        self.lo = min(0, self.hi) if start is None else parse_instant(start, self.zone.tzinfo)
+        lo = min(0, self.hi) if start is None else parse_instant(start, self.zone.tzinfo)
+        self.lo = max(lo, FIRST_INSTANT)
         if end is not None and self.hi < self.lo:
             raise StiptError(f"the window ends ({end}) before it starts ({start})")
         self.share_done = 0.0
@@ -136,21 +137,8 @@ class JobAudit:
                 verdict, why = "unplanned", doubt
             else:
                 planned.pop(place, None)
-                rows.append(
-                    _row(
-                        (
-                            *place,
-                            claim.state,
-                            revision,
-                            bool(claim.uncovered),
-                            claim,
-                            None,
-                            None,
-                            False,
-                            False,
-                        )
-                    )
-                )
+                facts = (claim.state, revision, bool(claim.uncovered), claim, None, None, False, False)
+                rows.append(_row(place + facts))
                 continue
             rows.append(Row(*place, verdict, revision, bool(claim.uncovered), claim, why))
         gaps = self.evidence.gaps(self.job, lo, hi) if planned else ()

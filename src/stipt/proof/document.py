@@ -11,6 +11,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, FailFast, Field, Js
 from stipt.errors import StiptError
 from stipt.plans.snapshot import Definition, Language, OnClosed, Snapshot
 from stipt.plans.table import Calendar, Table, canonical, digest
+from stipt.rules.history.discrepancies import FIRST_INSTANT
 from stipt.rules.history.events import About, Event
 from stipt.rules.jobs.firing import Reason
 from stipt.rules.jobs.revision import END_OF_TIME, Policy
@@ -31,7 +32,7 @@ def _instant(text: object) -> object:
         raise ValueError(error.message) from None
 
 
-When = Annotated[int, BeforeValidator(_instant), Field(ge=-62_135_510_400_000, le=END_OF_TIME)]
+When = Annotated[int, BeforeValidator(_instant), Field(ge=FIRST_INSTANT, le=END_OF_TIME)]
 """Written as RFC 3339."""
 _Item = TypeVar("_Item")
 Items = Annotated[list[_Item], FailFast()]

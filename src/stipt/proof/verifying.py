@@ -105,13 +105,8 @@ def check(
 
 def _shortfalls(audit: JobAudit, rows: list[Row]) -> Iterator[str]:
     """What went wrong with a job. The counts of verdicts name no job, and tell of no missed deadline."""
-    troubles = {
-        **{
-            f"has the verdict `{each}`": [row for row in rows if row.verdict == each]
-            for each in sorted(WRONG)
-        },
-        "was not done by its `finish_by`": [row for row in rows if row.late],
-    }
+    troubles = {f"has the verdict `{it}`": [row for row in rows if row.verdict == it] for it in sorted(WRONG)}
+    troubles["was not done by its `finish_by`"] = [row for row in rows if row.late]
     for trouble, its_rows in troubles.items():
         if points := points_of(its_rows):
             first = f"{'the first ' * bool(points[1:])}at {format_instant(points[0], audit.zone.tzinfo)}"

@@ -6,7 +6,7 @@ from stipt.errors import NotFound
 from stipt.ledger.deliveries import alerts
 from stipt.ledger.deliveries import store as deliveries
 from stipt.ledger.jobs import gates, revisions
-from stipt.rules.deliveries.states import WENT_WRONG
+from stipt.rules.deliveries.states import WENT_WRONG, DeliveryState
 from stipt.rules.history.events import Act
 from stipt.rules.jobs.after import JobPoint
 from stipt.services.context import Context
@@ -27,12 +27,15 @@ def dismiss(context: Context, key: str, act: Act) -> int:
     return dismissed
 
 
-def still_held_up(context: Context, key: str) -> list[str]:
-    """The jobs that wait right behind a delivery that went wrong, or behind a job's last one."""
+def still_held_up(context: Context, key: str) -> dict[str, str]:
+    """What waits right behind a delivery that went wrong, or a job's last one: a key for each job."""
     with context.ledger.read() as tx, suppress(NotFound):
         delivery = deliveries.last(tx, key) or deliveries.find(tx, key)
         if delivery.job and delivery.state in WENT_WRONG:
-            return sorted(
-                {each.job for each in gates.shut_for(tx, JobPoint(delivery.job, delivery.scheduled_at))}
-            )
-    return []
+            return {
+                behind.job: each.key
+                for behind in gates.shut_for(tx, JobPoint(delivery.job, delivery.scheduled_at))
+                for each in deliveries.at_point(tx, behind.job, behind.point)
+                if each.state is DeliveryState.WAITING
+            }
+    return {}

@@ -10,7 +10,7 @@ from stipt.timeline.instants import Instant, format_instant
 
 _NAMED = 3
 _QUOTED = 300
-_FIRST, _LAST = -62_135_510_400_000, 253_402_214_400_000
+FIRST_INSTANT, _LAST = -62_135_510_400_000, 253_402_214_400_000
 
 
 class Discrepancy(NamedTuple):
@@ -83,7 +83,7 @@ def _difference(name: str, actual: object, expected: object) -> str:
 
 def is_instant(value: object) -> TypeGuard[Instant]:
     """Whether a stored value is an instant that can be written as a date in any zone."""
-    return isinstance(value, int) and _FIRST <= value <= _LAST
+    return isinstance(value, int) and FIRST_INSTANT <= value <= _LAST
 
 
 def _text(value: object) -> str:

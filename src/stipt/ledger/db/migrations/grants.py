@@ -11,11 +11,11 @@ _OURS = r"""
 """
 _OLD = text(f"SELECT array_agg(oid::bigint) FROM ({_OURS}) ours")
 _GRANTS = text(f"""
-    WITH ours AS ({_OURS}), old AS (SELECT * FROM ours WHERE oid::bigint = ANY(:old)),
+    WITH ours AS ({_OURS}), kept AS (SELECT * FROM ours WHERE oid::bigint = ANY(:old)),
     rights AS (
-        SELECT relkind, grantee, privilege_type FROM old, aclexplode(relacl)
+        SELECT relkind, grantee, privilege_type FROM kept, aclexplode(relacl)
         GROUP BY relkind, grantee, privilege_type
-        HAVING count(DISTINCT oid) = (SELECT count(*) FROM old alike WHERE alike.relkind = old.relkind)
+        HAVING count(DISTINCT oid) = (SELECT count(*) FROM kept alike WHERE alike.relkind = kept.relkind)
     )
     SELECT 'GRANT ' || privilege_type || ' ON ' || oid::regclass
         || ' TO ' || CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END
