@@ -99,6 +99,7 @@ def test_a_request_goes_out_while_users_code_fills_the_default_executor(receiver
     assert asyncio.run(story()).result is Result.ACCEPTED
 
 
+@pytest.mark.slow
 def test_look_ups_that_hang_take_few_threads_and_hold_up_no_other_host(receiver, monkeypatch):
     look_up, release, hung = socket.getaddrinfo, threading.Event(), []
 

@@ -133,6 +133,7 @@ def test_a_config_that_is_broken_and_a_table_that_runs_out(world, follow):
             assert world.problems() == []
 
 
+@pytest.mark.slow
 def test_a_hint_carries_the_config_that_was_named_and_with_no_runner_one_pass_will_do(tmp_path):
     (config := tmp_path / "my jobs.toml").write_text(
         '[jobs.it]\ncron = "0 0 1 1 *"\ntz = "UTC"\nrun = "false"'

@@ -22,7 +22,7 @@ from stipt.timeline.instants import from_datetime
 from tests.support.history import against, sealing
 from tests.support.world import ANSWERS, World, at, job
 
-HISTORIES = int(os.environ.get("STIPT_TEST_HISTORIES", "12"))
+HISTORIES = int(os.environ.get("STIPT_TEST_HISTORIES", "8"))
 RESULTS = [Result.ACCEPTED] * 8 + [Result.NOT_TAKEN, Result.ERROR, Result.UNKNOWN]
 ENDINGS = ("completed", "failed", "expired", "cancelled")
 

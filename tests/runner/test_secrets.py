@@ -12,6 +12,8 @@ from stipt.calls.call import KEPT_END, KEPT_START
 from stipt.rules.watches.conditions import MOST_KEPT
 from tests.support.runners import command
 
+pytestmark = pytest.mark.slow
+
 SECRETS = {
     "ADMIN": "ADMINQ7-token-ADMINZ9",
     "HOOK": 'HOOKQ7/"é\\\tHOOKZ9',

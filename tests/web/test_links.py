@@ -81,6 +81,7 @@ def test_any_body_resolves_a_callback_and_its_repeat_changes_nothing(served, bod
     assert served.app.show(made["id"]).answer == answer
 
 
+@pytest.mark.slow
 def test_a_link_is_on_the_public_url_and_outlives_a_restart_and_stays_out_of_the_log(tmp_path):
     config = 'public_url = "https://stipt.example/in"\n' + CONFIG
     with serve(tmp_path, config) as first:

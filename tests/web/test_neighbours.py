@@ -72,6 +72,7 @@ def unserved(tmp_path, database):
         yield SimpleNamespace(folder=tmp_path, app=app)
 
 
+@pytest.mark.slow
 def test_over_stdio_with_no_runner_show_and_inbox_end_what_is_past_its_deadline(unserved):
     async def story():
         async with connect(unserved, "stdio") as client:

@@ -114,6 +114,7 @@ def test_a_flood_for_one_key_is_refused_and_the_others_are_heard(site, job):
     assert status(f"{site.url}/ping/{CHOSEN}/log") == 200
 
 
+@pytest.mark.slow
 def test_exec_pings_a_url_and_asks_it_whether_the_run_is_due(job, tmp_path):
     def run(script):
         done = command(tmp_path, "exec", job.name, "--url", job.url, "--if-due", "--", "sh", "-c", script)

@@ -110,6 +110,7 @@ def test_a_wrong_password_is_not_taken_and_not_shown(fire, rabbitmq_url, queue):
     assert (delivery.state, delivery.detail) == ("pending", "cannot reach the broker (AccessRefused)")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("scheme", ["redis", "amqp"])
 def test_a_broker_that_is_down_or_never_greets_has_not_taken_it(fire, scheme):
     with socket.create_server(("127.0.0.1", 0)) as mute:

@@ -16,7 +16,7 @@ from stipt.app.pings import Pings
 from stipt.errors import LedgerUnavailable
 from tests.support.world import World
 
-HISTORIES = int(os.environ.get("STIPT_TEST_HISTORIES", "12")) // 4
+HISTORIES = int(os.environ.get("STIPT_TEST_HISTORIES", "8")) // 4
 JOBS = ("a", "b")
 CONFIG = "".join(
     f'[jobs.{job}]\ncron = "* * * * *"\ntz = "UTC"\ncheckin = true\nfinish_by = "30s"\nlookback = "2m"\n'

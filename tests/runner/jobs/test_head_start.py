@@ -4,6 +4,8 @@ import asyncio
 import time
 from datetime import UTC, datetime
 
+import pytest
+
 from stipt import App, Schedule
 from stipt.clock import MOST_PREPARED, Pace
 
@@ -13,6 +15,7 @@ def test_the_head_start_grows_with_the_crowd_and_stays_under_a_second():
     assert Pace().head_start == starts[0] < starts[1] < starts[2] == starts[3] < 1000
 
 
+@pytest.mark.slow
 def test_a_crowd_that_is_written_ahead_is_not_called_early(database, monkeypatch):
     monkeypatch.setattr(Pace, "head_start_for", lambda *_: 800)
     began = []
