@@ -14,7 +14,7 @@ test: $(UV)
 	@$(SYNC) --all-extras
 	$(PYTEST) -m "not slow"
 
-# The tests that need an outside server or a browser, start many programs, or wait on the real clock.
+# The tests that need an outside server or a browser, or that take long.
 test-slow: $(UV)
 	@$(SYNC) --all-extras
 	$(PYTEST) -m slow

@@ -117,6 +117,7 @@ def signing_key():
     return json.loads(made)["signing_key"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", examples())
 def test_its_example_runs(name, tmp_path, monkeypatch, request):
     text, report = examples()[name], []
@@ -128,6 +129,7 @@ def test_its_example_runs(name, tmp_path, monkeypatch, request):
     assert not result.failed, "".join(report)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ADAPTERS)
 def test_an_adapters_example_runs(name, tmp_path, monkeypatch):
     """In a process of its own, since Django can be set up only once."""

@@ -20,6 +20,8 @@ from stipt.services.inboxes import Inboxes
 from stipt.testing import simulate
 from tests.support.servers import eventually, process
 
+pytestmark = pytest.mark.slow
+
 YEARLY = Schedule.cron("0 0 1 1 *", tz="UTC")
 SIGNAL = {"signal": True, "expires_in": "1h", "requester": "alice"}
 

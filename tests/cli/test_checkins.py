@@ -14,6 +14,8 @@ from tests.support.cli import stipt
 from tests.support.runners import STIPT, command
 from tests.support.servers import free_port
 
+pytestmark = pytest.mark.slow
+
 JOB = '[jobs.backup]\ncron = "0 0 1 1 *"\ntz = "UTC"\nlookback = "400d"\n'
 WORKDAYS = ("--cron", "30 2 * * *", "--tz", "Europe/London", "--calendar", "holidays:GB-ENG?through=2028")
 
@@ -68,7 +70,6 @@ def test_a_command_that_cannot_start_is_a_failed_run(folder):
     assert last()[:2] == ("failed", 127)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("fault", ["refused", "silent", "config", "ledger"])
 def test_the_command_runs_when_stipt_is_out_of_reach(folder, fault):
     with socket.create_server(("127.0.0.1", 0)) as silent:

@@ -12,6 +12,8 @@ from stipt import App
 from tests.support.cli import stipt
 from tests.support.runners import STIPT
 
+pytestmark = pytest.mark.slow
+
 CONFIG = """
 [tables.bank]
 source = "holidays:NL"

@@ -15,6 +15,8 @@ import pytest
 from stipt import Schedule, StiptError
 from tests.support.world import job
 
+pytestmark = pytest.mark.slow
+
 TEXTS = (
     *("", " ", "\0", "a\0b", "cut \ud83d", "\udcff", "\ufeff", "\r\n", "\x1b[2J", "\u202e", "💥" * 300),
     *(

@@ -22,6 +22,8 @@ from tests.support.cli import stipt
 from tests.support.runners import STIPT
 from tests.support.servers import process, sql
 
+pytestmark = pytest.mark.slow
+
 
 class FirstFormat:
     """A ledger as the first release left it, with one app in it."""
@@ -66,7 +68,6 @@ def opened_at(url):
         return ledger.now()
 
 
-@pytest.mark.slow
 def test_of_processes_that_open_it_together_one_upgrades_it_and_says_so(old):
     line = [*STIPT, "jobs", "--database", old.url]
     with ExitStack() as stack:
@@ -77,7 +78,6 @@ def test_of_processes_that_open_it_together_one_upgrades_it_and_says_so(old):
     assert (old.format, old.run("SELECT jobs_version FROM stipt_apps")) == (migrations.FORMAT, 7)
 
 
-@pytest.mark.slow
 def test_a_slow_upgrade_is_waited_for_beyond_the_usual_patience(old, monkeypatch, caplog):
     monkeypatch.setattr(engines, "LOCK_PATIENCE_SECONDS", 0.1)
     upgrade = command.upgrade
@@ -119,7 +119,6 @@ def test_it_is_not_upgraded_under_a_runner_of_the_older_release(old):
     assert old.format == migrations.FORMAT
 
 
-@pytest.mark.slow
 def test_the_lease_of_an_older_runner_that_was_killed_is_waited_out(old):
     lapses_at = old.renew_lease(2)
     assert opened_at(old.url) >= lapses_at

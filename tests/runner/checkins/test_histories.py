@@ -16,6 +16,8 @@ from stipt.app.pings import Pings
 from stipt.errors import LedgerUnavailable
 from tests.support.world import World
 
+pytestmark = pytest.mark.slow
+
 HISTORIES = int(os.environ.get("STIPT_TEST_HISTORIES", "8")) // 4
 JOBS = ("a", "b")
 CONFIG = "".join(

@@ -18,6 +18,8 @@ from stipt.timeline.instants import from_datetime
 from tests.support.chains import Chains, after
 from tests.support.world import ANSWERS, World, at
 
+pytestmark = pytest.mark.slow
+
 HISTORIES = int(os.environ.get("STIPT_TEST_HISTORIES", "8")) // 2
 RESULTS = [Result.ACCEPTED] * 9 + [Result.NOT_TAKEN, Result.ERROR, Result.UNKNOWN]
 AFTER = {"top": (), "left": ("top",), "right": ("top",), "end": ("left", "right")}

@@ -9,6 +9,8 @@ from tests.support.tables import days, notes, read
 from tests.tables.formats.test_ics import calendar
 from tests.tables.formats.test_workbook import saved
 
+pytestmark = pytest.mark.slow
+
 CSV = "date,closed,site\n2027-01-01,yes,Delft\n2027-01-04,no,Delft\n2027-05-14,yes,Gouda\n"
 FEED = calendar(
     "UID:a DTSTART;VALUE=DATE:20270101 SUMMARY:NewYear CATEGORIES:Holiday,Public",

@@ -8,6 +8,8 @@ from openpyxl import Workbook
 from stipt.tables import TableUnreadable
 from tests.support.tables import days, notes, read
 
+pytestmark = pytest.mark.slow
+
 ROWS = [["Datum", "Reden"], [date(2026, 1, 2), "Brugdag"], [datetime(2026, 12, 24), "Kerstavond"]]
 
 
