@@ -128,11 +128,11 @@ def play(folder, database, seed):
         judge_reminders(world.app, fleet)
 
 
-@pytest.mark.parametrize("seed", range(HISTORIES // 2))
+@pytest.mark.parametrize("seed", range(max(HISTORIES // 2, 1)))
 def test_one_ending_and_both_sides_hear_the_same(tmp_path, seed):
     play(tmp_path, f"sqlite:///{tmp_path}/stipt.db", seed)
 
 
-@pytest.mark.parametrize("seed", range(HISTORIES // 20))
+@pytest.mark.parametrize("seed", range(max(HISTORIES // 20, 1)))
 def test_the_same_on_postgresql(tmp_path, postgres_url, seed):
     play(tmp_path, postgres_url, 10**6 + seed)

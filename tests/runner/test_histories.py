@@ -146,7 +146,7 @@ def test_nothing_twice_and_nothing_silently_lost(tmp_path, seed):
     play(tmp_path, f"sqlite:///{tmp_path}/stipt.db", seed)
 
 
-@pytest.mark.parametrize("seed", range(HISTORIES // 20))
+@pytest.mark.parametrize("seed", range(max(HISTORIES // 20, 1)))
 def test_the_same_on_postgresql(tmp_path, postgres_url, seed):
     play(tmp_path, postgres_url, 10**6 + seed)
 

@@ -97,6 +97,6 @@ def test_a_ping_that_was_acknowledged_is_never_lost_and_each_point_has_one_verdi
     play(tmp_path, f"sqlite:///{tmp_path}/stipt.db", seed)
 
 
-@pytest.mark.parametrize("seed", range(HISTORIES // 10))
+@pytest.mark.parametrize("seed", range(max(HISTORIES // 10, 1)))
 def test_the_same_on_postgresql(tmp_path, postgres_url, seed):
     play(tmp_path, postgres_url, 10**6 + seed)

@@ -138,7 +138,7 @@ def test_no_step_too_early_or_twice_and_no_chain_stops_in_silence(tmp_path, seed
     play(tmp_path, f"sqlite:///{tmp_path}/stipt.db", seed)
 
 
-@pytest.mark.parametrize("seed", range(HISTORIES // 10))
+@pytest.mark.parametrize("seed", range(max(HISTORIES // 10, 1)))
 def test_the_same_on_postgresql(tmp_path, postgres_url, seed):
     play(tmp_path, postgres_url, 10**6 + seed)
 
