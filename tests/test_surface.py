@@ -26,7 +26,7 @@ from stipt.mcp.tools import TOOLS
 from stipt.models.admin import Moved, Pruned
 from stipt.models.audits import Proved, Verified
 from stipt.models.deliveries import Tested as Trial
-from stipt.models.watches import Measurements
+from stipt.models.watches import Record
 from stipt.proof.diff import Diff
 from stipt.web.routes import make_application
 from tests.support.cli import stipt as run
@@ -78,7 +78,7 @@ def surface():
     api, config = make_application(SimpleNamespace(limits=None)).openapi(), json.loads(schema_text())
     models = [
         each.model_json_schema()
-        for each in (Trial, Moved, Proved, Pruned, Measurements, Diff, Verified, WatchRequest)
+        for each in (Trial, Moved, Proved, Pruned, Record, Diff, Verified, WatchRequest)
     ]
     public = [(name, getattr(module, name)) for module in (stipt, stipt.testing) for name in module.__all__]
     flags = {

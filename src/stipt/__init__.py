@@ -26,8 +26,7 @@ __all__ = [
     "JobFindings",
     "JobView",
     "LedgerUnavailable",
-    "Measurement",
-    "Measurements",
+    "Measured",
     "Message",
     "Moved",
     "NotFound",
@@ -36,6 +35,7 @@ __all__ = [
     "Problem",
     "Proved",
     "Pruned",
+    "Record",
     "Reminder",
     "Report",
     "ReportMessage",
@@ -76,7 +76,7 @@ if TYPE_CHECKING:
     from stipt.models.jobs import JobView
     from stipt.models.messages import AlertMessage, Firing, Message, ReportMessage, SealMessage
     from stipt.models.status import Problem, RunnerStatus, Status, WaitingFiring
-    from stipt.models.watches import Extension, Measurement, Measurements, Reminder, Report, Watch
+    from stipt.models.watches import Extension, Measured, Record, Reminder, Report, Watch
     from stipt.rules.deliveries.delivery import Origin
     from stipt.rules.deliveries.states import DeliveryState
     from stipt.rules.watches.states import WatchState
@@ -94,7 +94,7 @@ else:
         "models.jobs": "JobView",
         "models.messages": "AlertMessage Firing Message ReportMessage SealMessage",
         "models.status": "Problem RunnerStatus Status WaitingFiring",
-        "models.watches": "Extension Measurement Measurements Reminder Report Watch",
+        "models.watches": "Extension Measured Record Reminder Report Watch",
         "rules.deliveries.delivery": "Origin",
         "rules.deliveries.states": "DeliveryState",
         "rules.watches.states": "WatchState",

@@ -23,7 +23,7 @@ from stipt.models.deliveries import Backfilled, DeliveryView, Sealed, Tested
 from stipt.models.history import EventView
 from stipt.models.jobs import JobView
 from stipt.models.status import Status
-from stipt.models.watches import Measurements, Reminder, Report, Watch
+from stipt.models.watches import Record, Reminder, Report, Watch
 from stipt.rules.watches.states import StateName, WatchState
 from stipt.schedule import Schedule
 from stipt.services import admin, audits, deliveries, watch_or_reminder
@@ -551,7 +551,7 @@ class App(AppBase):
         size: float | None = None,
         took: str | timedelta | None = None,
         reason: str | None = None,
-    ) -> Measurements:
+    ) -> Record:
         """Record how long some work `took`, so that a watch of that `kind` can get its deadline from it.
 
         :returns: The kind's measurements, and the time that a watch would now get. Without `took` it only

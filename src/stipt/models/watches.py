@@ -111,7 +111,7 @@ class Reminder(View):
     warnings: list[str] = Field(default_factory=list)
 
 
-class Measurement(View):
+class Measured(View):
     """How long one piece of work took."""
 
     at: Moment
@@ -121,11 +121,11 @@ class Measurement(View):
     size: float | None
 
 
-class Measurements(View):
+class Record(View):
     """The measurements of a kind of work, and the deadline that they give."""
 
     kind: str
-    measurements: list[Measurement]
+    measurements: list[Measured]
     allow_ms: int | None
     """The time that a watch of this kind, and of the size given, would now get."""
     reason: str | None

@@ -6,8 +6,8 @@ from stipt.config.fields import DurationSetting, Name, Settings, validate
 from stipt.config.watches import Size
 from stipt.ledger.history.writing import note
 from stipt.ledger.watches import measurements
-from stipt.models.watches import Measurement, Measurements
-from stipt.rules import estimate
+from stipt.models.watches import Measured, Record
+from stipt.rules.estimate import Measurement, estimate
 from stipt.rules.history.events import Act
 from stipt.services.context import Context
 from stipt.timeline.instants import to_datetime
@@ -21,20 +21,19 @@ class _Measuring(Settings):
 
 def measure(
     context: Context, kind: str, act: Act, *, size: float | None = None, took: str | timedelta | None = None
-) -> Measurements:
+) -> Record:
     asked = validate(_Measuring, {"kind": kind, "size": size, "took": took}, "the measurement")
     ledger = context.ledger
     with ledger.read() if asked.took is None else ledger.write(act=act) as tx:
         if asked.took is not None:
-            finished = estimate.Measurement(asked.took, True, asked.size)
-            measurements.record(tx, [measurements.Measured(kind, finished)])
+            measurements.record(tx, [measurements.Measured(kind, Measurement(asked.took, True, asked.size))])
             note(tx, "measured", kind=kind, took_ms=asked.took, size=asked.size)
         history = measurements.history(tx, kind)
-    found = estimate.estimate(kind, [each for _, each in history], asked.size)
-    return Measurements(
+    found = estimate(kind, [each for _, each in history], asked.size)
+    return Record(
         kind=kind,
         measurements=[
-            Measurement(at=to_datetime(at), took_ms=each.took, finished=each.finished, size=each.size)
+            Measured(at=to_datetime(at), took_ms=each.took, finished=each.finished, size=each.size)
             for at, each in history
         ],
         allow_ms=found.allow if found else None,
